@@ -1,0 +1,68 @@
+//! Frontends lower one language each to the common view. No parser's types leave this module.
+
+mod component;
+pub mod cst;
+mod go;
+mod java;
+mod javascript;
+mod python;
+mod rust;
+
+use std::sync::Arc;
+
+use crate::language::Language;
+use crate::limits;
+use crate::source::Source;
+use crate::view::View;
+
+/// The word that marks a comment as addressed to this tool.
+pub const DIRECTIVE_MARK: &str = "jitterlint:";
+
+#[derive(Clone, Debug, thiserror::Error, PartialEq)]
+pub enum ParseError {
+    #[error("syntax error on line {line}: {message}")]
+    Syntax { line: usize, message: String },
+    #[error("unresolved merge conflict on line {0}")]
+    Conflict(usize),
+    #[error("nested or chained more than {} levels deep", limits::NESTING)]
+    TooDeep,
+    #[error("more than {} different indentation widths", limits::INDENT_WIDTHS)]
+    TooManyIndents,
+    #[error("takes more work to parse than the limit allows")]
+    TooMuchWork,
+}
+
+/// Whether test code that shares a file with other code is lowered too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InlineTests {
+    Skip,
+    Keep,
+}
+
+pub fn parse(source: &Arc<Source>, language: Language, tests: InlineTests) -> Result<View, ParseError> {
+    reject_conflicts(source)?;
+    match language {
+        Language::Rust => rust::lower(source, tests),
+        Language::Python => python::lower(source),
+        Language::JavaScript => javascript::lower(source),
+        Language::Java => java::lower(source),
+        Language::Go => go::lower(source),
+    }
+}
+
+/// The part of a file that `parse` reads, as far as can be told without parsing.
+pub fn live_text(text: &str, language: Language, tests: InlineTests) -> &str {
+    if language == Language::Rust && tests == InlineTests::Skip { rust::before_test_module(text) } else { text }
+}
+
+pub fn reject_conflicts(source: &Source) -> Result<(), ParseError> {
+    let text = source.text.as_bytes();
+    let line_starting = |marker: &'static str, from: usize| {
+        let mut hits = memchr::memmem::find_iter(&text[from..], marker).map(|at| at + from);
+        hits.find(|&at| source.column(at as u32) == 1)
+    };
+    match line_starting("<<<<<<< ", 0).filter(|&start| line_starting(">>>>>>> ", start).is_some()) {
+        Some(start) => Err(ParseError::Conflict(source.line(start as u32))),
+        None => Ok(()),
+    }
+}

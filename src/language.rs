@@ -1,0 +1,43 @@
+//! The source languages, and how a file's name or first line tells which it is in.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Language {
+    Rust,
+    Python,
+    /// With TypeScript, JSX, and the scripts of Vue and Svelte files.
+    JavaScript,
+    Java,
+    Go,
+}
+
+impl Language {
+    pub const ALL: [Self; 5] = [Self::Rust, Self::Python, Self::JavaScript, Self::Java, Self::Go];
+
+    pub fn of_path(path: &str) -> Option<Self> {
+        Some(match crate::paths::extension(path).as_str() {
+            "rs" => Self::Rust,
+            "py" | "pyw" => Self::Python,
+            "js" | "mjs" | "cjs" | "jsx" | "ts" | "mts" | "cts" | "tsx" | "vue" | "svelte" => Self::JavaScript,
+            "java" => Self::Java,
+            "go" => Self::Go,
+            _ => return None,
+        })
+    }
+
+    pub fn of_interpreter(name: &str) -> Option<Self> {
+        Some(match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
+            "python" | "pypy" | "uv" => Self::Python,
+            "node" | "nodejs" | "deno" | "bun" | "ts-node" | "tsx" | "zx" => Self::JavaScript,
+            "java" => Self::Java,
+            "rust-script" | "cargo" => Self::Rust,
+            _ => return None,
+        })
+    }
+}
+
+/// The program that a `#!` line names, looking through `env`.
+pub fn interpreter(text: &str) -> Option<&str> {
+    let line = text.trim_start_matches(crate::source::BOM).strip_prefix("#!")?.lines().next()?;
+    let mut words = line.split_whitespace().map(crate::paths::file_name);
+    words.find(|word| *word != "env" && !word.starts_with('-') && !word.contains('='))
+}

@@ -1,0 +1,36 @@
+//! Bounds on input and work. All count bytes or steps, never seconds, so that runs repeat.
+
+pub const FILE_BYTES: u64 = 4 << 20;
+/// Levels of syntax, counting each link of a chain such as `a + a + …`.
+pub const NESTING: usize = 4096;
+/// tree-sitter's Python scanner aborts the process near 400 open indents.
+pub const INDENT_WIDTHS: usize = 200;
+pub const MACRO_NESTING: usize = 32;
+/// Levels of a YAML, JSON, TOML or HCL file.
+pub const CONFIG_NESTING: usize = 128;
+pub const CRON_FIELD_BYTES: usize = 256;
+
+/// Bytes that a tree-sitter lexer may read, counting those it reads again.
+pub const fn lexer_bytes(file_bytes: usize) -> usize {
+    8 * file_bytes + (32 << 20)
+}
+
+/// Progress reports, one per hundred parser operations.
+pub const PARSER_REPORTS: usize = 60_000;
+/// The same while recovering from a syntax error, where each operation costs far more.
+pub const RECOVERY_REPORTS: usize = 1_500;
+
+/// Expressions followed in a row, and in all, to trace one delay.
+pub const DELAY_DEPTH: usize = 256;
+pub const DELAY_STEPS: usize = 4_000;
+/// Calls followed in a row, calls examined, and other files entered, to find what one wait's work reaches.
+pub const REACH_DEPTH: usize = 7;
+pub const REACH_CALLS: usize = 600;
+pub const REACH_FILES: usize = 12;
+/// Steps to find what one name refers to.
+pub const RESOLVE_STEPS: usize = 200;
+/// Files parsed to answer one search for callers, writers or implementations.
+pub const SEARCH_FILES: usize = 16;
+
+/// Room for `NESTING` levels in any parser. Only the pages that are touched cost memory.
+pub const STACK_BYTES: usize = 96 << 20;
