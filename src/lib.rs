@@ -1,0 +1,18 @@
+//! jitterlint is a command. This library exists for its binary and its fuzzers, and is not a stable interface.
+
+mod analysis;
+mod finding;
+mod frontend;
+mod language;
+mod limits;
+mod models;
+mod parallel;
+mod paths;
+mod rules;
+mod scan;
+mod schedule;
+mod settings;
+mod source;
+mod view;
+mod wait;
+mod workspace;

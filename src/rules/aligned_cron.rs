@@ -1,0 +1,25 @@
+use super::{Report, Rule};
+use crate::finding::Severity;
+use crate::wait::{Delay, Reach, Timing, Wait};
+
+pub const RULE: Rule = Rule {
+    id: "aligned-cron",
+    severity: Severity::Warning,
+    summary: "A schedule fires at the top of the hour, with no random delay",
+    page: include_str!("../../rules/aligned-cron.md"),
+    check,
+};
+
+fn check(wait: &Wait) -> Option<Report> {
+    let schedule = wait.schedule.as_ref().filter(|_| wait.delay.value == Delay::Fixed)?;
+    let hits_from_a_fleet = schedule.fleet && wait.reach.value == Reach::Remote;
+    let minor = match schedule.timing {
+        Timing::TopOfHour => false,
+        Timing::OtherMinute if hits_from_a_fleet => false,
+        Timing::OtherMinute => return None,
+        Timing::Frequent | Timing::AtBoot => true,
+    };
+    let message = format!("runs {}: {}", schedule.when, schedule.harm);
+    // A job's command is usually opaque, so unknown reach is no excuse here.
+    Report::on(wait, message, "no random delay").map(|report| Report { minor, ..report })
+}

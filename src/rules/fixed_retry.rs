@@ -1,0 +1,19 @@
+use super::{Report, Rule, always, phrase};
+use crate::finding::Severity;
+use crate::wait::{Delay, Role, Wait};
+
+pub const RULE: Rule = Rule {
+    id: "fixed-retry",
+    severity: Severity::Warning,
+    summary: "A remote call is retried after a fixed wait",
+    page: include_str!("../../rules/fixed-retry.md"),
+    check,
+};
+
+fn check(wait: &Wait) -> Option<Report> {
+    if wait.role.value != Role::Retry || wait.delay.value != Delay::Fixed {
+        return None;
+    }
+    let when = phrase(wait, |length| format!("{length} later"), "after the same wait");
+    Report::on(wait, format!("instances that fail together all retry {when}"), always(wait))
+}

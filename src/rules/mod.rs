@@ -1,0 +1,134 @@
+//! The rules. Each is a short function of one wait's record, and has a page in `rules/`.
+
+mod aligned_cron;
+mod aligned_first_tick;
+mod fixed_interval;
+mod fixed_reconnect;
+mod fixed_retry;
+mod fixed_token_refresh;
+mod fixed_ttl;
+mod non_idempotent_retry;
+mod unbounded_retry;
+mod unjittered_backoff;
+mod weak_jitter;
+
+use crate::finding::{Finding, Fix, Severity};
+use crate::source::{Evidence, Place};
+use crate::wait::{Reach, Wait, duration};
+
+#[derive(Debug)]
+pub struct Rule {
+    pub id: &'static str,
+    pub severity: Severity,
+    pub summary: &'static str,
+    /// Markdown.
+    pub page: &'static str,
+    check: fn(&Wait) -> Option<Report>,
+}
+
+/// One wait gets one jitter finding: that of the first rule here that fits.
+const JITTER: [&Rule; 9] = [
+    &weak_jitter::RULE,
+    &aligned_cron::RULE,
+    &fixed_ttl::RULE,
+    &aligned_first_tick::RULE,
+    &fixed_token_refresh::RULE,
+    &fixed_reconnect::RULE,
+    &unjittered_backoff::RULE,
+    &fixed_retry::RULE,
+    &fixed_interval::RULE,
+];
+/// Faults that jitter does not cure. They come on top.
+const ON_TOP: [&Rule; 2] = [&unbounded_retry::RULE, &non_idempotent_retry::RULE];
+
+/// Every rule, by id.
+pub fn all() -> Vec<&'static Rule> {
+    let mut rules: Vec<_> = JITTER.into_iter().chain(ON_TOP).collect();
+    rules.sort_by_key(|rule| rule.id);
+    rules
+}
+
+impl Rule {
+    pub fn is_about_jitter(&self) -> bool {
+        JITTER.iter().any(|rule| rule.id == self.id)
+    }
+}
+
+/// The findings for one wait. `jitter_fix` is asked only if a jitter rule fits.
+pub fn judge(wait: &Wait, jitter_fix: impl FnOnce() -> Fix) -> Vec<Finding> {
+    let fitting = |rule: &'static Rule| (rule.check)(wait).map(|report| report.into_finding(rule, wait));
+    let jitter = JITTER.into_iter().find_map(fitting).map(|finding| Finding { fix: jitter_fix(), ..finding });
+    jitter.into_iter().chain(ON_TOP.into_iter().filter_map(fitting)).collect()
+}
+
+/// What a rule says of a wait.
+#[derive(Default)]
+struct Report {
+    message: String,
+    label: String,
+    /// Only a note, whatever else holds.
+    minor: bool,
+    /// Where it points, if not at the wait.
+    place: Option<Place>,
+    /// Replaces the evidence for the delay.
+    evidence: Option<Vec<Evidence>>,
+    fix: Fix,
+}
+
+impl Report {
+    /// A report on a wait, unless its work is seen to be local. Work of unknown reach makes it a note.
+    fn on(wait: &Wait, message: String, label: impl Into<String>) -> Option<Self> {
+        let minor = wait.reach.value == Reach::Unknown;
+        (wait.reach.value != Reach::Local).then(|| Self { message, label: label.into(), minor, ..Self::default() })
+    }
+
+    fn into_finding(self, rule: &'static Rule, wait: &Wait) -> Finding {
+        let place = self.place.unwrap_or_else(|| wait.place.clone()).first_line();
+        let (message, severity) = match &wait.mitigation {
+            Some(mitigation) => (format!("{}, but {}", self.message, mitigation.value.reason()), Severity::Note),
+            None if self.minor => (self.message, Severity::Note),
+            None => (self.message, rule.severity),
+        };
+        let delay = self.evidence.as_ref().unwrap_or(&wait.delay.evidence);
+        let mitigation = wait.mitigation.iter().flat_map(|mitigation| &mitigation.evidence);
+        let mut evidence: Vec<Evidence> = Vec::new();
+        for item in
+            delay.iter().chain(&wait.role.evidence).chain(&wait.reach.evidence).chain(mitigation).chain(&wait.callers)
+        {
+            let same_spot = |other: &Place| other.is_in(&item.place.source) && other.span == item.place.span;
+            if !same_spot(&place) && !evidence.iter().any(|seen| same_spot(&seen.place)) {
+                evidence.push(item.clone());
+            }
+        }
+        Finding {
+            rule,
+            severity,
+            place,
+            scope: wait.scope.clone(),
+            message,
+            label: self.label,
+            evidence,
+            fix: self.fix,
+        }
+    }
+}
+
+/// `with` applied to the wait's length in words, or `otherwise` if the length is not known.
+fn phrase(wait: &Wait, with: impl FnOnce(String) -> String, otherwise: &str) -> String {
+    wait.seconds
+        .filter(|&seconds| seconds > 0.0)
+        .map_or_else(|| otherwise.to_owned(), |seconds| with(duration(seconds)))
+}
+
+fn always(wait: &Wait) -> String {
+    phrase(wait, |length| format!("always {length}"), "the same on every instance")
+}
+
+fn advice(description: &str, code: String) -> Fix {
+    Fix {
+        description: description.to_owned(),
+        code,
+        edits: Vec::new(),
+        doubt: Some("it takes a decision about the design".into()),
+    }
+}

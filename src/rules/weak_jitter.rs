@@ -1,0 +1,25 @@
+use super::{Report, Rule};
+use crate::finding::Severity;
+use crate::wait::{Delay, Role, Wait, Weakness};
+
+pub const RULE: Rule = Rule {
+    id: "weak-jitter",
+    severity: Severity::Warning,
+    summary: "Randomness that does not spread the wait",
+    page: include_str!("../../rules/weak-jitter.md"),
+    check,
+};
+
+fn check(wait: &Wait) -> Option<Report> {
+    let Delay::Weak(weakness) = wait.delay.value else { return None };
+    if matches!(wait.role.value, Role::Other(_)) {
+        return None;
+    }
+    let why = match weakness {
+        Weakness::ConstantSeed => "a constant seed gives every instance the same numbers",
+        Weakness::Truncated => "the random fraction is cut to an integer, so it is always 0",
+        Weakness::Narrow => "its range is under 1 % of the delay, and under a second",
+        Weakness::Unused => "the random number is drawn but never reaches the wait",
+    };
+    Report::on(wait, format!("this jitter spreads nothing: {why}"), "only looks random")
+}

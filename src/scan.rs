@@ -1,0 +1,170 @@
+//! Checks the named files and folders of one project.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+
+use crate::finding::{Finding, Problem};
+use crate::settings::Settings;
+use crate::source::Place;
+use crate::wait::Wait;
+use crate::workspace::{Files, Overlay, ReadError, Request, SkipReason, Skipped};
+use crate::{analysis, parallel, paths, schedule};
+
+/// A wait, with what the rules made of it.
+#[derive(Clone, Debug)]
+pub struct Judged {
+    pub wait: Wait,
+    pub findings: Vec<Finding>,
+}
+
+/// What checking one file yields.
+#[derive(Debug, Default)]
+pub struct Checked {
+    pub waits: Vec<Judged>,
+    /// Comments that mention this tool, from their opening mark on.
+    pub directives: Vec<Place>,
+    pub problems: Vec<String>,
+}
+
+/// Everything is sorted by path, and paths are relative to `root`.
+#[derive(Debug, Default)]
+pub struct Scan {
+    pub root: PathBuf,
+    pub checked: Vec<String>,
+    /// Unless the settings ask for an audit, only the waits with a finding, notes included.
+    pub waits: Vec<Judged>,
+    pub directives: Vec<Place>,
+    pub problems: Vec<Problem>,
+    pub skipped: Vec<Skipped>,
+    /// Repositories found inside the named folders. They are projects of their own, still to be scanned.
+    pub nested: Vec<Request>,
+}
+
+/// Told how many files there are to check, and when each is done.
+pub trait Progress: Sync {
+    fn add(&self, _files: usize) {}
+    fn advance(&self) {}
+}
+
+impl Progress for () {}
+
+#[derive(Default)]
+struct Named {
+    files: Vec<String>,
+    folders: Vec<String>,
+}
+
+pub fn scan(request: &Request, settings: &Settings, overlay: &Overlay, progress: &dyn Progress) -> Scan {
+    let mut scan = Scan { root: request.root.clone(), ..Scan::default() };
+    for (base, named) in by_base(request, settings, &mut scan.skipped) {
+        let files = Files::new(&request.root, &base, settings, overlay);
+        let targets = targets(&files, named, &mut scan);
+        check_all(&files, &targets, progress, &mut scan);
+    }
+    scan.checked.sort_unstable();
+    scan.checked.dedup();
+    scan.waits.sort_by(|a, b| {
+        (&a.wait.place.source.path, a.wait.place.span).cmp(&(&b.wait.place.source.path, b.wait.place.span))
+    });
+    scan.directives.sort_by(|a, b| (&a.source.path, a.span).cmp(&(&b.source.path, b.span)));
+    scan.problems.sort_unstable();
+    scan.problems.dedup();
+    scan.skipped.sort_unstable();
+    scan.skipped.dedup();
+    scan
+}
+
+/// A skipped or ignored folder that is named outright is scanned as a tree of its own.
+fn by_base(request: &Request, settings: &Settings, skipped: &mut Vec<Skipped>) -> BTreeMap<String, Named> {
+    let nothing = Overlay::new();
+    let (whole, mut is_ignored) = (Files::new(&request.root, "", settings, &nothing), Files::ignored_in(&request.root));
+    let (folders, files): (Vec<_>, Vec<_>) = request.paths.iter().partition(|path| path.is_dir());
+    let mut folders: Vec<_> = folders.into_iter().map(|folder| paths::below(folder, &request.root)).collect();
+    folders.sort_unstable();
+    let mut bases: BTreeMap<String, Named> = BTreeMap::new();
+    let base_of =
+        |bases: &BTreeMap<String, Named>, path: &str| bases.keys().rfind(|base| paths::is_within(path, base)).cloned();
+    for folder in folders {
+        let hidden =
+            !folder.is_empty() && (whole.skip_reason(&format!("{folder}/.")).is_some() || is_ignored(&folder, true));
+        let outer = base_of(&bases, &folder).filter(|base| !base.is_empty());
+        bases
+            .entry(outer.unwrap_or_else(|| if hidden { folder.clone() } else { String::new() }))
+            .or_default()
+            .folders
+            .push(folder);
+    }
+    for path in files.into_iter().map(|file| paths::below(file, &request.root)) {
+        if base_of(&bases, &path).is_some_and(|base| !base.is_empty()) {
+            continue;
+        }
+        let ignored = (!settings.no_exclude && is_ignored(&path, false)).then_some(SkipReason::Ignored);
+        match whole.skip_reason(&path).or(ignored) {
+            Some(reason) => skipped.push(Skipped { path, reason }),
+            None => bases.entry(String::new()).or_default().files.push(path),
+        }
+    }
+    bases
+}
+
+fn targets(files: &Files, named: Named, scan: &mut Scan) -> Vec<String> {
+    let Named { files: mut targets, folders } = named;
+    if !folders.is_empty() {
+        let (listing, wanted) =
+            (files.listing(), |path: &str| folders.iter().any(|folder| paths::is_within(path, folder)));
+        targets.extend(listing.files.iter().filter(|path| wanted(path)).cloned());
+        scan.skipped.extend(listing.skipped.iter().filter(|skipped| wanted(&skipped.path)).cloned());
+        scan.problems.extend(listing.problems.iter().filter(|problem| wanted(&problem.path)).cloned());
+        let nested = listing.nested.iter().filter(|folder| wanted(folder)).map(|folder| files.root.join(folder));
+        scan.nested.extend(nested.map(|root| Request { paths: vec![root.clone()], root }));
+    }
+    targets.sort_unstable();
+    targets.dedup();
+    targets
+}
+
+fn check_all(files: &Files, targets: &[String], progress: &dyn Progress, scan: &mut Scan) {
+    progress.add(targets.len());
+    let analyser = analysis::Analyser::new(files, targets);
+    let outcomes = parallel::map(files.settings.threads, targets, |path| {
+        let outcome = surviving_panics(|| match files.language(path) {
+            Some(language) => analyser.check(path, language),
+            None => schedule::check(files, path),
+        });
+        progress.advance();
+        outcome
+    });
+    for (path, outcome) in targets.iter().cloned().zip(outcomes) {
+        match outcome {
+            Ok(checked) => {
+                scan.waits.extend(checked.waits);
+                scan.directives.extend(checked.directives);
+                scan.problems
+                    .extend(checked.problems.into_iter().map(|message| Problem { path: path.clone(), message }));
+                scan.checked.push(path);
+            }
+            Err(ReadError::Foreign) => {}
+            Err(ReadError::Skipped(reason)) => scan.skipped.push(Skipped { path, reason }),
+            Err(error) => scan.problems.push(Problem { path, message: error.to_string() }),
+        }
+    }
+}
+
+fn surviving_panics(check: impl FnOnce() -> Result<Checked, ReadError>) -> Result<Checked, ReadError> {
+    catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(ReadError::Bug(message.unwrap_or("no message").to_owned()))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_a_problem_that_blames_the_tool() {
+        let error = surviving_panics(|| panic!("index out of range")).unwrap_err();
+        assert_eq!(error.to_string(), "hit a bug in jitterlint, please report it: index out of range");
+    }
+}

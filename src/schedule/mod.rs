@@ -1,0 +1,6 @@
+use crate::scan::Checked;
+use crate::workspace::{Files, ReadError};
+
+pub fn check(_files: &Files, _path: &str) -> Result<Checked, ReadError> {
+    Err(ReadError::Foreign)
+}

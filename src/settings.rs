@@ -1,0 +1,68 @@
+//! What the scan of one project is told, once flags and configuration are merged.
+
+use globset::GlobSet;
+
+use crate::models::Models;
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// Matched against paths below the root, and each folder on the way to them.
+    pub exclude: GlobSet,
+    /// Check tests, examples, vendored, generated and excluded code too.
+    pub no_exclude: bool,
+    pub single_instance: GlobSet,
+    pub models: Models,
+    pub fix: FixSettings,
+    pub depth: Depth,
+    /// Off, every source file is parsed. The findings are the same.
+    pub prefilter: bool,
+    pub threads: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// Stop asking about a wait once it cannot be a finding.
+    Findings,
+    /// Answer all three questions for every wait.
+    Audit,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct FixSettings {
+    pub backoff: BackoffJitter,
+    /// How far a period or TTL may stray either way, as a fraction.
+    pub spread: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum BackoffJitter {
+    /// Wait between zero and the computed delay.
+    Full,
+    /// Wait between half the computed delay and all of it.
+    Equal,
+}
+
+impl Default for FixSettings {
+    fn default() -> Self {
+        Self { backoff: BackoffJitter::Full, spread: 0.15 }
+    }
+}
+
+/// Past this, threads cost more address space for their stacks than they save in time.
+const MOST_DEFAULT_THREADS: usize = 16;
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            exclude: GlobSet::empty(),
+            no_exclude: false,
+            single_instance: GlobSet::empty(),
+            models: Models::default(),
+            fix: FixSettings::default(),
+            depth: Depth::Findings,
+            prefilter: true,
+            threads: std::thread::available_parallelism().map_or(1, usize::from).min(MOST_DEFAULT_THREADS),
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Projects on disk: where they start, which files they have, and each file's text and view.
+
+mod files;
+mod root;
+mod skip;
+mod walk;
+
+pub use files::{File, Files, Overlay, ReadError};
+pub use root::{CONFIG_FILE, Request, group_by_project, project_root};
+pub use skip::{SkipReason, Skipped};

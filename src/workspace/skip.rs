@@ -1,0 +1,150 @@
+//! The code that is left out by default: it does not run as a fleet, or is not the project's to change.
+
+use crate::language::Language;
+use crate::paths;
+use crate::settings::Settings;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum SkipReason {
+    Test,
+    Example,
+    Vendored,
+    Generated,
+    Minified,
+    Excluded,
+    Ignored,
+}
+
+impl SkipReason {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Test => "test",
+            Self::Example => "example",
+            Self::Vendored => "vendored",
+            Self::Generated => "generated",
+            Self::Minified => "minified",
+            Self::Excluded => "excluded",
+            Self::Ignored => "ignored",
+        }
+    }
+}
+
+/// A file, or a whole folder if the path ends in `/`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Skipped {
+    pub path: String,
+    pub reason: SkipReason,
+}
+
+/// Why this one file or folder is skipped, whatever the folders above it are called.
+pub fn by_name(path: &str, is_folder: bool, settings: &Settings) -> Option<SkipReason> {
+    if settings.no_exclude {
+        return None;
+    }
+    if settings.exclude.is_match(path) {
+        return Some(SkipReason::Excluded);
+    }
+    if is_folder { folder(path) } else { file(path) }
+}
+
+/// Why a file is skipped, looking at each folder below `base` too.
+pub fn by_path(path: &str, base: &str, settings: &Settings) -> Option<SkipReason> {
+    let folders = paths::ancestors(path).take_while(|folder| folder.len() > base.len());
+    folders.filter_map(|folder| by_name(folder, true, settings)).last().or_else(|| by_name(path, false, settings))
+}
+
+/// Below a Java source root, folders are package names such as `com/example`.
+fn is_java_package(path: &str) -> bool {
+    path.contains("main/java/")
+}
+
+fn folder(path: &str) -> Option<SkipReason> {
+    let name = paths::file_name(path).to_ascii_lowercase();
+    if is_java_package(path) {
+        return None;
+    }
+    let words: Vec<_> = name.split(['-', '_', '.']).filter(|word| !word.is_empty()).collect();
+    Some(match (name.as_str(), words.as_slice()) {
+        ("vendor" | "vendored" | "_vendor" | "third_party" | "third-party" | "thirdparty" | "3rdparty", _) => {
+            SkipReason::Vendored
+        }
+        ("node_modules" | "bower_components" | "site-packages" | ".venv" | "venv" | ".tox" | ".yarn", _) => {
+            SkipReason::Vendored
+        }
+        ("dist" | "generated" | "__generated__" | "__pycache__" | ".next" | ".nuxt" | ".terraform", _) => {
+            SkipReason::Generated
+        }
+        (_, [.., "example" | "examples" | "samples"]) | ("sample" | "demo" | "demos", _) => SkipReason::Example,
+        (
+            _,
+            [.., "test" | "tests" | "e2e" | "benchmark" | "benchmarks" | "fixtures" | "mocks"] | ["test" | "e2e", ..],
+        )
+        | (
+            "testing" | "testdata" | "testutil" | "testutils" | "testhelpers" | "testsuite" | "testkit"
+            | "testfixtures",
+            _,
+        )
+        | ("integrationtest" | "androidtest" | "cypress" | "bench" | "benches" | "spec" | "fuzz" | "jmh", _) => {
+            SkipReason::Test
+        }
+        _ => return None,
+    })
+}
+
+fn file(path: &str) -> Option<SkipReason> {
+    let language = Language::of_path(path)?;
+    let stem = paths::stem(path);
+    let ends = |suffixes: &[&str]| suffixes.iter().any(|suffix| stem.ends_with(suffix));
+    let is_test = match language {
+        Language::Java => !is_java_package(path) && ends(&["Test", "Tests", "IT", "TestCase"]),
+        Language::JavaScript => {
+            ends(&[".test", ".spec", "-spec", ".e2e", ".cy", ".stories", ".bench", "_test", "-test"])
+        }
+        _ => {
+            stem.starts_with("test_")
+                || ends(&["_test", "_tests"])
+                || matches!(stem, "test" | "tests" | "conftest" | "testing" | "testutil" | "testutils")
+        }
+    };
+    if is_test {
+        Some(SkipReason::Test)
+    } else if ends(&[".min", "-min", ".bundle"]) {
+        Some(SkipReason::Minified)
+    } else {
+        ends(&[".d", ".pb", ".pb.gw", "_pb", "_pb2", "_pb2_grpc", ".generated", "_generated", ".gen"])
+            .then_some(SkipReason::Generated)
+    }
+}
+
+const HEADER_BYTES: usize = 1024;
+const MINIFIED_LINE_BYTES: usize = 300;
+const MINIFIED_FUNCTIONS: usize = 20;
+
+/// Why source code is skipped for what it holds.
+pub fn by_text(path: &str, text: &str, settings: &Settings) -> Option<SkipReason> {
+    if settings.no_exclude {
+        return None;
+    }
+    let header =
+        text[..text.floor_char_boundary(HEADER_BYTES)].trim_start_matches(crate::source::BOM).to_ascii_lowercase();
+    let mut comments =
+        header.lines().map(str::trim).take_while(|line| line.is_empty() || line.starts_with(['/', '#', '*', '"']));
+    let warns =
+        |line: &str| line.contains("@generated") || line.contains("do not edit") || line.contains("code generated by");
+    if comments.any(warns) {
+        return Some(SkipReason::Generated);
+    }
+    if !matches!(paths::extension(path).as_str(), "js" | "mjs" | "cjs") {
+        return None;
+    }
+    let lines = memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1;
+    if text.len() / lines > MINIFIED_LINE_BYTES
+        && text.matches("function").chain(text.matches("=>")).nth(MINIFIED_FUNCTIONS).is_some()
+    {
+        return Some(SkipReason::Minified);
+    }
+    // A copy of a library is served as an asset and keeps its licence banner.
+    let is_asset = path.split('/').any(|folder| matches!(folder, "static" | "assets" | "public" | "webapp" | "www"));
+    (is_asset && (header.starts_with("/*!") || header.contains("license") || header.contains("(c)")))
+        .then_some(SkipReason::Vendored)
+}
