@@ -1,13 +1,16 @@
 //! jitterlint is a command. This library exists for its binary and its fuzzers, and is not a stable interface.
 
 mod analysis;
+mod cli;
 mod finding;
 mod frontend;
+mod gate;
 mod language;
 mod limits;
 mod models;
 mod parallel;
 mod paths;
+mod report;
 mod rules;
 mod scan;
 mod schedule;
@@ -16,3 +19,5 @@ mod source;
 mod view;
 mod wait;
 mod workspace;
+
+pub use cli::main;

@@ -1,0 +1,10 @@
+use std::process::ExitCode;
+
+use super::Error;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args) -> Result<ExitCode, Error> {
+    Err(Error::new("`debug` is not available yet"))
+}
