@@ -1,3 +1,8 @@
+//! Calendar schedules outside source code, and the cron expressions of all hosts.
+
+pub mod cron;
+mod times;
+
 use crate::scan::Checked;
 use crate::workspace::{Files, ReadError};
 
