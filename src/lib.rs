@@ -15,6 +15,7 @@ mod rules;
 mod scan;
 mod schedule;
 mod settings;
+mod simulate;
 mod source;
 mod view;
 mod wait;
