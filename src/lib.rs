@@ -1,6 +1,7 @@
 //! jitterlint is a command. This library exists for its binary and its fuzzers, and is not a stable interface.
 
 mod analysis;
+mod audit;
 mod cli;
 mod finding;
 mod frontend;

@@ -1,10 +1,42 @@
+//! `audit`: list every wait, worst first. What it finds never fails the run.
+
+use std::num::NonZeroU32;
 use std::process::ExitCode;
 
-use super::Error;
+use super::scope::{self, Scope};
+use super::{Error, output};
+use crate::audit::{Audit, html, json, pretty};
+use crate::settings::Depth;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    scope: Scope,
+    /// How to print the audit; html is one file that works offline
+    #[arg(long, default_value = "pretty")]
+    format: Format,
+    /// How many instances run the code [default: what the repository shows]
+    #[arg(long, value_name = "N")]
+    fleet: Option<NonZeroU32>,
+}
 
-pub fn run(_args: Args) -> Result<ExitCode, Error> {
-    Err(Error::new("`audit` is not available yet"))
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Pretty,
+    Json,
+    Html,
+}
+
+pub fn run(args: Args) -> Result<ExitCode, Error> {
+    let (projects, working_directory) = (args.scope.scan(Depth::Audit)?, scope::working_directory()?);
+    let audit = Audit::new(&projects, args.fleet.map(u32::from), &working_directory);
+    match args.format {
+        Format::Pretty => output::print_styled(&pretty::render(&audit))?,
+        Format::Json => output::print(json::render(&audit))?,
+        Format::Html => {
+            let page = html::render(&audit).map_err(|error| Error::new(format!("cannot draw the report: {error}")))?;
+            output::print(page)?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
 }

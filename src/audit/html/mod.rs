@@ -1,0 +1,72 @@
+//! The audit as one HTML file: the JSON document and its drawings, through a template that escapes all text.
+
+mod day_map;
+mod excerpt;
+mod picture;
+
+use minijinja::value::Serde;
+use minijinja::{Environment, UndefinedBehavior};
+use serde_json::{Value, json};
+
+use super::fleet::UNKNOWN_FLEET;
+use super::{Audit, Verdict, json};
+use crate::report::terminal;
+
+/// How many hazards are shown in full at the top, each with a picture of its load.
+const FEATURED: usize = 5;
+
+/// A name that ends in `.html` turns escaping on.
+const TEMPLATES: [(&str, &str); 4] = [
+    ("audit.html", include_str!("../../../templates/audit.html")),
+    ("wait.html", include_str!("../../../templates/wait.html")),
+    ("audit.css", include_str!("../../../templates/audit.css")),
+    ("audit.js", include_str!("../../../templates/audit.js")),
+];
+
+pub fn render(audit: &Audit) -> Result<String, minijinja::Error> {
+    let mut environment = Environment::new();
+    environment.set_undefined_behavior(UndefinedBehavior::SemiStrict);
+    environment.add_filter("counted", |number: usize, noun: &str| terminal::count(number, noun));
+    TEMPLATES.into_iter().try_for_each(|(name, source)| environment.add_template(name, source))?;
+    environment.get_template("audit.html")?.render(Serde(context(audit)))
+}
+
+fn context(audit: &Audit) -> Value {
+    let mut context = json::document(audit);
+    let featured = audit.with_verdict(Verdict::Hazard).count().min(FEATURED);
+    for (index, site) in audit.sites.iter().enumerate() {
+        let wait = &mut context["waits"][index];
+        wait["length"] = json!(site.length());
+        wait["excerpt"] = json!(excerpt::around(&site.wait.place));
+        wait["picture"] = json!((index < featured).then(|| picture::of(site)));
+        for (step, (_, evidence)) in site.evidence().enumerate() {
+            wait["evidence"][step]["code"] = json!(excerpt::line_of(&evidence.place));
+        }
+    }
+    let project = audit.projects.first().and_then(|project| project.root.file_name());
+    let verdicts = Verdict::ALL.map(|verdict| json!({"name": verdict.name(), "meaning": verdict.meaning()}));
+    context["project"] = json!(project.unwrap_or_default().to_string_lossy());
+    context["other_projects"] = json!(audit.projects.len().saturating_sub(1));
+    context["tool_version"] = json!(env!("CARGO_PKG_VERSION"));
+    context["unknown_fleet"] = json!(UNKNOWN_FLEET);
+    context["verdicts"] = json!(verdicts);
+    context["featured"] = json!(featured);
+    context["day"] = json!(day_map::of(&audit.sites));
+    context
+}
+
+/// An upright line for each count, to be drawn in a box of `width` by `height`.
+#[derive(serde::Serialize)]
+struct Bars {
+    width: usize,
+    height: u32,
+    /// SVG path data.
+    path: String,
+}
+
+impl Bars {
+    fn new(counts: &[u32], height: u32) -> Self {
+        let bars = counts.iter().enumerate().filter(|(_, count)| **count > 0);
+        Self { width: counts.len(), height, path: bars.map(|(x, count)| format!("M{x}.5 {height}v-{count}")).collect() }
+    }
+}

@@ -1,0 +1,83 @@
+//! The audit as JSON. Within a version, fields are only ever added.
+
+use serde_json::{Value, json};
+
+use super::{Audit, Site, Verdict};
+use crate::gate::{Entry, Standing};
+use crate::source::Evidence;
+
+pub fn render(audit: &Audit) -> String {
+    format!("{:#}\n", document(audit))
+}
+
+pub(super) fn document(audit: &Audit) -> Value {
+    let clues = audit
+        .clues
+        .iter()
+        .map(|clue| json!({"size": clue.size, "basis": clue.kind.name(), "evidence": step(audit, &clue.evidence)}));
+    let leverage = audit.leverage_points().into_iter().map(|Site { rank, wait, .. }| {
+        let (path, line) = (audit.path(&wait.place), wait.place.line());
+        json!({"rank": rank, "path": path, "line": line, "scope": wait.scope, "callers": wait.callers.len()})
+    });
+    let problems = audit.problems().map(|(path, message)| json!({"path": path, "message": message}));
+    let mut summary = json!({"files": audit.files(), "waits": audit.sites.len()});
+    for verdict in Verdict::ALL {
+        summary[verdict.name()] = audit.with_verdict(verdict).count().into();
+    }
+    json!({
+        "version": 1,
+        "summary": summary,
+        "fleet": {"given": audit.given_fleet, "clues": Value::from_iter(clues)},
+        "leverage": Value::from_iter(leverage),
+        "waits": Value::from_iter(audit.sites.iter().map(|site| wait(audit, site))),
+        "problems": Value::from_iter(problems),
+        "skipped": audit.skipped(),
+    })
+}
+
+fn wait(audit: &Audit, site: &Site) -> Value {
+    let wait = site.wait;
+    let evidence = site.evidence().map(|(question, evidence)| {
+        let mut step = step(audit, evidence);
+        step["about"] = question.into();
+        step
+    });
+    let schedule = wait.schedule.as_ref().map(|schedule| {
+        json!({"when": schedule.when, "host": schedule.host, "hours": schedule.hours, "minutes": schedule.minutes})
+    });
+    json!({
+        "rank": site.rank,
+        "path": audit.path(&wait.place),
+        "line": wait.place.line(),
+        "column": wait.place.column(),
+        "scope": wait.scope,
+        "role": wait.role.value.name(),
+        "delay": wait.delay.value.name(),
+        "reach": wait.reach.value.name(),
+        "seconds": wait.seconds,
+        "schedule": schedule,
+        "verdict": site.verdict.name(),
+        "reason": site.reason,
+        "fleet": {"size": site.fleet.size, "basis": site.fleet.basis},
+        "harm": site.harm.as_ref().map(|harm| json!({"score": (harm.score * 100.0).round() / 100.0, "reasons": harm.reasons})),
+        "findings": Value::from_iter(site.entries.iter().map(finding)),
+        "evidence": Value::from_iter(evidence),
+        "callers": Value::from_iter(wait.callers.iter().map(|caller| step(audit, caller))),
+    })
+}
+
+fn finding(Entry { finding, standing }: &Entry) -> Value {
+    let fix = &finding.fix;
+    json!({
+        "rule": finding.rule.id,
+        "severity": finding.severity,
+        "line": finding.place.line(),
+        "message": finding.message,
+        "suppressed": *standing != Standing::Open,
+        "fix": {"description": fix.description, "code": fix.code, "applicable": fix.is_applicable(), "doubt": fix.doubt},
+    })
+}
+
+fn step(audit: &Audit, evidence: &Evidence) -> Value {
+    json!({"path": audit.path(&evidence.place), "line": evidence.place.line(), "text": evidence.text})
+}

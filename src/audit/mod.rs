@@ -1,0 +1,143 @@
+//! The inventory of every wait, worst first.
+
+mod fleet;
+pub mod html;
+pub mod json;
+pub mod pretty;
+mod rank;
+mod verdict;
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use self::fleet::{Clue, Fleet};
+use self::rank::Harm;
+use self::verdict::Verdict;
+use crate::gate::{Entry, Project, Reviewed};
+use crate::paths;
+use crate::source::{Evidence, Place};
+use crate::wait::{Wait, duration};
+
+const MOST_LEVERAGE_POINTS: usize = 5;
+
+pub struct Audit<'a> {
+    projects: &'a [Project],
+    working_directory: &'a Path,
+    /// The size of the fleet, if the user gave it.
+    given_fleet: Option<u32>,
+    clues: Vec<Clue>,
+    sites: Vec<Site<'a>>,
+}
+
+/// One wait, and what the audit makes of it.
+struct Site<'a> {
+    /// Counted from 1, worst first.
+    rank: usize,
+    wait: &'a Wait,
+    entries: &'a [Entry],
+    verdict: Verdict,
+    reason: String,
+    fleet: Fleet,
+    /// Only a wait with a finding has one.
+    harm: Option<Harm>,
+}
+
+impl<'a> Audit<'a> {
+    pub fn new(projects: &'a [Project], given_fleet: Option<u32>, working_directory: &'a Path) -> Self {
+        let (mut clues, mut sites) = (Vec::new(), Vec::new());
+        for project in projects {
+            let found = if given_fleet.is_some() { Vec::new() } else { fleet::clues(project) };
+            let site =
+                |reviewed: &'a Reviewed| Site::new(reviewed, Fleet::running(&reviewed.wait, given_fleet, &found));
+            sites.extend(project.waits.iter().map(site));
+            clues.extend(found);
+        }
+        clues.sort_by_key(|clue| Reverse(clue.size));
+        // The sort is stable, so equals stay in the order of their paths.
+        sites.sort_by(|a, b| a.verdict.cmp(&b.verdict).then(b.score().total_cmp(&a.score())));
+        sites.iter_mut().zip(1..).for_each(|(site, rank)| site.rank = rank);
+        Self { projects, working_directory, given_fleet, clues, sites }
+    }
+
+    fn with_verdict(&self, verdict: Verdict) -> impl Iterator<Item = &Site<'a>> {
+        self.sites.iter().filter(move |site| site.verdict == verdict)
+    }
+
+    /// The shared helpers in which one change covers the most callers.
+    fn leverage_points(&self) -> Vec<&Site<'a>> {
+        let mut helpers = BTreeSet::new();
+        let shared = self.with_verdict(Verdict::Hazard).filter(|site| site.wait.callers.len() > 1);
+        let mut points: Vec<_> =
+            shared.filter(|site| helpers.insert((site.wait.place.source.absolute(), &site.wait.scope))).collect();
+        points.sort_by_key(|site| Reverse(site.wait.callers.len()));
+        points.truncate(MOST_LEVERAGE_POINTS);
+        points
+    }
+
+    fn files(&self) -> usize {
+        self.projects.iter().map(|project| project.checked.len()).sum()
+    }
+
+    /// Each file that could not be checked in full, and why.
+    fn problems(&self) -> impl Iterator<Item = (String, &str)> {
+        self.projects.iter().flat_map(|project| {
+            project.problems.iter().map(|problem| (self.path_in(project, &problem.path), problem.message.as_str()))
+        })
+    }
+
+    /// The skipped files and folders, by reason.
+    fn skipped(&self) -> BTreeMap<&'static str, Vec<String>> {
+        let mut by_reason: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for project in self.projects {
+            for skipped in &project.skipped {
+                let slash = if skipped.path.ends_with('/') { "/" } else { "" };
+                by_reason.entry(skipped.reason.name()).or_default().push(self.path_in(project, &skipped.path) + slash);
+            }
+        }
+        by_reason
+    }
+
+    fn path_in(&self, project: &Project, path: &str) -> String {
+        paths::relative(&project.root.join(path), self.working_directory)
+    }
+
+    fn path(&self, place: &Place) -> String {
+        paths::relative(&place.source.absolute(), self.working_directory)
+    }
+
+    fn location(&self, place: &Place) -> String {
+        format!("{}:{}", self.path(place), place.line())
+    }
+}
+
+impl<'a> Site<'a> {
+    fn new(Reviewed { wait, entries }: &'a Reviewed, fleet: Fleet) -> Self {
+        let (verdict, reason) = verdict::of(wait, entries);
+        let harm = (!entries.is_empty()).then(|| Harm::of(wait, &fleet));
+        Self { rank: 0, wait, entries, verdict, reason, fleet, harm }
+    }
+
+    fn score(&self) -> f64 {
+        self.harm.as_ref().map_or(0.0, |harm| harm.score)
+    }
+
+    /// The length of the wait or the times of the schedule, in words, if known.
+    fn length(&self) -> Option<String> {
+        self.wait.schedule.as_ref().map(|schedule| schedule.when.clone()).or(self.wait.seconds.map(duration))
+    }
+
+    /// The steps behind each answer, with the question that they bear on.
+    fn evidence(&self) -> impl Iterator<Item = (&'static str, &Evidence)> {
+        let wait = self.wait;
+        let questions: [(_, &[Evidence]); 6] = [
+            ("role", &wait.role.evidence),
+            ("delay", &wait.delay.evidence),
+            ("reach", &wait.reach.evidence),
+            ("mitigation", wait.mitigation.as_ref().map_or(&[], |mitigation| &mitigation.evidence)),
+            ("limit", wait.unbounded.as_slice()),
+            ("fleet", self.fleet.evidence.as_slice()),
+        ];
+        questions.into_iter().flat_map(|(question, steps)| steps.iter().map(move |step| (question, step)))
+    }
+}

@@ -1,0 +1,121 @@
+//! The audit for the terminal.
+
+use std::fmt::{self, Formatter};
+
+use clap::builder::styling::Style;
+
+use super::fleet::UNKNOWN_FLEET;
+use super::{Audit, Site, Verdict};
+use crate::gate::Standing;
+use crate::report::terminal::{self, BOLD, DIM, count, escape};
+
+/// How many items of a long list are named. The JSON has them all.
+const NAMED: usize = 4;
+
+pub fn render(audit: &Audit) -> String {
+    fmt::from_fn(|out| {
+        summary(out, audit)?;
+        fleet(out, audit)?;
+        leverage(out, audit)?;
+        Verdict::ALL.into_iter().try_for_each(|verdict| section(out, audit, verdict))?;
+        left_out(out, audit)
+    })
+    .to_string()
+}
+
+fn heading(out: &mut Formatter, title: &str) -> fmt::Result {
+    const HEADING: Style = BOLD.underline();
+    writeln!(out, "\n{HEADING}{title}{HEADING:#}")
+}
+
+fn summary(out: &mut Formatter, audit: &Audit) -> fmt::Result {
+    writeln!(out, "{BOLD}{} in {}{BOLD:#}", count(audit.sites.len(), "wait"), count(audit.files(), "file"))?;
+    for verdict in Verdict::ALL {
+        let number = audit.with_verdict(verdict).count();
+        writeln!(out, "{number:>5}  {:<11} {DIM}{}{DIM:#}", verdict.name(), verdict.meaning())?;
+    }
+    Ok(())
+}
+
+fn fleet(out: &mut Formatter, audit: &Audit) -> fmt::Result {
+    heading(out, "Fleet")?;
+    if let Some(size) = audit.given_fleet {
+        return writeln!(out, "{size:>5}  given by --fleet");
+    }
+    for clue in audit.clues.iter().take(NAMED) {
+        let location = audit.location(&clue.evidence.place);
+        writeln!(out, "{:>5}  {}: {}", clue.size, clue.kind.name(), escape(&location))?;
+    }
+    if audit.clues.len() > NAMED {
+        writeln!(out, "       and {} more", audit.clues.len() - NAMED)?;
+    }
+    writeln!(out, "{UNKNOWN_FLEET:>5}  guessed where the repository shows no size; set it with --fleet N")
+}
+
+fn leverage(out: &mut Formatter, audit: &Audit) -> fmt::Result {
+    let points = audit.leverage_points();
+    if !points.is_empty() {
+        heading(out, "Where one change covers the most")?;
+    }
+    for Site { rank, wait, .. } in points {
+        let (callers, scope, location) = (wait.callers.len(), escape(&wait.scope), audit.location(&wait.place));
+        writeln!(out, "{callers:>5}  callers of {BOLD}{scope}{BOLD:#}, {} (hazard {rank})", escape(&location))?;
+    }
+    Ok(())
+}
+
+fn section(out: &mut Formatter, audit: &Audit, verdict: Verdict) -> fmt::Result {
+    let title = match verdict {
+        Verdict::Hazard => "Hazards, worst first",
+        Verdict::Note => "Notes",
+        Verdict::Undecided => "Undecided",
+        Verdict::Suppressed => "Suppressed",
+        Verdict::Fine => "Fine",
+    };
+    for (index, site) in audit.with_verdict(verdict).enumerate() {
+        match index {
+            0 => heading(out, title)?,
+            _ if verdict == Verdict::Hazard => writeln!(out)?,
+            _ => {}
+        }
+        answers(out, audit, site)?;
+        match verdict {
+            Verdict::Hazard => hazard(out, site)?,
+            _ => writeln!(out, "       {}", escape(&site.reason))?,
+        }
+    }
+    Ok(())
+}
+
+fn answers(out: &mut Formatter, audit: &Audit, site: &Site) -> fmt::Result {
+    let (wait, location) = (site.wait, audit.location(&site.wait.place));
+    let (role, delay, reach) = (wait.role.value.name(), wait.delay.value.name(), wait.reach.value.name());
+    let length = site.length().map_or_else(String::new, |length| format!(" ({})", escape(&length)));
+    write!(out, "{:>5}  {BOLD}{}{BOLD:#}", site.rank, escape(&location))?;
+    writeln!(out, "  {DIM}{role}, {delay} delay{length}, {reach} reach{DIM:#}")
+}
+
+fn hazard(out: &mut Formatter, site: &Site) -> fmt::Result {
+    for finding in site.entries.iter().filter(|entry| entry.standing == Standing::Open).map(|entry| &entry.finding) {
+        let (style, severity) = (terminal::style(finding.severity), finding.severity.name());
+        writeln!(out, "       {style}{severity}[{}]{style:#}: {}", finding.rule.id, escape(&finding.message))?;
+        if !finding.fix.description.is_empty() {
+            writeln!(out, "       {DIM}fix:{DIM:#} {}", escape(&finding.fix.description))?;
+        }
+    }
+    site.harm.iter().try_for_each(|harm| writeln!(out, "       {DIM}rank:{DIM:#} {}", harm.reasons.join("; ")))
+}
+
+fn left_out(out: &mut Formatter, audit: &Audit) -> fmt::Result {
+    heading(out, "Not audited")?;
+    let skipped = audit.skipped();
+    if skipped.is_empty() && audit.problems().next().is_none() {
+        return writeln!(out, "       nothing was skipped, and every file was read");
+    }
+    for (reason, paths) in skipped {
+        let named = paths[..paths.len().min(NAMED)].join(", ");
+        let more = if paths.len() > NAMED { ", …" } else { "" };
+        writeln!(out, "{:>5}  skipped as {reason}: {}{more}", paths.len(), escape(&named))?;
+    }
+    audit.problems().try_for_each(|(path, message)| writeln!(out, "       {}: {}", escape(&path), escape(message)))
+}
