@@ -8,6 +8,10 @@ pub const INDENT_WIDTHS: usize = 200;
 pub const MACRO_NESTING: usize = 32;
 /// Levels of a YAML, JSON, TOML or HCL file.
 pub const CONFIG_NESTING: usize = 128;
+/// Text that YAML aliases or shell variables may expand to, in one file.
+pub const EXPANDED_BYTES: usize = 8 << 20;
+/// References followed to find one value in a Terraform module.
+pub const REFERENCE_STEPS: usize = 500;
 pub const CRON_FIELD_BYTES: usize = 256;
 
 /// Bytes that a tree-sitter lexer may read, counting those it reads again.

@@ -15,7 +15,8 @@ fn check(wait: &Wait) -> Option<Report> {
     let hits_from_a_fleet = schedule.fleet && wait.reach.value == Reach::Remote;
     let minor = match schedule.timing {
         Timing::TopOfHour => false,
-        Timing::OtherMinute if hits_from_a_fleet => false,
+        // As with `*/5`, a job that runs all the time makes no rare, tall spike.
+        Timing::OtherMinute if hits_from_a_fleet => schedule.minutes.len() > 2,
         Timing::OtherMinute => return None,
         Timing::Frequent | Timing::AtBoot => true,
     };

@@ -148,7 +148,7 @@ fn is_drawn(field: &str) -> bool {
 }
 
 /// The values of a time field; none if the host chooses them.
-fn values(text: &str, field: &'static str, highest: u16) -> Result<Vec<u8>, CronError> {
+pub(super) fn values(text: &str, field: &'static str, highest: u16) -> Result<Vec<u8>, CronError> {
     if is_drawn(text) {
         return Ok(Vec::new());
     }
@@ -166,7 +166,7 @@ fn values(text: &str, field: &'static str, highest: u16) -> Result<Vec<u8>, Cron
 }
 
 /// The days in words; empty for every day.
-fn days(day: &str, month: &str, weekday: &str, sunday: usize) -> Result<String, CronError> {
+pub(super) fn days(day: &str, month: &str, weekday: &str, sunday: usize) -> Result<String, CronError> {
     let day = named(day, "day of the month", 1..32, &[], 0)?.map(|days| format!("on day {days} of the month"));
     let weekday = named(weekday, "day of the week", 0..8, &WEEKDAYS, sunday)?.map(|days| format!("on {days}"));
     let month = named(month, "month", 1..13, &MONTHS, 1)?.map(|months| format!("in {months}"));
@@ -176,7 +176,7 @@ fn days(day: &str, month: &str, weekday: &str, sunday: usize) -> Result<String, 
 
 /// A date field in words, unless it is a wildcard. Dates do not decide a finding and each host has extensions of
 /// its own (`L`, `W`, `#`, wrapping ranges), so what is not a plain value or range is quoted as written.
-fn named(
+pub(super) fn named(
     text: &str,
     field: &'static str,
     bounds: Range<usize>,
@@ -235,9 +235,14 @@ impl Cron {
         Some(self.with_minute(&moved.join(",")))
     }
 
+    /// Where the minute field or the nickname lies in the expression.
+    pub fn minute_range(&self) -> Range<usize> {
+        self.token.clone()
+    }
+
     /// The edit that puts `minute` in the minute field, spelling a nickname out.
     pub fn with_minute(&self, minute: &str) -> (Range<usize>, String) {
-        (self.token.clone(), format!("{}{minute}{}", self.around.0, self.around.1))
+        (self.minute_range(), format!("{}{minute}{}", self.around.0, self.around.1))
     }
 }
 

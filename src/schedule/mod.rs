@@ -1,11 +1,50 @@
 //! Calendar schedules outside source code, and the cron expressions of all hosts.
 
-pub mod cron;
-mod times;
+/// A regular expression that is compiled once, when first used.
+macro_rules! regex {
+    ($pattern:expr) => {{
+        static REGEX: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| $crate::schedule::pattern($pattern));
+        &*REGEX
+    }};
+}
 
+mod calendar;
+pub mod cron;
+mod fixes;
+mod hosts;
+mod jobs;
+mod shell;
+mod text;
+mod times;
+mod tree;
+mod vocabulary;
+mod work;
+
+use crate::frontend;
 use crate::scan::Checked;
 use crate::workspace::{Files, ReadError};
 
-pub fn check(_files: &Files, _path: &str) -> Result<Checked, ReadError> {
-    Err(ReadError::Foreign)
+/// Checks a file that is not source code. One that can hold no schedule is `Foreign`.
+pub fn check(files: &Files, path: &str) -> Result<Checked, ReadError> {
+    let format = hosts::format_of(files, path).ok_or(ReadError::Foreign)?;
+    let source = match files.read(path) {
+        Err(ReadError::TooLarge | ReadError::Binary | ReadError::Special) if !format.is_certain => {
+            return Err(ReadError::Foreign);
+        }
+        source => source?,
+    };
+    if !(format.may_schedule)(source.body()) {
+        return Err(ReadError::Foreign);
+    }
+    frontend::reject_conflicts(&source)?;
+    let mut jobs = jobs::Jobs::new(files, source);
+    (format.read)(&mut jobs)?;
+    Ok(jobs.finish())
+}
+
+/// Compiles a built-in pattern with ASCII classes, which compile and match many times faster than Unicode's.
+fn pattern(written: &str) -> regex::Regex {
+    let ascii = written.replace(r"\w", "[0-9A-Za-z_]").replace(r"\d", "[0-9]").replace(r"\b", r"(?-u:\b)");
+    regex::Regex::new(&ascii).expect("built-in patterns are valid")
 }
