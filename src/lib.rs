@@ -1,8 +1,12 @@
 //! jitterlint is a command. This library exists for its binary and its fuzzers, and is not a stable interface.
 
 mod analysis;
+mod apply;
+mod atomic;
 mod audit;
 mod cli;
+mod config;
+mod error;
 mod finding;
 mod frontend;
 mod gate;

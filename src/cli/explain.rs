@@ -1,11 +1,16 @@
 //! `explain` and `rules`.
 
 use super::{Error, output};
+use crate::config::RuleId;
+use crate::error::did_you_mean;
 use crate::rules;
 
 pub fn page(id: &str) -> Result<(), Error> {
-    let rule = rules::all().into_iter().find(|rule| rule.id == id);
-    output::print(rule.ok_or_else(|| Error::new(format!("unknown rule `{id}`")).advise("see `jitterlint rules`"))?.page)
+    let unknown = || {
+        let advice = did_you_mean(id, RuleId::names()).unwrap_or("`jitterlint rules` lists them".into());
+        Error::new(format!("unknown rule `{id}`")).advise(advice)
+    };
+    output::print(rules::all().into_iter().find(|rule| rule.id == id).ok_or_else(unknown)?.page)
 }
 
 pub fn list() -> Result<(), Error> {

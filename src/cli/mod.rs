@@ -3,9 +3,11 @@
 mod audit;
 mod check;
 mod debug;
-mod error;
 mod explain;
+mod fix;
 mod output;
+mod panics;
+mod progress;
 mod scope;
 mod simulate;
 
@@ -13,8 +15,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use self::error::Error;
-use crate::parallel;
+use crate::error::Error;
+use crate::{config, parallel, report};
 
 /// Finds timers, retries and schedules that make a fleet call a shared service all at once.
 #[derive(Parser)]
@@ -43,7 +45,12 @@ enum Command {
     /// Show what a fleet does to its target, with and without jitter
     Simulate(simulate::Args),
     /// Print a shell's completion script
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
+    /// Print the JSON Schema of jitterlint.toml
+    Schema,
     /// Print what the analysis sees in a file
     #[command(hide = true)]
     Debug(debug::Args),
@@ -52,13 +59,14 @@ enum Command {
 /// Runs the command with the process's arguments.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
+    panics::silence();
     let outcome = match parallel::on_deep_stack(|| run(cli.command.unwrap_or(Command::Check(cli.check)))) {
         Ok(Ok(outcome)) => outcome,
-        Ok(Err(_)) => Err(Error::new("jitterlint hit a bug").advise("please report it, with the command that you ran")),
+        Ok(Err(_)) => Err(panics::last()),
         Err(error) => Err(Error::new(format!("cannot start a thread: {error}"))),
     };
     outcome.unwrap_or_else(|error| {
-        output::tell(&error.render());
+        output::tell(&report::pretty::error(&error));
         ExitCode::from(2)
     })
 }
@@ -71,6 +79,7 @@ fn run(command: Command) -> Result<ExitCode, Error> {
         Command::Debug(args) => return debug::run(args),
         Command::Explain { rule } => explain::page(&rule)?,
         Command::Rules => explain::list()?,
+        Command::Schema => output::print(config::schema())?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "jitterlint", &mut script);

@@ -1,19 +1,47 @@
-//! Decides which of a scan's findings the user hears about.
+//! Decides which of a scan's findings the user hears about. Every format and `--fix` see the same list.
 
-use std::path::PathBuf;
+pub mod baseline;
+pub mod directive;
+pub mod identity;
+mod policy;
+pub mod since;
+mod suppress;
 
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use self::identity::Identity;
+pub use self::policy::{Policy, Selection};
+use crate::config::RuleId;
 use crate::finding::{Finding, Problem};
-use crate::scan::Scan;
+use crate::paths;
+use crate::scan::{self, Scan};
+use crate::settings::Settings;
 use crate::wait::Wait;
-use crate::workspace::Skipped;
+use crate::workspace::{Overlay, Request, Skipped};
+
+/// What the flags and the configuration ask of one project.
+pub struct Setup {
+    pub request: Request,
+    pub settings: Settings,
+    pub policy: Policy,
+}
 
 /// One project's scan, with its configuration and suppressions applied. Paths are relative to `root`.
 pub struct Project {
+    pub setup: Arc<Setup>,
     pub root: PathBuf,
     pub checked: Vec<String>,
     pub waits: Vec<Reviewed>,
     pub problems: Vec<Problem>,
     pub skipped: Vec<Skipped>,
+    /// The findings that it is known to have had, and how that is known.
+    history: Vec<(Age, Vec<Identity>)>,
+    /// One for each of `entries`.
+    ages: Vec<Age>,
+    /// Baseline entries that this scan looked for and did not find.
+    pub stale: usize,
 }
 
 pub struct Reviewed {
@@ -36,17 +64,130 @@ pub enum Standing {
     Suppressed(String),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Age {
+    New,
+    InBaseline,
+    AtMergeBase,
+}
+
+impl Setup {
+    /// Scans some of the project's files as they are below `root`, which may hold another revision.
+    /// The result may cover other files too.
+    pub fn scan_files(&self, root: &Path, files: &BTreeSet<String>, overlay: &Overlay) -> Scan {
+        let scan_of = |named: Vec<&String>| {
+            let paths = named.into_iter().map(|path| root.join(path)).filter(|path| path.exists()).collect();
+            scan::scan(&Request { root: root.to_owned(), paths }, &self.settings, overlay, &())
+        };
+        let scan = scan_of(files.iter().collect());
+        // A file in a skipped folder is checked only as part of that folder, if it was named outright.
+        let holds_skipped = |folder: &String| {
+            let inside = |skipped: &Skipped| skipped.path != *folder && paths::is_within(&skipped.path, folder);
+            !folder.is_empty() && scan.skipped.iter().any(inside)
+        };
+        let folders: Vec<_> = self.named().filter(holds_skipped).collect();
+        if folders.is_empty() { scan } else { scan_of(files.iter().chain(&folders).collect()) }
+    }
+
+    /// The files and folders that were asked for, relative to the root.
+    fn named(&self) -> impl Iterator<Item = String> {
+        self.request.paths.iter().map(|path| paths::below(path, &self.request.root))
+    }
+}
+
 impl Project {
-    pub fn review(scan: Scan) -> Self {
-        let waits = scan.waits.into_iter().map(|judged| Reviewed {
-            wait: judged.wait,
-            entries: judged.findings.into_iter().map(|finding| Entry { finding, standing: Standing::Open }).collect(),
-        });
-        let waits = waits.collect();
-        Self { root: scan.root, checked: scan.checked, waits, problems: scan.problems, skipped: scan.skipped }
+    pub fn review(setup: Arc<Setup>, scan: Scan) -> Self {
+        let entry = |finding: Finding| Entry {
+            standing: if setup.policy.selects(&finding) { Standing::Open } else { Standing::Deselected },
+            finding: Finding { severity: setup.policy.severity(&finding), ..finding },
+        };
+        let Scan { root, checked, waits, directives, mut problems, skipped, nested: _ } = scan;
+        let mut waits: Vec<_> = waits
+            .into_iter()
+            .map(|judged| Reviewed { wait: judged.wait, entries: judged.findings.into_iter().map(entry).collect() })
+            .collect();
+        problems.extend(suppress::apply(&directives, &mut waits));
+        problems.sort_by(|a, b| a.path.cmp(&b.path));
+        let ages = waits.iter().flat_map(|reviewed| &reviewed.entries).map(|_| Age::New).collect();
+        Self { setup, root, checked, waits, problems, skipped, history: Vec::new(), ages, stale: 0 }
+    }
+
+    /// The project as it would be with other text in some files.
+    pub fn with_overlay(&self, overlay: &Overlay) -> Self {
+        let scan = scan::scan(&self.setup.request, &self.setup.settings, overlay, &());
+        let mut project = Self::review(Arc::clone(&self.setup), scan);
+        for (age, known) in &self.history {
+            project.recall(*age, known.clone());
+        }
+        project
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.waits.iter().flat_map(|reviewed| &reviewed.entries)
+    }
+
+    pub fn aged_entries(&self) -> impl Iterator<Item = (&Entry, Age)> {
+        self.entries().zip(self.ages.iter().copied())
+    }
+
+    /// The findings that the user hears about.
+    pub fn reported(&self) -> impl Iterator<Item = &Finding> {
+        let new = self.aged_entries().filter(|&(entry, age)| age == Age::New && self.is_significant(entry));
+        new.map(|(entry, _)| &entry.finding)
+    }
+
+    /// The findings that would be reported if all were new.
+    fn significant(&self) -> impl Iterator<Item = &Entry> {
+        self.entries().filter(|entry| self.is_significant(entry))
+    }
+
+    fn is_significant(&self, entry: &Entry) -> bool {
+        entry.standing == Standing::Open && entry.finding.severity >= self.setup.policy.min_severity
+    }
+
+    pub fn fails(&self) -> bool {
+        self.reported().any(|finding| finding.severity >= self.setup.policy.fail_on) || self.has_strict_problems()
+    }
+
+    pub fn has_strict_problems(&self) -> bool {
+        self.setup.policy.strict && !self.problems.is_empty()
+    }
+
+    /// Gives `age` to the findings that are among the `known` ones.
+    fn recall(&mut self, age: Age, known: Vec<Identity>) {
+        let mut open: Vec<_> =
+            self.entries().enumerate().filter(|(_, entry)| entry.standing == Standing::Open).collect();
+        // A note must not use up the entry of its more severe twin.
+        open.sort_by_key(|(_, entry)| std::cmp::Reverse(entry.finding.severity));
+        let (positions, current): (Vec<_>, Vec<_>) =
+            open.into_iter().map(|(position, entry)| (position, Identity::of(&entry.finding))).unzip();
+        let partners = identity::pair(&current, &known, |path| !self.root.join(path).exists());
+        for (position, partner) in positions.into_iter().zip(&partners) {
+            if partner.is_some() && self.ages[position] == Age::New {
+                self.ages[position] = age;
+            }
+        }
+        if age == Age::InBaseline {
+            let (found, looked_for) = (BTreeSet::from_iter(partners.into_iter().flatten()), self.coverage());
+            self.stale = (0..known.len()).filter(|index| !found.contains(index) && looked_for(&known[*index])).count();
+        }
+        self.history.push((age, known));
+    }
+
+    /// Tells whether this scan would have come across a finding, were it still there.
+    fn coverage(&self) -> impl Fn(&Identity) -> bool + use<> {
+        let named: BTreeSet<_> = self.setup.named().collect();
+        let unchecked = self.problems.iter().map(|problem| &problem.path);
+        let unchecked = unchecked.filter(|path| self.checked.binary_search(path).is_err());
+        let unseen = unchecked.chain(self.skipped.iter().map(|skipped| &skipped.path));
+        let unseen: BTreeSet<_> = unseen.map(|path| path.trim_end_matches('/').to_owned()).collect();
+        let selection = self.setup.policy.selection.clone();
+        move |identity| {
+            let path = identity.path.as_str();
+            let under =
+                |set: &BTreeSet<String>| set.contains(path) || paths::ancestors(path).any(|up| set.contains(up));
+            let was_run = RuleId::named(&identity.rule).is_some_and(|rule| selection.admits(rule));
+            was_run && under(&named) && !under(&unseen)
+        }
     }
 }

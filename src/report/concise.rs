@@ -1,21 +1,12 @@
 //! One line for each finding, in the shape that editors and `grep` know.
 
-use super::Report;
-use super::terminal::{self, BOLD, escape};
+use super::terminal::{BOLD, escape};
+use super::{Report, pretty};
 
 pub fn render(report: &Report) -> String {
-    let lines = report.entries.iter().map(|entry| {
-        let (finding, place) = (&entry.finding, &entry.finding.place);
-        let style = terminal::style(finding.severity);
-        format!(
-            "{BOLD}{}{BOLD:#}:{}:{}: {style}{}[{}]{style:#}: {}\n",
-            escape(&report.path(&place.source)),
-            place.line(),
-            place.column(),
-            finding.severity.name(),
-            finding.rule.id,
-            escape(&finding.message),
-        )
+    let lines = report.findings.iter().map(|finding| {
+        let (path, line, column) = (report.path(&finding.place), finding.place.line(), finding.place.column());
+        format!("{BOLD}{}{BOLD:#}:{line}:{column}: {}\n", escape(&path), pretty::headline(finding))
     });
     lines.collect()
 }

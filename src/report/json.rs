@@ -1,52 +1,138 @@
 //! The JSON report. Within a version, fields are only ever added.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::Report;
-use crate::gate::Entry;
+use super::summary::Hidden;
+use super::{Report, terminal};
+use crate::finding::{self, Severity};
 
-pub fn render(report: &Report) -> String {
-    let findings: Vec<_> = report.entries.iter().map(|entry| finding(report, entry)).collect();
-    let problems = report.projects.iter().flat_map(|project| {
-        project.problems.iter().map(|problem| {
-            let path = crate::paths::relative(&project.root.join(&problem.path), report.working_directory);
-            json!({"path": path, "message": problem.message})
-        })
-    });
-    let files: usize = report.projects.iter().map(|project| project.checked.len()).sum();
-    let summary = json!({"files": files, "findings": findings.len()});
-    format!(
-        "{:#}\n",
-        json!({"version": 1, "findings": findings, "problems": Value::from_iter(problems), "summary": summary})
-    )
+const VERSION: u32 = 1;
+
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u32,
+    findings: Vec<Finding<'a>>,
+    problems: Vec<Problem<'a>>,
+    summary: Summary,
 }
 
-fn finding(report: &Report, entry: &Entry) -> Value {
-    let (finding, place, fix) = (&entry.finding, &entry.finding.place, &entry.finding.fix);
-    let evidence = finding
-        .evidence
-        .iter()
-        .map(|item| json!({"path": report.path(&item.place.source), "line": item.place.line(), "text": item.text}));
-    let edits = fix.edits.iter().map(|edit| {
-        let span = edit.place.span;
-        json!({"path": report.path(&edit.place.source), "start": span.start, "end": span.end, "text": edit.text})
-    });
-    json!({
-        "rule": finding.rule.id,
-        "severity": finding.severity,
-        "path": report.path(&place.source),
-        "line": place.line(),
-        "column": place.column(),
-        "end_line": place.end_line(),
-        "end_column": place.end_column(),
-        "message": finding.message,
-        "evidence": Value::from_iter(evidence),
-        "fix": {
-            "description": fix.description,
-            "code": fix.code,
-            "applicable": fix.is_applicable(),
-            "doubt": fix.doubt,
-            "edits": Value::from_iter(edits),
+#[derive(Serialize)]
+struct Finding<'a> {
+    rule: &'a str,
+    severity: Severity,
+    path: String,
+    line: usize,
+    column: usize,
+    end_line: usize,
+    end_column: usize,
+    message: &'a str,
+    fingerprint: String,
+    evidence: Vec<Evidence<'a>>,
+    fix: Fix<'a>,
+}
+
+#[derive(Serialize)]
+struct Evidence<'a> {
+    path: String,
+    line: usize,
+    text: &'a str,
+}
+
+#[derive(Serialize)]
+struct Fix<'a> {
+    description: &'a str,
+    code: &'a str,
+    applicable: bool,
+    doubt: Option<&'a str>,
+    edits: Vec<Edit<'a>>,
+}
+
+#[derive(Serialize)]
+struct Edit<'a> {
+    path: String,
+    start: u32,
+    end: u32,
+    text: &'a str,
+}
+
+#[derive(Serialize)]
+struct Problem<'a> {
+    path: String,
+    message: &'a str,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    files: usize,
+    findings: usize,
+    suppressed: usize,
+    baselined: usize,
+    stale_baseline_entries: usize,
+}
+
+pub fn render(report: &Report) -> String {
+    let problems = report
+        .problems()
+        .map(|(root, problem)| Problem { path: report.shown(root, &problem.path), message: &problem.message });
+    let hidden = Hidden::of(report);
+    serialise(&Document {
+        version: VERSION,
+        findings: report.fingerprinted().map(|(found, fingerprint)| finding(report, found, fingerprint)).collect(),
+        problems: problems.collect(),
+        summary: Summary {
+            files: report.files(),
+            findings: report.findings.len(),
+            suppressed: hidden.suppressed,
+            baselined: hidden.in_baseline,
+            stale_baseline_entries: hidden.stale,
         },
     })
+}
+
+fn finding<'a>(report: &Report, finding: &'a finding::Finding, fingerprint: String) -> Finding<'a> {
+    let (place, fix) = (&finding.place, &finding.fix);
+    let evidence = finding.evidence.iter().map(|item| Evidence {
+        path: report.path(&item.place),
+        line: item.place.line(),
+        text: &item.text,
+    });
+    let edits = fix.edits.iter().map(|edit| Edit {
+        path: report.path(&edit.place),
+        start: edit.place.span.start,
+        end: edit.place.span.end,
+        text: &edit.text,
+    });
+    Finding {
+        rule: finding.rule.id,
+        severity: finding.severity,
+        path: report.path(place),
+        line: place.line(),
+        column: place.column(),
+        end_line: place.end_line(),
+        end_column: place.end_column(),
+        message: &finding.message,
+        fingerprint,
+        evidence: evidence.collect(),
+        fix: Fix {
+            description: &fix.description,
+            code: &fix.code,
+            applicable: fix.is_applicable(),
+            doubt: fix.doubt.as_deref(),
+            edits: edits.collect(),
+        },
+    }
+}
+
+/// Indented JSON that is safe on a terminal. serde_json escapes only what JSON itself requires.
+pub fn serialise(value: &impl Serialize) -> String {
+    let plain = serde_json::to_string_pretty(value).expect("reports have only strings as keys");
+    let mut safe = String::with_capacity(plain.len() + 1);
+    for character in plain.chars().chain(['\n']) {
+        if character != '\n' && terminal::is_unsafe(character) {
+            safe += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            safe.push(character);
+        }
+    }
+    safe
 }

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use clap::builder::styling::{AnsiColor, Style};
+use clap::builder::styling::AnsiColor;
+pub use clap::builder::styling::Style;
 
 use crate::finding::Severity;
 
@@ -11,6 +12,8 @@ pub const DIM: Style = Style::new().dimmed();
 pub const ERROR: Style = AnsiColor::Red.on_default().bold();
 pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 pub const NOTE: Style = AnsiColor::Cyan.on_default().bold();
+pub const ADDED: Style = AnsiColor::Green.on_default();
+pub const REMOVED: Style = AnsiColor::Red.on_default();
 
 pub fn style(severity: Severity) -> Style {
     match severity {
@@ -38,4 +41,9 @@ pub fn escape(text: &str) -> Cow<'_, str> {
 /// A number with its noun, as in "1 file" and "2 files".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// At most this many characters of the text, with `…` for the rest.
+pub fn shorten(text: &str, characters: usize) -> Cow<'_, str> {
+    text.char_indices().nth(characters).map_or(text.into(), |(cut, _)| format!("{}…", &text[..cut]).into())
 }

@@ -1,0 +1,24 @@
+//! GitLab's Code Quality report.
+
+use serde_json::{Value, json};
+
+use super::Report;
+use crate::finding::Severity;
+
+pub fn render(report: &Report) -> String {
+    let issues = report.fingerprinted().map(|(finding, fingerprint)| {
+        let severity = match finding.severity {
+            Severity::Error => "major",
+            Severity::Warning => "minor",
+            Severity::Note => "info",
+        };
+        json!({
+            "check_name": finding.rule.id,
+            "description": format!("{}: {}", finding.rule.id, finding.message),
+            "fingerprint": fingerprint,
+            "severity": severity,
+            "location": {"path": report.repository_path(&finding.place), "lines": {"begin": finding.place.line()}},
+        })
+    });
+    super::json::serialise(&Value::from_iter(issues))
+}
