@@ -136,3 +136,40 @@ impl Dropped {
         self.0.extend(fixes.into_iter().map(|(finding, reason)| (Self::key(finding), (finding.clone(), reason))));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::ops::Range;
+
+    use super::*;
+    use crate::finding::{Edit, Fix, Severity};
+    use crate::source::{Place, Source};
+
+    fn finding(name: &str, edits: &[(Range<usize>, &str)]) -> Finding {
+        let place = |range: Range<usize>| Place::new(&Source::sample("a", ""), range.into());
+        let edits = edits.iter().map(|(range, text)| Edit { place: place(range.clone()), text: text.to_string() });
+        Finding {
+            rule: crate::rules::all()[0],
+            severity: Severity::Warning,
+            place: place(0..0),
+            scope: name.into(),
+            message: String::new(),
+            label: String::new(),
+            evidence: Vec::new(),
+            fix: Fix { edits: edits.collect(), ..Fix::default() },
+        }
+    }
+
+    #[test]
+    fn fixes_that_meet_wait_for_another_round() {
+        let findings = [
+            finding("first", &[(0..0, "import a"), (10..20, "x")]),
+            finding("inside the first", &[(12..14, "x")]),
+            finding("around the first", &[(5..25, "x")]),
+            finding("another import", &[(0..0, "import b"), (30..35, "x")]),
+            finding("the same import", &[(0..0, "import a"), (30..35, "y")]),
+        ];
+        let batch: Vec<_> = compatible(findings.iter()).iter().map(|finding| &finding.scope).collect();
+        assert_eq!(batch, ["first", "the same import"]);
+    }
+}

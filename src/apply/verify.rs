@@ -96,3 +96,52 @@ fn tally(project: &Project) -> Tally {
     }
     tally
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Config;
+    use crate::finding::Edit;
+    use crate::gate::{Policy, Selection, Setup};
+    use crate::settings::Settings;
+    use crate::workspace::Request;
+
+    /// Gives the second of three findings a fix that replaces its place with `text`, and says why that is dropped.
+    fn dropped(path: &str, content: &str, text: &str) -> String {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().to_owned();
+        std::fs::write(root.join(path), content).unwrap();
+        let policy = Policy::new(Config::default(), Selection::default()).unwrap();
+        let setup =
+            Setup { request: Request { paths: vec![root.clone()], root }, settings: Settings::default(), policy };
+        let scan = crate::scan::scan(&setup.request, &setup.settings, &Overlay::new(), &());
+        let project = Project::review(Arc::new(setup), scan);
+        let mut findings: Vec<_> = project.reported().cloned().collect();
+        findings[1].fix.edits = vec![Edit { place: findings[1].place.clone(), text: text.into() }];
+        let trial = Trial { project: &project, drafts: &Drafts::default(), watched: &BTreeSet::new() };
+        let [(culprit, reason)] = &trial.culprits(&Vec::from_iter(&findings))[..] else { panic!("not one culprit") };
+        assert_eq!((findings.len(), culprit.place.span), (3, findings[1].place.span));
+        reason.clone()
+    }
+
+    fn pollers() -> String {
+        let poller = |name| format!("def {name}(u):\n  while True:\n    requests.get(u)\n    time.sleep(30)\n");
+        format!("import random\nimport time\nimport requests\n{}", ["a", "b", "c"].map(poller).concat())
+    }
+
+    #[test]
+    fn a_fix_that_leaves_its_finding_is_dropped_alone() {
+        assert_eq!(dropped("crontab", &"0 * * * * job\n".repeat(3), "0 0 * * *"), "the finding would remain");
+    }
+
+    #[test]
+    fn a_fix_that_breaks_the_syntax_is_dropped_alone() {
+        assert_eq!(dropped("a.py", &pollers(), "time.sleep(random.random() * ])"), "a.py would no longer parse");
+    }
+
+    #[test]
+    fn a_fix_that_causes_another_finding_is_dropped_alone() {
+        let reason = dropped("a.py", &pollers(), "time.sleep(30 + int(random.random()))");
+        assert_eq!(reason, "it would cause a new weak-jitter finding in a.py");
+    }
+}

@@ -1,5 +1,13 @@
 //! End-to-end tests. They run the binary in scratch projects, and are one crate so that they link once.
 
+mod apply;
+mod baseline;
+mod check;
+mod config;
 mod fixtures;
+mod formats;
+mod samples;
 mod simulate;
+mod since;
 mod support;
+mod suppressions;
