@@ -31,10 +31,21 @@ pub const DELAY_STEPS: usize = 4_000;
 pub const REACH_DEPTH: usize = 7;
 pub const REACH_CALLS: usize = 600;
 pub const REACH_FILES: usize = 12;
+/// Nodes of the code around a wait that are examined, and statements before or after it.
+pub const NEIGHBOUR_NODES: usize = 4_000;
+pub const NEIGHBOUR_STATEMENTS: usize = 12;
+/// Calls between a wait and the loop or timer that repeats it, or between wrappers.
+pub const CALL_HOPS: usize = 3;
+/// Expressions that one value is followed into.
+pub const FLOW_STEPS: usize = 80;
 /// Steps to find what one name refers to.
 pub const RESOLVE_STEPS: usize = 200;
-/// Files parsed to answer one search for callers, writers or implementations.
+/// Files parsed to answer one search for callers or writers.
 pub const SEARCH_FILES: usize = 16;
+/// Files parsed for the implementations of one abstract or unresolved method.
+pub const IMPLEMENTATION_FILES: usize = 4;
+/// Mentions of one function that are examined in one file.
+pub const REFERENCES_PER_FILE: usize = 64;
 
 /// Room for `NESTING` levels in any parser. Only the pages that are touched cost memory.
 pub const STACK_BYTES: usize = 96 << 20;

@@ -1,16 +1,157 @@
+//! What is known of libraries, as data: `rules/models/*.toml`, plus a team's own entries.
+
+mod condition;
+mod format;
+mod patterns;
+mod words;
+
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
+
+pub use condition::{Conditions, Expectation, Term};
+pub use format::*;
+pub use patterns::{Patterns, last_segment};
+pub use words::{WORDS, WordList, split};
+
 use crate::language::Language;
 
-/// One language's library knowledge, as it is written in a model file or in the configuration.
-#[derive(Clone, Debug, Default, serde::Deserialize, schemars::JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ModelFile {}
+fn built_in(language: Language) -> &'static str {
+    match language {
+        Language::Rust => include_str!("../../rules/models/rust.toml"),
+        Language::Python => include_str!("../../rules/models/python.toml"),
+        Language::JavaScript => include_str!("../../rules/models/javascript.toml"),
+        Language::Java => include_str!("../../rules/models/java.toml"),
+        Language::Go => include_str!("../../rules/models/go.toml"),
+    }
+}
 
+/// Each language's model is read when a file of that language first needs it.
 #[derive(Clone, Debug, Default)]
-pub struct Models {}
+pub struct Models {
+    own: Vec<(Language, ModelFile)>,
+    loaded: Arc<[OnceLock<Arc<Model>>; Language::ALL.len()]>,
+}
 
 impl Models {
-    /// The built-in models with a team's own added.
-    pub fn with(_own: impl IntoIterator<Item = (Language, ModelFile)>) -> Self {
-        Self {}
+    /// The built-in models with a team's own added. Its entries are tried first.
+    pub fn with(own: impl IntoIterator<Item = (Language, ModelFile)>) -> Self {
+        Self { own: own.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn of(&self, language: Language) -> &Model {
+        static SHARED: [OnceLock<Arc<Model>>; Language::ALL.len()] = [const { OnceLock::new() }; Language::ALL.len()];
+        self.loaded[language as usize].get_or_init(|| match self.own.iter().find(|(of, _)| *of == language) {
+            Some((_, own)) => Arc::new(Model::new(language, own.clone())),
+            None => Arc::clone(
+                SHARED[language as usize].get_or_init(|| Arc::new(Model::new(language, ModelFile::default()))),
+            ),
+        })
+    }
+}
+
+/// An entry that marks a call, or an option, as a wait.
+#[derive(Clone, Copy, Debug)]
+pub enum Entry<'m> {
+    Wait(&'m WaitModel),
+    Policy(&'m Policy),
+    Ttl(&'m TtlModel),
+}
+
+impl<'m> Entry<'m> {
+    pub fn calls(self) -> &'m Patterns {
+        match self {
+            Self::Wait(model) => &model.call,
+            Self::Policy(model) => &model.call,
+            Self::Ttl(model) => &model.call,
+        }
+    }
+
+    /// The entry applies only in files that hold one of these, if there are any.
+    pub fn needs(self) -> &'m [String] {
+        match self {
+            Self::Wait(model) => &model.needs,
+            Self::Policy(model) => &model.needs,
+            Self::Ttl(model) => &model.needs,
+        }
+    }
+
+    pub fn applies_to(self, text: &str) -> bool {
+        self.needs().is_empty()
+            || self.needs().iter().any(|word| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some())
+    }
+
+    /// The identifiers that a call, or an option, must carry to match.
+    pub fn names(self) -> impl Iterator<Item = &'m str> {
+        let options = if let Self::Policy(policy) = self { policy.option.as_slice() } else { &[] };
+        self.calls().last_segments().chain(options.iter().map(String::as_str))
+    }
+}
+
+#[derive(Debug)]
+pub struct Model {
+    pub data: ModelFile,
+    /// The team's entries alone. These also match the project's own functions.
+    pub own: ModelFile,
+    /// Positions in `entries`, by name.
+    by_name: FxHashMap<String, Vec<usize>>,
+}
+
+impl Model {
+    fn new(language: Language, own: ModelFile) -> Self {
+        let mut data = own.clone();
+        data.extend(toml::from_str(built_in(language)).expect("a test reads every built-in model"));
+        let mut model = Self { data, own, by_name: FxHashMap::default() };
+        let mut by_name: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+        for (position, entry) in model.entries().enumerate() {
+            entry.names().for_each(|name| by_name.entry(name.to_owned()).or_default().push(position));
+        }
+        by_name.values_mut().for_each(Vec::dedup);
+        model.by_name = by_name;
+        model
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
+        self.data.entries()
+    }
+
+    /// The entries that a call or option of this name could match, each with its position in `entries`.
+    pub fn named(&self, name: &str) -> impl Iterator<Item = (usize, Entry<'_>)> {
+        self.by_name
+            .get(name)
+            .into_iter()
+            .flatten()
+            .filter_map(|&position| Some((position, self.entries().nth(position)?)))
+    }
+
+    /// Whether the models say anything of this package, which spares a search for it in the project.
+    pub fn knows(&self, package: &str) -> bool {
+        let member = format!("{package}.member");
+        self.data.local.matches(&member) || self.data.remote.matches(&member)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn built_in_entries_can_be_found_by_name() {
+        for language in Language::ALL {
+            let models = Models::default();
+            for entry in models.of(language).entries() {
+                let names: Vec<_> = entry.names().collect();
+                assert!(!names.is_empty() && names.iter().all(|name| !name.contains('*')), "{entry:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn every_policy_names_its_source() {
+        for language in Language::ALL {
+            for policy in &Models::default().of(language).data.policy {
+                assert!(!policy.library.is_empty() && !policy.source.is_empty(), "{policy:?}");
+            }
+        }
     }
 }

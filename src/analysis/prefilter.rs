@@ -1,0 +1,104 @@
+//! Decides which files are worth parsing. Its words come from the models and the project's own wrappers.
+
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::OnceLock;
+
+use regex::bytes::{Regex, RegexBuilder};
+use rustc_hash::FxHashMap;
+
+use super::Analyser;
+use crate::frontend::{self, DIRECTIVE_MARK};
+use crate::index::{Query, Shape};
+use crate::language::Language;
+use crate::models::{Entry, Model};
+use crate::view::Kind;
+use crate::workspace::ReadError;
+use crate::{parallel, paths};
+
+pub(super) type PassedOver<'p> = FxHashMap<&'p str, Result<(), ReadError>>;
+
+/// Parsing this many files costs less than searching the whole project for wrappers.
+const FEW_FILES: usize = 24;
+
+/// A name that is called, or imported under another name.
+const CALLED: &str = r"\s*(?:[(<]|::<|as\s|:\s*\w+\s*[,}])";
+
+struct Filter<'m> {
+    /// The names that count in any file.
+    always: Regex,
+    /// Any word that some other entry needs.
+    gate: Regex,
+    gated: Vec<Entry<'m>>,
+}
+
+fn any_of<'w>(words: impl Iterator<Item = &'w str>, before: &str, after: &str) -> Regex {
+    let choices: Vec<_> = words.collect::<BTreeSet<_>>().into_iter().map(regex::escape).collect();
+    RegexBuilder::new(&format!("{before}(?:{}){after}", choices.join("|"))).unicode(false).build().expect("the words are escaped")
+}
+
+impl<'m> Filter<'m> {
+    fn new(model: &'m Model) -> Self {
+        let (open, gated): (Vec<_>, Vec<_>) = model.entries().partition(|entry| entry.needs().is_empty());
+        let always = any_of(open.into_iter().flat_map(Entry::names), "", CALLED);
+        Self { always, gate: any_of(gated.iter().flat_map(|entry| entry.needs()).map(String::as_str), "", ""), gated }
+    }
+
+    fn passes(&self, text: &str) -> bool {
+        let is_used = |entry: &Entry| entry.applies_to(text) && entry.names().any(|name| Shape::Use.occurs(text, name));
+        self.always.is_match(text.as_bytes())
+            || self.gate.is_match(text.as_bytes()) && self.gated.iter().any(is_used)
+            || memchr::memmem::find(text.as_bytes(), DIRECTIVE_MARK.as_bytes()).is_some()
+    }
+}
+
+impl<'p> Analyser<'p> {
+    pub(super) fn prefilter(&self, targets: &[String]) -> PassedOver<'p> {
+        let files = self.index.files;
+        if !files.settings.prefilter || targets.len() <= FEW_FILES {
+            return PassedOver::default();
+        }
+        let wanted: BTreeSet<_> = targets.iter().filter_map(|path| Language::of_path(path)).collect();
+        let is_wanted = |path: &'p String| Some((path.as_str(), Language::of_path(path).filter(|language| wanted.contains(language))?));
+        let sources: Vec<_> = files.listing().files.iter().filter_map(is_wanted).collect();
+        let filters: [OnceLock<Filter>; Language::ALL.len()] = Default::default();
+        let verdicts = parallel::map(files.settings.threads, &sources, |&(path, language)| {
+            let source = files.read_code(path)?;
+            let text = frontend::live_text(&source.text, language, files.inline_tests());
+            self.index.remember(path, text);
+            Ok(filters[language as usize].get_or_init(|| Filter::new(files.settings.models.of(language))).passes(text))
+        });
+
+        let (mut passed_over, mut admitted) = (PassedOver::default(), Vec::new());
+        for (&(path, language), verdict) in sources.iter().zip(verdicts) {
+            match verdict {
+                Ok(true) => admitted.push((path, language)),
+                other => drop(passed_over.insert(path, other.map(drop))),
+            }
+        }
+        while !admitted.is_empty() {
+            let users = parallel::map(files.settings.threads, &admitted, |&(path, language)| {
+                // The panic comes again, and is reported, when the file itself is checked.
+                catch_unwind(AssertUnwindSafe(|| self.wrapper_users(path, language))).unwrap_or_default()
+            });
+            admitted = users.into_iter().flatten().filter(|(path, _)| passed_over.remove(path).is_some()).collect();
+        }
+        passed_over
+    }
+
+    /// The files that may call a sleep wrapper declared in this one.
+    fn wrapper_users(&self, path: &str, language: Language) -> Vec<(&'p str, Language)> {
+        let Some(view) = self.index.view(path) else { return Vec::new() };
+        let functions = view.root().subtree().filter(|node| node.is(Kind::Function) && self.index.is_exported(*node));
+        let mut queries = Vec::new();
+        for wrapper in functions.filter(|&function| self.is_wrapper(function)) {
+            queries.push(Query::new(language, wrapper.label(), Shape::Use));
+            // A default export may be imported under any name.
+            if view.root().declarations("default").next().is_some() {
+                let module = Some(paths::stem(path)).filter(|stem| *stem != "index").unwrap_or(paths::file_name(paths::parent(path)));
+                queries.extend(module.rsplit(['-', '.']).next().map(|word| Query::new(language, word, Shape::Use)));
+            }
+        }
+        queries.iter().flat_map(|query| self.index.search(query).to_vec()).map(|user| (user, language)).collect()
+    }
+}

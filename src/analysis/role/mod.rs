@@ -1,0 +1,111 @@
+//! Why the code waits, and which code it waits between.
+
+mod guard;
+mod loops;
+mod sleeps;
+mod tickers;
+mod timers;
+
+pub use guard::{Sense, failure, guards};
+pub use loops::{Exit, arm_of, exits};
+
+use super::{Analyser, Site};
+use crate::models::{WORDS, WaitKind, WordList};
+use crate::view::{Kind, Node};
+use crate::wait::{Answer, Purpose, Role};
+
+/// The code that a wait spaces out.
+#[derive(Clone, Debug, Default)]
+pub struct Work<'p> {
+    /// Statements and expressions that run, and values that are run as tasks.
+    pub regions: Vec<Node<'p>>,
+    pub tasks: Vec<Node<'p>>,
+    /// Parts of the regions that do not run in the same round as the wait.
+    pub except: Vec<Node<'p>>,
+}
+
+impl<'p> Work<'p> {
+    pub fn of(regions: impl IntoIterator<Item = Node<'p>>) -> Self {
+        Self { regions: regions.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn tasks(tasks: impl IntoIterator<Item = Node<'p>>) -> Self {
+        Self { tasks: tasks.into_iter().collect(), ..Self::default() }
+    }
+
+    /// The calls written in the work itself.
+    pub fn calls(&self) -> impl Iterator<Item = Node<'p>> {
+        let nodes = self.regions.iter().chain(&self.tasks).flat_map(|region| region.subtree_except(|node| self.except.contains(&node)));
+        nodes.take(crate::limits::NEIGHBOUR_NODES).filter(|node| node.is(Kind::Call))
+    }
+
+    /// The names of what it calls or runs.
+    pub fn names(&self) -> impl Iterator<Item = &'p str> {
+        let called = self.calls().map(Node::callee_name).filter(|name| !WORDS.reach.inert.has(name));
+        called.chain(self.tasks.iter().map(|task| task.callee().and_then(|_| task.receiver()).unwrap_or(*task).name()))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Cycle<'p> {
+    /// `Retry` and `Periodic` may yet be refined, once the reach is known.
+    pub role: Answer<Role>,
+    pub work: Work<'p>,
+    /// Where the wait takes effect: the wait, a tick, or the call of the helper that waits.
+    pub anchor: Node<'p>,
+    /// The loop that repeats it.
+    pub repetition: Option<Node<'p>>,
+    /// What shows that it follows a failure.
+    pub failure: Option<Node<'p>>,
+    /// It ends at the first success.
+    pub is_one_shot: bool,
+}
+
+impl<'p> Cycle<'p> {
+    fn new(role: Role, anchor: Node<'p>, work: Work<'p>) -> Self {
+        Self { role: Answer::new(role, None), work, anchor, repetition: None, failure: None, is_one_shot: false }
+    }
+
+    fn other(purpose: Purpose, anchor: Node<'p>) -> Self {
+        Self::new(Role::Other(purpose), anchor, Work::default())
+    }
+
+    fn after(failure: Node<'p>, anchor: Node<'p>, work: Work<'p>) -> Self {
+        Self { failure: Some(failure), ..Self::new(Role::Retry, anchor, work).because(failure, "waits after this failure") }
+    }
+
+    fn because(mut self, node: Node<'p>, text: &str) -> Self {
+        self.role.evidence.push(node.says(text));
+        self
+    }
+
+    pub fn repeats(&self) -> bool {
+        !matches!(self.role.value, Role::Other(_))
+    }
+}
+
+impl<'p> Site<'p> {
+    /// The names that say what the wait is for: of its delay, its handle, and the function that holds it.
+    pub(super) fn names(&self) -> impl Iterator<Item = &'p str> + use<'p> {
+        let handle = self.at.ancestors().take(3).find_map(|outer| outer.get(crate::view::Slot::Target).filter(|_| outer.is(Kind::Assign)));
+        let delay = self.delay.into_iter().flat_map(Node::identifiers);
+        delay.chain(handle.map(Node::name)).chain(self.at.named_owner().map(Node::label))
+    }
+
+    pub(super) fn is_named(&self, words: &WordList) -> bool {
+        words.is_in_any(self.names())
+    }
+}
+
+impl<'p> Analyser<'p> {
+    pub(super) fn cycle(&self, site: &Site<'p>) -> Cycle<'p> {
+        let is_inside_wrapper = site.at.ancestors().filter(|node| node.is(Kind::Function)).take(2).any(|function| self.is_wrapper(function));
+        match site.kind {
+            _ if is_inside_wrapper => Cycle::other(Purpose::Wrapper, site.at),
+            WaitKind::Sleep | WaitKind::Timeout if site.at.destination().is_none() || site.at.has(crate::view::Flags::AWAITED) || site.kind == WaitKind::Timeout => self.sleep_cycle(site, site.at),
+            WaitKind::Sleep | WaitKind::Timeout | WaitKind::Alarm | WaitKind::Ticker => self.ticker_cycle(site),
+            WaitKind::Timer => self.timer_cycle(site),
+            WaitKind::Repeat => self.repeat_cycle(site),
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! The role of a ticker or alarm, from the places where it is waited on.
+
+use super::sleeps::loop_around;
+use super::{Cycle, loops};
+use crate::analysis::{Analyser, Site, flow};
+use crate::models::{WORDS, WaitKind};
+use crate::view::{Flags, Kind, Node, Slot};
+use crate::wait::Purpose;
+
+fn is_waited_on(node: Node) -> bool {
+    node.has(Flags::AWAITED) || matches!(node.slot(), Slot::Source | Slot::Test) && loops::arm_of(node).is_some() || node.slot() == Slot::Source
+        || node.parent().is_some_and(|parent| parent.name() == "<-" || parent.is(Kind::List))
+}
+
+impl<'p> Analyser<'p> {
+    /// The expressions that hold a site's ticker. For a reset, that is the ticker which it is called on.
+    pub(in crate::analysis) fn handles(&self, site: &Site<'p>) -> Vec<Node<'p>> {
+        let passes = |name: &str| WORDS.role.ticks.has(name) || WORDS.code.transparent.has(name) || name == "new";
+        let reset = site.call.receiver().filter(|_| WORDS.role.resets.has(site.call.callee_name()));
+        let starts = reset.and_then(|handle| handle.subtree().find(|part| part.slot() != Slot::Callee && !part.is(Kind::Call))).map_or_else(|| vec![site.at], flow::reads);
+        starts.into_iter().flat_map(|start| self.flow(start, passes)).collect()
+    }
+
+    pub(super) fn ticker_cycle(&self, site: &Site<'p>) -> Cycle<'p> {
+        let ticks: Vec<_> = self.handles(site).into_iter().filter(|&node| is_waited_on(node)).collect();
+        let cycle_at = |tick: Node<'p>| match loop_around(tick) {
+            // An alarm set ahead of a loop goes off once.
+            Some(repetition) if site.kind != WaitKind::Ticker && !repetition.contains(site.at) && tick.owner() == site.at.owner() => {
+                Cycle::other(if loop_around(site.at).is_some() { Purpose::Timeout } else { Purpose::Once }, tick)
+            }
+            Some(repetition) if site.kind != WaitKind::Ticker && let Some(failure) = super::failure(site.at, repetition).filter(|_| repetition.contains(site.at)) => {
+                loops::cycle(repetition, tick, site, Some(failure))
+            }
+            None if site.kind == WaitKind::Ticker => Cycle::other(Purpose::Once, tick),
+            _ => self.sleep_cycle(site, tick),
+        };
+        let cycles: Vec<_> = ticks.into_iter().map(cycle_at).collect();
+        match cycles.iter().find(|cycle| cycle.repeats()).or(cycles.last()) {
+            Some(cycle) => cycle.clone(),
+            None if site.kind == WaitKind::Sleep => self.sleep_cycle(site, site.at),
+            None => Cycle::other(Purpose::Once, site.at),
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Matches calls against the models, and says which of them sleep or set a timer.
+
+use std::sync::Arc;
+
+use super::Analyser;
+use super::wrapper::Wrapper;
+use crate::index::Thing;
+use crate::models::{Argument, Entry, Unit, WORDS, WaitKind, WaitModel, last_segment};
+use crate::view::{Flags, Kind, Node, Slot};
+
+/// A call that waits, with its arguments sorted out.
+#[derive(Clone, Debug)]
+pub struct Site<'p> {
+    pub call: Node<'p>,
+    /// Where control pauses: the call, or the promise that it settles.
+    pub at: Node<'p>,
+    pub kind: WaitKind,
+    /// A wrapper with a default needs none.
+    pub delay: Option<Node<'p>>,
+    pub first: Option<Node<'p>>,
+    pub work: Option<Node<'p>>,
+    pub unit: Unit,
+    /// An expression that names the unit, such as `TimeUnit.SECONDS`.
+    pub unit_named_by: Option<Node<'p>>,
+    /// The project's own function through which it sleeps.
+    pub(super) wrapper: Option<Arc<Wrapper<'p>>>,
+}
+
+impl<'p> Site<'p> {
+    pub fn sleeps(&self) -> bool {
+        matches!(self.kind, WaitKind::Sleep | WaitKind::Timeout)
+    }
+
+    /// The wrapper's parameter that takes the delay.
+    pub fn parameter(&self) -> Option<Node<'p>> {
+        self.wrapper.as_ref().map(|wrapper| wrapper.parameter)
+    }
+}
+
+/// The first of these arguments that a call gives. A keyword may also be an entry of an object argument.
+pub(super) fn argument<'p>(call: Node<'p>, choices: &[Argument]) -> Option<Node<'p>> {
+    choices.iter().find_map(|choice| match choice {
+        Argument::Position(position) => call.arg(*position),
+        Argument::Keyword(name) => std::iter::once(call).chain(call.args().filter(|arg| arg.is(Kind::Record))).find_map(|holder| holder.pair(name))?.value(),
+    })
+}
+
+/// The name under which the models would list a node: for an import, its original one.
+fn listed_name(node: Node<'_>) -> &str {
+    let named = node.callee().or(node.get(Slot::Type).filter(|_| node.is(Kind::Record))).unwrap_or(node);
+    match named.view.import(named.name()).filter(|_| matches!(named.kind(), Kind::Name | Kind::Type)) {
+        Some(import) => import.members.last().filter(|name| *name != "default").map_or_else(|| last_segment(&import.module), String::as_str),
+        None => last_segment(named.name()),
+    }
+}
+
+impl<'p> Analyser<'p> {
+    /// The model entries that a call, literal, decorator or option matches.
+    pub(super) fn entries(&self, node: Node<'p>) -> Vec<Entry<'p>> {
+        let (model, file) = (self.index.model(node), node.view.root());
+        let is_option = node.is(Kind::Pair) || node.slot() == Slot::Target;
+        let applies = |&(position, entry): &(usize, Entry)| self.applicable.get(&(file, position), || entry.applies_to(&node.view.source.text));
+        let mut entries: Vec<_> = model.named(if is_option { node.name() } else { listed_name(node) }).filter(applies).map(|(_, entry)| entry).collect();
+        if is_option {
+            entries.retain(|entry| matches!(entry, Entry::Policy(policy) if policy.option.iter().any(|option| option == node.name())));
+        } else if !entries.is_empty() && !node.has(Flags::MACRO) {
+            let paths = self.index.paths(node);
+            let is_own = |entry: &Entry| model.own.entries().any(|own| own.calls() == entry.calls()) && entry.calls().matches_any(&self.index.own_paths(node));
+            entries.retain(|entry| entry.calls().matches_any(&paths) || is_own(entry));
+        } else {
+            entries.clear();
+        }
+        entries
+    }
+
+    pub(super) fn site(&self, call: Node<'p>) -> Option<Site<'p>> {
+        if !call.is(Kind::Call) || call.has(Flags::MACRO) {
+            return None;
+        }
+        self.modelled_site(call).or_else(|| self.wrapper_site(call, 0))
+    }
+
+    pub(super) fn modelled_site(&self, call: Node<'p>) -> Option<Site<'p>> {
+        self.index.model(call).named(listed_name(call)).next()?;
+        self.sites.get(&call, || {
+            self.entries(call).into_iter().find_map(|entry| if let Entry::Wait(model) = entry { self.fitted(call, model) } else { None })
+        })
+    }
+
+    fn fitted(&self, call: Node<'p>, model: &WaitModel) -> Option<Site<'p>> {
+        let delay = argument(call, &model.delay).filter(|delay| !matches!(delay.kind(), Kind::Function | Kind::Constant))?;
+        let subjects = || call.receiver().into_iter().chain(call.arg(0).filter(|first| *first != delay)).flat_map(Node::identifiers);
+        if model.arity.is_some_and(|arity| arity != call.args().count()) || model.on.as_ref().is_some_and(|words| !words.is_in_any(subjects())) {
+            return None;
+        }
+        let receiver_as_unit = call.receiver().filter(|receiver| WORDS.units.contains_key(&receiver.name().to_lowercase()) || WORDS.delay.unit_names.ends(receiver.name()));
+        let mut site = Site {
+            call,
+            at: call,
+            kind: model.kind,
+            delay: Some(delay),
+            first: argument(call, &model.first),
+            work: argument(call, &model.work),
+            unit: model.unit,
+            unit_named_by: argument(call, &model.unit_from).or(receiver_as_unit.filter(|_| model.kind == WaitKind::Sleep)),
+            wrapper: None,
+        };
+        if site.kind == WaitKind::Timer && let Some(promise) = site.work.and_then(|work| self.promise_settled_by(work)) {
+            (site.kind, site.at, site.work) = (WaitKind::Sleep, promise, None);
+        }
+        Some(site)
+    }
+
+    /// The `new Promise(resolve => …)` that a timer's callback does nothing but resolve.
+    fn promise_settled_by(&self, callback: Node<'p>) -> Option<Node<'p>> {
+        let executor = callback.owner();
+        let promise = executor.fills(Slot::Arg, Kind::Call).filter(|call| WORDS.code.promise.has(call.callee_name()))?;
+        let resolve = executor.get(Slot::Param)?;
+        let bodies = if callback.is(Kind::Function) { vec![callback] } else { self.index.runnables(callback) };
+        let does_work = |call: Node<'p>| !WORDS.reach.inert.has(call.callee_name()) && self.index.targets(call).iter().any(Thing::is_code) && call.args().next().is_some();
+        let resolves = |region: Node<'p>| region.occurrences(resolve.name()).any(|name| name.declaration() == Some(resolve));
+        (resolves(callback) || bodies.iter().any(|&body| resolves(body)))
+            .then_some(promise)
+            .filter(|_| !callback.subtree().any(|node| node.is(Kind::Call) && does_work(node)))
+    }
+
+    /// The waits directly in a stretch of code, outside its nested functions unless they are promises.
+    pub(super) fn sites_in(&self, region: Node<'p>) -> impl Iterator<Item = Site<'p>> {
+        region.subtree().take(crate::limits::NEIGHBOUR_NODES).filter_map(|node| self.site(node)).filter(move |site| site.at.owner() == region || site.at.owner() == region.owner())
+    }
+}

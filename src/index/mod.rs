@@ -1,0 +1,191 @@
+//! What a name refers to, across files. Nothing here knows about timers.
+//!
+//! Other files are parsed only when a question needs them. Every answer is a function of the project
+//! alone, never of what was asked before, so that findings do not depend on order or threads.
+
+mod callers;
+mod classes;
+pub mod manifest;
+mod memo;
+mod modules;
+mod resolve;
+mod search;
+mod shape;
+
+use std::sync::Arc;
+
+pub use callers::{Callers, is_distinctive};
+pub use memo::Memo;
+pub use search::{Query, Sketch};
+pub use shape::Shape;
+
+use crate::language::Language;
+use crate::limits;
+use crate::models::Model;
+use crate::view::{Kind, Node, Slot, View};
+use crate::workspace::Files;
+
+/// A file or folder whose top-level names can be imported.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Module {
+    File(Arc<str>),
+    Folder(Arc<str>),
+}
+
+/// What an expression may stand for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Thing<'p> {
+    Module(Module, Language),
+    Function(Node<'p>),
+    Class(Node<'p>),
+    Instance(Node<'p>),
+    /// An object literal.
+    Record(Node<'p>),
+    /// A declaration, assigned field or record entry. Only `meaning` yields these.
+    Variable(Node<'p>),
+    /// Whatever a caller passes.
+    Parameter(Node<'p>),
+    /// Something from outside the project, or made from it: the full dotted path that led there.
+    Library(Arc<str>),
+    /// A collection of these.
+    Elements(Vec<Thing<'p>>),
+}
+
+pub struct Index<'p> {
+    pub files: &'p Files<'p>,
+    meanings: Memo<Node<'p>, Arc<[Thing<'p>]>>,
+    imports: Memo<(Language, String, String), Vec<Module>>,
+    searches: Memo<Query, Arc<[&'p str]>>,
+    callers: Memo<Node<'p>, Arc<Callers<'p>>>,
+    overrides: Memo<Node<'p>, Arc<[Node<'p>]>>,
+    sketches: search::Sketches<'p>,
+    manifests: manifest::Manifests,
+}
+
+impl<'p> Index<'p> {
+    pub fn new(files: &'p Files<'p>) -> Self {
+        Self {
+            files,
+            meanings: Memo::default(),
+            imports: Memo::default(),
+            searches: Memo::default(),
+            callers: Memo::default(),
+            overrides: Memo::default(),
+            sketches: search::Sketches::default(),
+            manifests: manifest::Manifests::default(),
+        }
+    }
+
+    pub fn model(&self, node: Node) -> &'p Model {
+        self.files.settings.models.of(node.view.language)
+    }
+
+    /// A file that questions may lead into: one that is not skipped, and that parses.
+    pub fn view(&self, path: &str) -> Option<&'p View> {
+        self.files.skip_reason(path).is_none().then(|| self.files.view(path).ok()).flatten()
+    }
+
+    fn resolver(&self) -> resolve::Resolver<'_, 'p> {
+        resolve::Resolver::new(self, limits::RESOLVE_STEPS)
+    }
+
+    /// What a name or field is declared as, without looking at a variable's value.
+    pub fn meaning(&self, node: Node<'p>) -> Arc<[Thing<'p>]> {
+        self.meanings.get(&node, || self.resolver().meaning(node).into())
+    }
+
+    /// What an expression may evaluate to.
+    pub fn things(&self, node: Node<'p>) -> Vec<Thing<'p>> {
+        match node.kind() {
+            Kind::Name | Kind::Field => self.resolver().evaluate(self.meaning(node).to_vec()),
+            _ => self.resolver().things(node),
+        }
+    }
+
+    /// What a call calls, or the type that a literal builds.
+    pub fn targets(&self, call: Node<'p>) -> Vec<Thing<'p>> {
+        let mut targets = call.callee().or(call.get(Slot::Type)).map_or_else(|| self.things(call), |callee| self.things(callee));
+        let passed = call.args().count();
+        let is_overload = |thing: &Thing| matches!(thing, Thing::Function(function) if function.all(Slot::Param).count() != passed);
+        if call.is(Kind::Call) && !targets.iter().all(is_overload) && call.view.facts.implicit_this {
+            targets.retain(|thing| !is_overload(thing));
+        }
+        targets
+    }
+
+    /// The dotted paths that models are matched against. An unresolved method is `?.name`.
+    pub fn paths(&self, call: Node<'p>) -> Vec<Arc<str>> {
+        let targets = self.targets(call);
+        let mut paths: Vec<_> = targets.iter().filter_map(Thing::library).cloned().collect();
+        let named = call.callee().unwrap_or(call);
+        if paths.is_empty() && named.is(Kind::Field) && !targets.iter().any(Thing::is_code) {
+            paths.push(format!("?.{}", named.name()).into());
+        }
+        paths
+    }
+
+    /// The paths by which a team's own models name the project's functions: `folder.file.Class.method`.
+    pub fn own_paths(&self, call: Node<'p>) -> Vec<Arc<str>> {
+        let path = |node: Node| {
+            let file = node.path().rsplit_once('.').map_or(node.path(), |(stem, _)| stem).replace('/', ".");
+            let class = node.parent().and_then(|parent| parent.of_kind(Kind::Class)).map_or(String::new(), |class| format!("{}.", class.name()));
+            Arc::from(format!("{file}.{class}{}", node.label()))
+        };
+        let declared = self.targets(call).into_iter().filter_map(|thing| match thing {
+            Thing::Function(node) | Thing::Class(node) => Some(path(node)),
+            _ => None,
+        });
+        declared.chain(self.paths(call)).collect()
+    }
+
+    /// The functions that run when a value is used as a task: itself, or an object's `run` method.
+    pub fn runnables(&self, node: Node<'p>) -> Vec<Node<'p>> {
+        let mut functions = Vec::new();
+        for thing in self.things(node) {
+            match thing {
+                Thing::Function(function) => functions.extend(self.bodies(function)),
+                Thing::Instance(class) | Thing::Class(class) => functions.extend(classes::entry_points(class)),
+                _ => {}
+            }
+        }
+        functions
+    }
+
+    /// The modules that an import's specifier names; none for a library.
+    pub fn locate(&self, from: &View, specifier: &str) -> Vec<Module> {
+        let key = (from.language, from.source.path.clone(), specifier.to_owned());
+        self.imports.get(&key, || modules::of(from.language).locate(self, &from.source.path, specifier))
+    }
+
+    /// The files that may declare what a name or `module.name` refers to, found without parsing them.
+    pub fn likely_origins(&self, name: Node<'p>) -> Vec<Arc<str>> {
+        let system = modules::of(name.view.language);
+        let root = name.subtree().last().filter(|root| root.is(Kind::Name) && root.lookup(root.name()).is_none());
+        let Some(root) = root else { return Vec::new() };
+        let (mut found, mut members) = match name.view.import(root.name()) {
+            Some(import) => (self.locate(name.view, &import.module), import.members.iter().map(String::as_str).collect()),
+            None => (system.ambient(self, name.path()), vec![root.name()]),
+        };
+        members.extend(name.subtree().rev().skip(1).map(Node::name));
+        for member in members {
+            found = found.iter().flat_map(|module| system.narrow(self, module, member)).collect();
+        }
+        found.into_iter().filter_map(|module| if let Module::File(path) = module { Some(path) } else { None }).collect()
+    }
+
+    /// Whether a file is compiled only for tests, by the way its parent module declares it.
+    pub fn is_test_module(&self, path: &str, language: Language) -> bool {
+        modules::of(language).is_test_module(self, path)
+    }
+}
+
+impl Thing<'_> {
+    pub fn library(&self) -> Option<&Arc<str>> {
+        if let Self::Library(path) = self { Some(path) } else { None }
+    }
+
+    /// Whether the project itself declares it.
+    pub fn is_code(&self) -> bool {
+        matches!(self, Self::Function(_) | Self::Class(_))
+    }
+}

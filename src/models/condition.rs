@@ -1,0 +1,93 @@
+//! Conditions on a policy's options, such as `multiplier & !random`.
+
+/// Alternatives, each of which is terms joined by `&`.
+#[derive(Clone, Debug, Default, serde::Deserialize, schemars::JsonSchema)]
+#[serde(try_from = "Vec<String>")]
+pub struct Conditions(#[schemars(with = "Vec<String>")] Vec<Vec<Term>>);
+
+#[derive(Clone, Debug)]
+pub struct Term {
+    negated: bool,
+    option: String,
+    pub expects: Expectation,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expectation {
+    /// `name`: given, and not zero, false or null.
+    On,
+    /// `name=off`: given as zero, false or null.
+    Off,
+    /// `name=list`: given as a list or tuple.
+    List,
+    /// `name=word`: its value's text holds the word.
+    Mentions(String),
+    /// `name>other`: above a number, or another option.
+    Above(String),
+}
+
+impl Term {
+    /// A trailing `*` matches every option that starts alike.
+    pub fn is_about(&self, option: &str) -> bool {
+        self.option.strip_suffix('*').map_or(self.option == option, |prefix| option.starts_with(prefix))
+    }
+
+    fn parse(written: &str) -> Result<Self, String> {
+        let term = written.strip_prefix('!').unwrap_or(written);
+        let (option, expects) = match (term.split_once('='), term.split_once('>')) {
+            (Some((option, "off")), _) => (option, Expectation::Off),
+            (Some((option, "list")), _) => (option, Expectation::List),
+            (Some((option, word)), _) => (option, Expectation::Mentions(word.to_owned())),
+            (_, Some((option, bound))) => (option, Expectation::Above(bound.to_owned())),
+            _ => (term, Expectation::On),
+        };
+        if option.is_empty() || !option.trim_end_matches('*').chars().all(|c| c.is_alphanumeric() || c == '_') {
+            return Err(format!("`{written}` is not a condition: write `name`, `!name`, `name=word` or `name>number`"));
+        }
+        Ok(Self { negated: term != written, option: option.to_owned(), expects })
+    }
+}
+
+impl TryFrom<Vec<String>> for Conditions {
+    type Error = String;
+
+    fn try_from(written: Vec<String>) -> Result<Self, String> {
+        let terms =
+            |all: &String| all.split('&').map(str::trim).filter(|term| *term != "always").map(Term::parse).collect();
+        written.iter().map(terms).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+impl Conditions {
+    pub fn hold(&self, met: impl Fn(&Term) -> bool) -> bool {
+        self.0.iter().any(|terms| terms.iter().all(|term| met(term) != term.negated))
+    }
+
+    /// For conditions that only narrow: having none means always.
+    pub fn allow(&self, met: impl Fn(&Term) -> bool) -> bool {
+        self.0.is_empty() || self.hold(met)
+    }
+
+    pub fn are_about(&self, option: &str) -> bool {
+        self.0.iter().flatten().any(|term| term.is_about(option))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(written: &[&str]) -> Result<Conditions, String> {
+        written.iter().map(|&condition| condition.to_owned()).collect::<Vec<_>>().try_into()
+    }
+
+    #[test]
+    fn any_alternative_with_all_its_terms() {
+        let conditions = parse(&["multiplier & !random", "wait_*"]).unwrap();
+        let given = |options: &[&str]| conditions.hold(|term| options.iter().any(|option| term.is_about(option)));
+        assert!(given(&["multiplier"]) && given(&["wait_fixed"]));
+        assert!(!given(&["multiplier", "random"]) && !given(&[]));
+        assert!(parse(&["always"]).unwrap().hold(|_| false));
+        assert!(parse(&["a | b"]).unwrap_err().contains("not a condition"));
+    }
+}

@@ -1,0 +1,257 @@
+//! What names suggest. These rank below data flow, and live in `rules/models/words.toml`.
+
+use std::sync::LazyLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Deserialize;
+
+pub static WORDS: LazyLock<Words> = LazyLock::new(|| {
+    toml::from_str(include_str!("../../rules/models/words.toml")).expect("a test reads the word lists")
+});
+
+/// An identifier or sentence as lower-case words between spaces: `retryHTTPCall` is ` retry http call `.
+pub fn split(name: &str) -> String {
+    let mut words = String::with_capacity(name.len() + 8);
+    words.push(' ');
+    let bytes = name.as_bytes();
+    for (at, &byte) in bytes.iter().enumerate() {
+        let follows = |test: fn(&u8) -> bool| at > 0 && test(&bytes[at - 1]);
+        let ends_acronym = follows(u8::is_ascii_uppercase) && bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
+        let starts_word = byte.is_ascii_uppercase()
+            && (follows(u8::is_ascii_lowercase) || follows(u8::is_ascii_digit) || ends_acronym);
+        if (starts_word || !byte.is_ascii_alphanumeric()) && !words.ends_with(' ') {
+            words.push(' ');
+        }
+        if byte.is_ascii_alphanumeric() {
+            words.push(char::from(byte.to_ascii_lowercase()));
+        }
+    }
+    if !words.ends_with(' ') {
+        words.push(' ');
+    }
+    words
+}
+
+/// Words separated by spaces. `_` joins the words of a phrase, and a trailing `*` allows any ending.
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
+#[serde(from = "String")]
+pub struct WordList {
+    words: FxHashSet<String>,
+    /// Phrases and stems, spaced as `split` spaces them.
+    fragments: Vec<String>,
+}
+
+impl From<String> for WordList {
+    fn from(written: String) -> Self {
+        let (fragments, words): (Vec<_>, Vec<_>) =
+            written.split_whitespace().partition(|entry| entry.contains(['_', '*']));
+        let spaced = |entry: &str| format!(" {} ", entry.replace('_', " ")).replace("* ", "");
+        Self {
+            words: words.into_iter().map(str::to_owned).collect(),
+            fragments: fragments.into_iter().map(spaced).collect(),
+        }
+    }
+}
+
+impl WordList {
+    /// Whether any word of the name is listed.
+    pub fn is_in(&self, name: &str) -> bool {
+        self.finds(&split(name))
+    }
+
+    fn finds(&self, spaced: &str) -> bool {
+        spaced.split(' ').any(|word| self.words.contains(word))
+            || self.fragments.iter().any(|fragment| spaced.contains(fragment.as_str()))
+    }
+
+    pub fn is_in_any<'n>(&self, names: impl IntoIterator<Item = &'n str>) -> bool {
+        names.into_iter().any(|name| self.is_in(name))
+    }
+
+    /// Whether the whole name is listed.
+    pub fn has(&self, name: &str) -> bool {
+        let spaced = split(name);
+        self.words.contains(spaced.trim())
+            || self.fragments.iter().any(|fragment| {
+                spaced.starts_with(fragment.as_str()) && (!fragment.ends_with(' ') || spaced == *fragment)
+            })
+    }
+
+    /// Whether the name's last word is listed: the noun that says what a thing is.
+    pub fn ends(&self, name: &str) -> bool {
+        let spaced = split(name);
+        spaced.split_whitespace().next_back().is_some_and(|last| self.words.contains(last))
+            || self.fragments.iter().any(|fragment| spaced.ends_with(fragment.as_str()))
+    }
+
+    /// Whether the name's first word is listed: the verb that says what a call does.
+    pub fn starts(&self, name: &str) -> bool {
+        let spaced = split(name);
+        spaced.split_whitespace().next().is_some_and(|first| self.words.contains(first))
+            || self.fragments.iter().any(|fragment| spaced.starts_with(fragment.as_str()))
+    }
+}
+
+/// The model file says what each list is for.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Words {
+    pub units: FxHashMap<String, f64>,
+    pub operators: std::collections::BTreeMap<String, WordList>,
+    pub code: CodeWords,
+    pub delay: DelayWords,
+    pub role: RoleWords,
+    pub reach: ReachWords,
+    pub context: ContextWords,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CodeWords {
+    pub wrapper_types: WordList,
+    pub transparent: WordList,
+    pub elements: WordList,
+    pub entry_points: WordList,
+    pub setters: WordList,
+    pub promise: WordList,
+    pub spawns: WordList,
+    pub iterates: WordList,
+    pub functional_types: WordList,
+    pub task_options: WordList,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DelayWords {
+    pub sleeps: WordList,
+    pub random: WordList,
+    pub unranged: WordList,
+    pub instance: WordList,
+    pub hashes: WordList,
+    pub server: WordList,
+    pub settings: WordList,
+    pub passes: WordList,
+    pub converts: WordList,
+    pub powers: WordList,
+    pub smallest: WordList,
+    pub largest: WordList,
+    pub boundaries: WordList,
+    pub expiry: WordList,
+    pub lengths: WordList,
+    pub integers: WordList,
+    pub seeding: WordList,
+    pub getters: WordList,
+    pub clock_fields: WordList,
+    pub calendars: WordList,
+    pub upcoming: WordList,
+    pub roundings: WordList,
+    pub elapsed: WordList,
+    pub rescales: WordList,
+    pub fallbacks: WordList,
+    pub unit_names: WordList,
+    pub counters: WordList,
+    pub sizes: WordList,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RoleWords {
+    pub failure: WordList,
+    pub success: WordList,
+    pub stop: WordList,
+    pub idle_errors: WordList,
+    pub attempts: WordList,
+    pub limits: WordList,
+    pub progress: WordList,
+    pub paging: WordList,
+    pub awaits: WordList,
+    pub retry: WordList,
+    pub reconnect: WordList,
+    pub connects: WordList,
+    pub disconnects: WordList,
+    pub listens: WordList,
+    pub gives_up: WordList,
+    pub timeouts: WordList,
+    pub ticks: WordList,
+    pub resets: WordList,
+    pub credentials: WordList,
+    pub renews: WordList,
+    pub deadlines: WordList,
+    pub codes: WordList,
+    pub http_statuses: WordList,
+    pub cancellation: WordList,
+    pub states: WordList,
+    pub losses: WordList,
+    pub catches: WordList,
+    pub receives: WordList,
+    pub debounces: WordList,
+    pub cancels: WordList,
+    pub opens: WordList,
+    pub checks: WordList,
+    pub budgets: WordList,
+    pub supervisors: WordList,
+    pub refusals: WordList,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ReachWords {
+    pub inert: WordList,
+    pub loggers: WordList,
+    pub containers: WordList,
+    pub payloads: WordList,
+    pub housekeeping: WordList,
+    pub clients: WordList,
+    pub connections: WordList,
+    pub verbs: WordList,
+    pub plainly_remote: WordList,
+    pub remote_errors: WordList,
+    pub local_errors: WordList,
+    pub pings: WordList,
+    pub loopback: WordList,
+    pub queries: WordList,
+    pub accessors: WordList,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ContextWords {
+    pub browser_globals: Vec<String>,
+    pub payments: WordList,
+    pub browser_packages: WordList,
+    pub scripts: WordList,
+    pub leaders: WordList,
+    pub warm_ups: WordList,
+    pub lifetimes: WordList,
+    pub costly: WordList,
+    pub spends: WordList,
+    pub posts: WordList,
+    pub idempotency: WordList,
+}
+
+impl Words {
+    /// The seconds in the unit that a name mentions, as `from_secs` or `MINUTES` do.
+    pub fn unit_in(&self, name: &str) -> Option<f64> {
+        split(name).split_whitespace().rev().find_map(|word| self.units.get(word).copied())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_split_into_words() {
+        assert_eq!(split("retryHTTPCall"), " retry http call ");
+        assert_eq!(split("__MAX_S3Wait"), " max s3 wait ");
+    }
+
+    #[test]
+    fn lists_match_words_stems_and_phrases() {
+        let list = WordList::from("db retr* keep_alive".to_owned());
+        assert!(list.is_in("userDB") && list.is_in("maxRetries") && list.is_in("sendKeepAlive"));
+        assert!(!list.is_in("dbus") && !list.is_in("keepsAlive"));
+        assert!(list.has("keepAlive") && !list.has("keepAliveNow") && list.ends("user_db") && !list.starts("user_db"));
+        assert_eq!(WORDS.unit_in("from_millis"), Some(0.001));
+    }
+}
