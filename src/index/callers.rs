@@ -27,7 +27,10 @@ pub fn is_distinctive(name: &str) -> bool {
 }
 
 fn class_of(function: Node<'_>) -> Option<Node<'_>> {
-    function.parent().and_then(|parent| parent.of_kind(Kind::Class)).or_else(|| function.fills(Slot::Value, Kind::Assign)?.parent()?.of_kind(Kind::Class))
+    function
+        .parent()
+        .and_then(|parent| parent.of_kind(Kind::Class))
+        .or_else(|| function.fills(Slot::Value, Kind::Assign)?.parent()?.of_kind(Kind::Class))
 }
 
 /// The name by which a function is called: a constructor goes by its class's.
@@ -47,10 +50,14 @@ impl<'p> Index<'p> {
             let files = self.calling_files(function);
             for view in files.iter().take(limits::SEARCH_FILES).filter_map(|path| self.view(path)) {
                 let name = call_name(function);
-                let is_alias = |import: &&crate::view::Import| import.local != name && import.members.last().is_some_and(|member| member == name || member == "default");
+                let is_alias = |import: &&crate::view::Import| {
+                    import.local != name
+                        && import.members.last().is_some_and(|member| member == name || member == "default")
+                };
                 let aliases = view.facts.imports.iter().filter(is_alias).map(|import| import.local.as_str());
                 let stem = crate::paths::stem(function.path());
-                let aliases = aliases.filter(|alias| view.import(alias).is_some_and(|import| import.module.contains(stem)));
+                let aliases =
+                    aliases.filter(|alias| view.import(alias).is_some_and(|import| import.module.contains(stem)));
                 for name in std::iter::once(name).chain(aliases) {
                     references.extend(self.references_in(view.root(), function, name));
                 }
@@ -61,7 +68,9 @@ impl<'p> Index<'p> {
 
     /// Whether another file could refer to the function.
     pub fn is_exported(&self, function: Node<'p>) -> bool {
-        let is_local = function.enclosing(Kind::Function).is_some() && class_of(function).is_none() && function.destination().is_none_or(|target| target.is(Kind::Bind));
+        let is_local = function.enclosing(Kind::Function).is_some()
+            && class_of(function).is_none()
+            && function.destination().is_none_or(|target| target.is(Kind::Bind));
         !call_name(function).is_empty() && !is_local && !function.has(Flags::PRIVATE)
     }
 
@@ -75,14 +84,19 @@ impl<'p> Index<'p> {
         let mut files = match class_of(function).filter(|_| !function.has(Flags::CONSTRUCTS)) {
             Some(class) if !is_distinctive(name) => self.search_near(path, &query.with(Self::family(class))),
             Some(class) => match self.search_near(path, &query) {
-                many if many.len() > limits::IMPLEMENTATION_FILES => self.search_near(path, &query.with(Self::family(class))),
+                many if many.len() > limits::IMPLEMENTATION_FILES => {
+                    self.search_near(path, &query.with(Self::family(class)))
+                }
                 few => few,
             },
             None => self.search_near(path, &query),
         };
         // A base class calls the methods that its subclasses override.
         for base in class_of(function).map(|class| self.resolver().bases(class)).unwrap_or_default() {
-            if let Thing::Instance(base) = base && !base.same_file(function) && !files.contains(&base.path()) {
+            if let Thing::Instance(base) = base
+                && !base.same_file(function)
+                && !files.contains(&base.path())
+            {
                 files.insert(0, base.path());
             }
         }
@@ -101,14 +115,22 @@ impl<'p> Index<'p> {
         let means = |thing: &Thing<'p>| match *thing {
             Thing::Function(other) if other == function => true,
             Thing::Function(other) => match (class, class_of(other)) {
-                (Some(class), Some(base)) if base.has(Flags::INTERFACE) && base.view.facts.structural_interfaces => !class.has(Flags::INTERFACE),
+                (Some(class), Some(base)) if base.has(Flags::INTERFACE) && base.view.facts.structural_interfaces => {
+                    !class.has(Flags::INTERFACE)
+                }
                 (Some(class), Some(base)) => base.name() != class.name() && self.inherits(class, base),
                 _ => false,
             },
-            Thing::Class(other) => function.has(Flags::CONSTRUCTS) && class == Some(other) && reference.slot() == Slot::Callee,
+            Thing::Class(other) => {
+                function.has(Flags::CONSTRUCTS) && class == Some(other) && reference.slot() == Slot::Callee
+            }
             _ => false,
         };
-        let is_unresolved_method = reference.is(Kind::Field) && self.meaning(reference).is_empty() && !function.scope().is(Kind::Module);
-        things.iter().any(means) || is_unresolved_method && (is_distinctive(reference.name()) || reference.same_file(function) && reference.slot() == Slot::Callee)
+        let is_unresolved_method =
+            reference.is(Kind::Field) && self.meaning(reference).is_empty() && !function.scope().is(Kind::Module);
+        things.iter().any(means)
+            || is_unresolved_method
+                && (is_distinctive(reference.name())
+                    || reference.same_file(function) && reference.slot() == Slot::Callee)
     }
 }

@@ -16,7 +16,9 @@ fn parts<'p>(class: Node<'p>, file: Node<'p>) -> Vec<Node<'p>> {
 
 pub(super) fn entry_points(class: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     let methods = parts(class, class.view.root()).into_iter().flat_map(Node::children);
-    methods.filter(|method| method.is(Kind::Function) && method.get(Slot::Body).is_some() && WORDS.code.entry_points.has(method.name()))
+    methods.filter(|method| {
+        method.is(Kind::Function) && method.get(Slot::Body).is_some() && WORDS.code.entry_points.has(method.name())
+    })
 }
 
 fn declared_in<'p>(part: Node<'p>, name: &str) -> Vec<Node<'p>> {
@@ -36,15 +38,27 @@ impl<'p> Resolver<'_, 'p> {
         for (child, parent) in node.steps_up() {
             match parent.kind() {
                 Kind::Class if parent.has(Flags::EXTENSION) => return vec![Thing::Instance(self.extended(parent))],
-                Kind::Class if node.name().is_empty() || node.name() == parent.name() => return vec![Thing::Instance(parent)],
+                Kind::Class if node.name().is_empty() || node.name() == parent.name() => {
+                    return vec![Thing::Instance(parent)];
+                }
                 Kind::Pair if child.is(Kind::Function) && node.enclosing(Kind::Class).is_none() => {
-                    return parent.parent().and_then(|record| record.of_kind(Kind::Record)).map(Thing::Record).into_iter().collect();
+                    return parent
+                        .parent()
+                        .and_then(|record| record.of_kind(Kind::Record))
+                        .map(Thing::Record)
+                        .into_iter()
+                        .collect();
                 }
                 _ => {}
             }
         }
         // A function that uses `this` outside any class is a constructor of the older kind.
-        node.ancestors().filter(|node| node.is(Kind::Function) && !node.name().is_empty()).last().map(Thing::Instance).into_iter().collect()
+        node.ancestors()
+            .filter(|node| node.is(Kind::Function) && !node.name().is_empty())
+            .last()
+            .map(Thing::Instance)
+            .into_iter()
+            .collect()
     }
 
     fn extended(&mut self, extension: Node<'p>) -> Node<'p> {
@@ -80,7 +94,9 @@ impl<'p> Resolver<'_, 'p> {
             let query = Query::new(class.view.language, name, Shape::Function).with([class.name()]);
             let files = modules::of(class.view.language).extending_files(self.index, class.path(), query);
             let views = files.into_iter().take(limits::SEARCH_FILES).filter_map(|path| self.index.view(path));
-            let mut methods = views.map(|view| parts(class, view.root()).into_iter().flat_map(|part| part.declarations(name)).collect::<Vec<_>>());
+            let mut methods = views.map(|view| {
+                parts(class, view.root()).into_iter().flat_map(|part| part.declarations(name)).collect::<Vec<_>>()
+            });
             if let Some(found) = methods.find(|found| !found.is_empty()) {
                 return found.into_iter().map(declared).collect();
             }
@@ -98,13 +114,17 @@ impl<'p> Index<'p> {
     /// The names of a method's class, and of the classes and interfaces that it directly extends.
     pub(super) fn family(class: Node<'p>) -> Vec<&'p str> {
         let bases = parts(class, class.view.root()).into_iter().flat_map(|part| part.all(Slot::Base));
-        std::iter::once(class.name()).chain(bases.map(|base| last_segment(base.name()))).filter(|name| !name.is_empty()).collect()
+        std::iter::once(class.name())
+            .chain(bases.map(|base| last_segment(base.name())))
+            .filter(|name| !name.is_empty())
+            .collect()
     }
 
     /// The functions that may run when this one is called: itself, or its implementations if it is abstract.
     pub fn bodies(&self, function: Node<'p>) -> Vec<Node<'p>> {
         let does_something = |node: Node| !matches!(node.kind(), Kind::Opaque | Kind::Text | Kind::Throw);
-        let is_abstract = function.get(Slot::Body).is_none_or(|body| body.is(Kind::Block) && !body.children().any(does_something));
+        let is_abstract =
+            function.get(Slot::Body).is_none_or(|body| body.is(Kind::Block) && !body.children().any(does_something));
         match function.parent().filter(|parent| parent.is(Kind::Class) && is_abstract) {
             Some(class) => self.overrides.get(&function, || self.implementations(class, function)).to_vec(),
             None => vec![function],
@@ -117,15 +137,21 @@ impl<'p> Index<'p> {
         let structural = class.view.facts.structural_interfaces;
         let mut files = if structural || nominal.is_empty() { self.search_near(class.path(), &query) } else { nominal };
         if files.len() > limits::IMPLEMENTATION_FILES && structural {
-            files.retain(|path| self.with_text(path, class.view.language, |text| Self::may_implement(class, text)) == Some(true));
+            files.retain(|path| {
+                self.with_text(path, class.view.language, |text| Self::may_implement(class, text)) == Some(true)
+            });
         }
-        let views = std::iter::once(class.view).chain(files.into_iter().take(limits::IMPLEMENTATION_FILES).filter_map(|path| self.view(path)));
+        let views = std::iter::once(class.view)
+            .chain(files.into_iter().take(limits::IMPLEMENTATION_FILES).filter_map(|path| self.view(path)));
         let implements = |candidate: &Node<'p>| {
             let Some(owner) = candidate.parent().and_then(|parent| parent.of_kind(Kind::Class)) else { return false };
-            candidate.is(Kind::Function) && candidate.get(Slot::Body).is_some() && *candidate != method && match structural {
-                true => candidate.all(Slot::Param).count() == method.all(Slot::Param).count(),
-                false => self.inherits(owner, class),
-            }
+            candidate.is(Kind::Function)
+                && candidate.get(Slot::Body).is_some()
+                && *candidate != method
+                && match structural {
+                    true => candidate.all(Slot::Param).count() == method.all(Slot::Param).count(),
+                    false => self.inherits(owner, class),
+                }
         };
         views.flat_map(|view| view.root().occurrences(method.name())).filter(implements).collect()
     }
@@ -140,7 +166,12 @@ impl<'p> Index<'p> {
             if Self::family(class).contains(&ancestor.name()) {
                 return true;
             }
-            pending.extend(resolver.bases(class).into_iter().filter_map(|base| if let Thing::Instance(base) = base { Some(base) } else { None }));
+            pending.extend(
+                resolver
+                    .bases(class)
+                    .into_iter()
+                    .filter_map(|base| if let Thing::Instance(base) = base { Some(base) } else { None }),
+            );
         }
         false
     }
@@ -148,10 +179,16 @@ impl<'p> Index<'p> {
     /// The functions that a call of unknown receiver may mean, if few in the project have its name.
     pub fn functions_named(&self, at: Node<'p>, name: &str) -> Vec<Node<'p>> {
         let function = |node: Node<'p>| match node.kind() {
-            Kind::Function => Some(node).filter(|function| function.parent().is_some_and(|parent| parent.is(Kind::Class))),
+            Kind::Function => {
+                Some(node).filter(|function| function.parent().is_some_and(|parent| parent.is(Kind::Class)))
+            }
             _ => node.assigned().or(node.value()).and_then(|value| value.of_kind(Kind::Function)),
         };
-        let in_file = |root: Node<'p>| root.occurrences(name).filter_map(function).filter(|found| found.get(Slot::Body).is_some() && !found.contains(at));
+        let in_file = |root: Node<'p>| {
+            root.occurrences(name)
+                .filter_map(function)
+                .filter(|found| found.get(Slot::Body).is_some() && !found.contains(at))
+        };
         let own: Vec<_> = in_file(at.view.root()).collect();
         if !own.is_empty() {
             return own;

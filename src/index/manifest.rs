@@ -55,13 +55,17 @@ fn cargo(folder: &str, file: &Value) -> Manifest {
     };
     let (own, shared) = (&file["dependencies"], &file["workspace"]["dependencies"]);
     let all = || entries(own).chain(entries(shared));
-    let is_restricted = |entry: &Value| entry["optional"] == true || entry["default-features"] == false || entry.get("package").is_some();
+    let is_restricted = |entry: &Value| {
+        entry["optional"] == true || entry["default-features"] == false || entry.get("package").is_some()
+    };
     Manifest {
         name: text(&file["package"]["name"]),
         requirements: entries(own).map(requirement).collect(),
         shared: entries(shared).map(requirement).collect(),
         restricted: all().filter(|(_, entry)| is_restricted(entry)).map(|(name, _)| name.clone()).collect(),
-        aliases: all().filter_map(|(name, entry)| Some((name.clone(), paths::join(folder, entry["path"].as_str()?)))).collect(),
+        aliases: all()
+            .filter_map(|(name, entry)| Some((name.clone(), paths::join(folder, entry["path"].as_str()?))))
+            .collect(),
         ..Manifest::default()
     }
 }
@@ -73,7 +77,9 @@ fn npm(file: &Value) -> Manifest {
 }
 
 fn go(file: &str) -> Manifest {
-    let directive = |name| file.lines().find_map(|line| line.trim().strip_prefix(name)?.split_whitespace().next()).unwrap_or_default();
+    let directive = |name| {
+        file.lines().find_map(|line| line.trim().strip_prefix(name)?.split_whitespace().next()).unwrap_or_default()
+    };
     let requirements = [("go".to_owned(), directive("go ").to_owned())].into();
     Manifest { name: directive("module").trim_matches('"').to_owned(), requirements, ..Manifest::default() }
 }
@@ -81,7 +87,8 @@ fn go(file: &str) -> Manifest {
 /// The numbers at the start of a version or requirement.
 fn numbers(version: &str) -> Option<Vec<u64>> {
     let digits = version.trim_start_matches(['^', '~', '=', 'v', ' ']);
-    Some(digits.split(['.', '-', ',', ' ']).map_while(|part| part.parse().ok()).collect::<Vec<_>>()).filter(|parts| !parts.is_empty())
+    Some(digits.split(['.', '-', ',', ' ']).map_while(|part| part.parse().ok()).collect::<Vec<_>>())
+        .filter(|parts| !parts.is_empty())
 }
 
 /// Lock and requirements files all put a version shortly after the name.
@@ -131,7 +138,11 @@ impl<'p> Index<'p> {
             extends: Value,
         }
         let read = |path: String| {
-            let source = self.files.read(&path).ok().filter(|source| source.text.matches(['{', '[']).count() < limits::NESTING)?;
+            let source = self
+                .files
+                .read(&path)
+                .ok()
+                .filter(|source| source.text.matches(['{', '[']).count() < limits::NESTING)?;
             Some((json5::from_str::<Configuration>(source.body()).ok()?, paths::parent(&path).to_owned()))
         };
         let extended = |(configuration, folder): &(Configuration, String)| {
@@ -139,10 +150,13 @@ impl<'p> Index<'p> {
             read(format!("{}.json", paths::join(folder, name.trim_end_matches(".json"))))
         };
         let mut aliases = Vec::new();
-        for (configuration, folder) in std::iter::successors(read(path.to_owned()), extended).take(limits::SEARCH_FILES) {
+        for (configuration, folder) in std::iter::successors(read(path.to_owned()), extended).take(limits::SEARCH_FILES)
+        {
             let Options { base_url, paths: patterns } = configuration.compiler_options;
             let base = paths::join(&folder, base_url.as_deref().unwrap_or_default());
-            aliases.extend(patterns.iter().flat_map(|(pattern, targets)| targets.iter().map(|target| (pattern.clone(), paths::join(&base, target)))));
+            aliases.extend(patterns.iter().flat_map(|(pattern, targets)| {
+                targets.iter().map(|target| (pattern.clone(), paths::join(&base, target)))
+            }));
             aliases.extend(base_url.map(|_| ("*".to_owned(), paths::join(&base, "*"))));
         }
         aliases
@@ -165,7 +179,8 @@ impl<'p> Index<'p> {
             Language::Go => "go.mod",
             Language::Python | Language::Java => return None,
         };
-        let mut manifests = self.manifests_above(path, name).take(if language == Language::JavaScript { usize::MAX } else { 1 });
+        let mut manifests =
+            self.manifests_above(path, name).take(if language == Language::JavaScript { usize::MAX } else { 1 });
         match manifests.find_map(|manifest| manifest.requirement(package).map(str::to_owned))?.as_str() {
             INHERITED => self.manifests_above(path, name).find_map(|manifest| numbers(manifest.shared.get(package)?)),
             requirement => numbers(requirement),
@@ -173,13 +188,17 @@ impl<'p> Index<'p> {
     }
 
     fn locked_versions(&self, path: &str, language: Language, package: &str) -> Vec<Vec<u64>> {
-        let candidates = paths::ancestors(path).flat_map(|folder| lock_files(language).iter().map(|name| paths::join(folder, name)));
+        let candidates =
+            paths::ancestors(path).flat_map(|folder| lock_files(language).iter().map(|name| paths::join(folder, name)));
         let mut versions = Vec::new();
         for source in candidates.filter(|path| self.files.exists(path)).filter_map(|path| self.files.read(&path).ok()) {
             for (at, _) in source.text.match_indices(package) {
                 let before = &source.text[..at];
-                if before.is_empty() || before.ends_with(['"', '\n', ' ', '\'']) || before.ends_with("\"node_modules/") {
-                    versions.extend(PINNED.captures(&source.text[at + package.len()..]).and_then(|found| numbers(&found[1])));
+                if before.is_empty() || before.ends_with(['"', '\n', ' ', '\'']) || before.ends_with("\"node_modules/")
+                {
+                    versions.extend(
+                        PINNED.captures(&source.text[at + package.len()..]).and_then(|found| numbers(&found[1])),
+                    );
                 }
             }
         }
@@ -190,7 +209,11 @@ impl<'p> Index<'p> {
     pub(super) fn source_folders(&self, language: Language) -> &[String] {
         self.manifests.folders[language as usize].get_or_init(|| {
             let files = self.files.listing().files.iter().filter(|path| Language::of_path(path) == Some(language));
-            files.map(|path| paths::parent(path).to_owned()).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+            files
+                .map(|path| paths::parent(path).to_owned())
+                .collect::<std::collections::BTreeSet<_>>()
+                .into_iter()
+                .collect()
         })
     }
 }

@@ -104,9 +104,11 @@ impl<'p> Index<'p> {
 
     /// What a call calls, or the type that a literal builds.
     pub fn targets(&self, call: Node<'p>) -> Vec<Thing<'p>> {
-        let mut targets = call.callee().or(call.get(Slot::Type)).map_or_else(|| self.things(call), |callee| self.things(callee));
+        let mut targets =
+            call.callee().or(call.get(Slot::Type)).map_or_else(|| self.things(call), |callee| self.things(callee));
         let passed = call.args().count();
-        let is_overload = |thing: &Thing| matches!(thing, Thing::Function(function) if function.all(Slot::Param).count() != passed);
+        let is_overload =
+            |thing: &Thing| matches!(thing, Thing::Function(function) if function.all(Slot::Param).count() != passed);
         if call.is(Kind::Call) && !targets.iter().all(is_overload) && call.view.facts.implicit_this {
             targets.retain(|thing| !is_overload(thing));
         }
@@ -128,7 +130,10 @@ impl<'p> Index<'p> {
     pub fn own_paths(&self, call: Node<'p>) -> Vec<Arc<str>> {
         let path = |node: Node| {
             let file = node.path().rsplit_once('.').map_or(node.path(), |(stem, _)| stem).replace('/', ".");
-            let class = node.parent().and_then(|parent| parent.of_kind(Kind::Class)).map_or(String::new(), |class| format!("{}.", class.name()));
+            let class = node
+                .parent()
+                .and_then(|parent| parent.of_kind(Kind::Class))
+                .map_or(String::new(), |class| format!("{}.", class.name()));
             Arc::from(format!("{file}.{class}{}", node.label()))
         };
         let declared = self.targets(call).into_iter().filter_map(|thing| match thing {
@@ -163,7 +168,9 @@ impl<'p> Index<'p> {
         let root = name.subtree().last().filter(|root| root.is(Kind::Name) && root.lookup(root.name()).is_none());
         let Some(root) = root else { return Vec::new() };
         let (mut found, mut members) = match name.view.import(root.name()) {
-            Some(import) => (self.locate(name.view, &import.module), import.members.iter().map(String::as_str).collect()),
+            Some(import) => {
+                (self.locate(name.view, &import.module), import.members.iter().map(String::as_str).collect())
+            }
             None => (system.ambient(self, name.path()), vec![root.name()]),
         };
         members.extend(name.subtree().rev().skip(1).map(Node::name));

@@ -40,7 +40,11 @@ impl<'i, 'p> Resolver<'i, 'p> {
         self.steps > 0
     }
 
-    pub(super) fn gather<T>(&mut self, items: impl IntoIterator<Item = T>, mut each: impl FnMut(&mut Self, T) -> Things<'p>) -> Things<'p> {
+    pub(super) fn gather<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut each: impl FnMut(&mut Self, T) -> Things<'p>,
+    ) -> Things<'p> {
         let mut all = Vec::new();
         for item in items {
             if all.len() >= MOST_THINGS || self.steps == 0 {
@@ -100,8 +104,12 @@ impl<'i, 'p> Resolver<'i, 'p> {
             Kind::List => vec![Thing::Elements(self.gather(node.children().take(MOST_THINGS), Self::things))],
             Kind::Index => {
                 let owners = self.gather(node.get(Slot::Object), Self::things);
-                let entries = node.get(Slot::Key).and_then(|key| key.of_kind(Kind::Text)).map(|key| self.members(&owners, key.name()));
-                let entries = entries.unwrap_or_default().into_iter().filter(|entry| matches!(entry, Thing::Variable(_)));
+                let entries = node
+                    .get(Slot::Key)
+                    .and_then(|key| key.of_kind(Kind::Text))
+                    .map(|key| self.members(&owners, key.name()));
+                let entries =
+                    entries.unwrap_or_default().into_iter().filter(|entry| matches!(entry, Thing::Variable(_)));
                 let mut things = self.evaluate(entries.collect());
                 things.extend(elements(owners));
                 things
@@ -129,7 +137,8 @@ impl<'i, 'p> Resolver<'i, 'p> {
         if !things.iter().all(is_vague) {
             return things;
         }
-        let writes: Vec<_> = if variable.is(Kind::Bind) { variable.writes().take(MOST_THINGS).collect() } else { vec![variable] };
+        let writes: Vec<_> =
+            if variable.is(Kind::Bind) { variable.writes().take(MOST_THINGS).collect() } else { vec![variable] };
         things.extend(self.gather(writes, Self::written));
         things.extend(variable.as_parameter().map(|_| Thing::Parameter(variable)));
         things
@@ -167,7 +176,9 @@ impl<'i, 'p> Resolver<'i, 'p> {
         let owners = self.gather(callee.get(Slot::Object), Self::things);
         let meaning = if callee.is(Kind::Field) { self.members(&owners, callee.name()) } else { self.meaning(callee) };
         let targets = self.evaluate(meaning);
-        if !targets.iter().any(Thing::is_code) && let Some(passed) = self.passed_through(call, &owners) {
+        if !targets.iter().any(Thing::is_code)
+            && let Some(passed) = self.passed_through(call, &owners)
+        {
             return passed;
         }
         self.gather(targets, |this, target| match target {
@@ -185,13 +196,20 @@ impl<'i, 'p> Resolver<'i, 'p> {
         if owners.iter().any(|owner| matches!(owner, Thing::Elements(_))) && WORDS.code.elements.has(name) {
             return Some(owners.iter().cloned().chain(elements(owners.to_vec())).collect());
         }
-        let is_wrapper = call.receiver().is_some_and(|receiver| receiver.name().starts_with(char::is_uppercase) && WORDS.code.wrapper_types.has(receiver.name()));
+        let is_wrapper = call.receiver().is_some_and(|receiver| {
+            receiver.name().starts_with(char::is_uppercase) && WORDS.code.wrapper_types.has(receiver.name())
+        });
         if !is_wrapper && !WORDS.code.transparent.has(name) && name != "Ok" {
             return None;
         }
         let is_namespace = |receiver: Node| receiver.is(Kind::Name) && receiver.declaration().is_none();
         match call.receiver() {
-            Some(receiver) if !is_wrapper && (!is_namespace(receiver) || call.arg(0).is_none() || owners.iter().any(Thing::is_code)) => Some(owners.to_vec()),
+            Some(receiver)
+                if !is_wrapper
+                    && (!is_namespace(receiver) || call.arg(0).is_none() || owners.iter().any(Thing::is_code)) =>
+            {
+                Some(owners.to_vec())
+            }
             _ => Some(self.gather(call.args(), Self::things)).filter(|passed| !passed.is_empty()),
         }
     }
@@ -231,15 +249,26 @@ impl<'i, 'p> Resolver<'i, 'p> {
     pub(super) fn name(&mut self, at: Node<'p>, name: &str) -> Things<'p> {
         if let Some(declaration) = at.lookup(name) {
             return match declaration.kind() {
-                Kind::Function => declaration.scope().declarations(name).filter(|node| node.is(Kind::Function)).map(declared).collect(),
+                Kind::Function => declaration
+                    .scope()
+                    .declarations(name)
+                    .filter(|node| node.is(Kind::Function))
+                    .map(declared)
+                    .collect(),
                 _ => vec![declared(declaration)],
             };
         }
         let (view, imported) = (at.view, at.view.import(name));
-        if name == "super" && let Some(bases) = self.superclasses(at) {
+        if name == "super"
+            && let Some(bases) = self.superclasses(at)
+        {
             return bases;
         }
-        if view.facts.implicit_this && imported.is_none() && !at.is(Kind::Type) && (at.slot() != Slot::Object || !is_type_name(name)) {
+        if view.facts.implicit_this
+            && imported.is_none()
+            && !at.is(Kind::Type)
+            && (at.slot() != Slot::Object || !is_type_name(name))
+        {
             let classes = at.ancestors().filter(|node| node.is(Kind::Class));
             let inherited = self.gather(classes, |this, class| this.class_member(class, name));
             if !inherited.is_empty() {
@@ -253,7 +282,9 @@ impl<'i, 'p> Resolver<'i, 'p> {
         let system = modules::of(view.language);
         let nearby = match system.root_module(self.index, &view.source.path, name) {
             Some(module) => vec![Thing::Module(module, view.language)],
-            None => self.gather(system.ambient(self.index, &view.source.path), |this, module| this.export(&module, view.language, name)),
+            None => self.gather(system.ambient(self.index, &view.source.path), |this, module| {
+                this.export(&module, view.language, name)
+            }),
         };
         if nearby.is_empty() { found.into_iter().chain([library(name)]).collect() } else { nearby }
     }
@@ -279,7 +310,9 @@ impl<'i, 'p> Resolver<'i, 'p> {
     /// Spares parsing each of the many files that an index module re-exports.
     fn may_export(&self, owner: &Thing, name: &str) -> bool {
         let Thing::Module(Module::File(path), language) = owner else { return true };
-        self.index.with_text(path, *language, |text| text.contains(name) || text.contains("* from") || text.contains("::*")) == Some(true)
+        self.index
+            .with_text(path, *language, |text| text.contains(name) || text.contains("* from") || text.contains("::*"))
+            == Some(true)
     }
 
     fn follow(&mut self, view: &'p View, import: &Import) -> Things<'p> {
@@ -289,11 +322,14 @@ impl<'i, 'p> Resolver<'i, 'p> {
         let found = self.index.locate(view, &import.module);
         let system = modules::of(view.language);
         let members = || import.members.iter().map(String::as_str);
-        let in_project = self.descend(found.into_iter().map(|module| Thing::Module(module, view.language)).collect(), members());
+        let in_project =
+            self.descend(found.into_iter().map(|module| Thing::Module(module, view.language)).collect(), members());
         if !in_project.is_empty() {
             return in_project;
         }
-        let path: Vec<_> = std::iter::once(system.library_name(&import.module)).chain(members().filter(|name| *name != "default")).collect();
+        let path: Vec<_> = std::iter::once(system.library_name(&import.module))
+            .chain(members().filter(|name| *name != "default"))
+            .collect();
         vec![library(path.join("."))]
     }
 
@@ -301,7 +337,9 @@ impl<'i, 'p> Resolver<'i, 'p> {
     fn export(&mut self, module: &Module, language: Language, name: &str) -> Things<'p> {
         let narrowed = modules::of(language).narrow(self.index, module, name);
         self.gather(narrowed, |this, inner| match &inner {
-            Module::File(path) if inner == *module || matches!(module, Module::Folder(_)) && !modules::of(language).nests() => {
+            Module::File(path)
+                if inner == *module || matches!(module, Module::Folder(_)) && !modules::of(language).nests() =>
+            {
                 this.index.view(path).map(|view| this.top_level(view, name, inner == *module)).unwrap_or_default()
             }
             _ => vec![Thing::Module(inner, language)],
@@ -310,11 +348,14 @@ impl<'i, 'p> Resolver<'i, 'p> {
 
     fn top_level(&mut self, view: &'p View, name: &str, with_imports: bool) -> Things<'p> {
         let own = view.root().declarations(name).filter(|node| !node.has(Flags::EXTENSION));
-        let mut found: Things = own.filter(|node| !node.is(Kind::Bind) || node.declaration() == Some(*node)).map(declared).collect();
+        let mut found: Things =
+            own.filter(|node| !node.is(Kind::Bind) || node.declaration() == Some(*node)).map(declared).collect();
         if found.is_empty() && with_imports && self.step() {
             found = self.imported(view, name);
         }
-        if found.is_empty() && let Some(default) = view.root().declarations("default").find(|node| node.is(Kind::Bind)) {
+        if found.is_empty()
+            && let Some(default) = view.root().declarations("default").find(|node| node.is(Kind::Bind))
+        {
             found = self.descend(vec![Thing::Variable(default)], std::iter::once(name));
         }
         found
@@ -348,5 +389,8 @@ fn is_type_name(name: &str) -> bool {
 }
 
 fn elements(collections: Things<'_>) -> Things<'_> {
-    collections.into_iter().flat_map(|thing| if let Thing::Elements(inner) = thing { inner } else { Vec::new() }).collect()
+    collections
+        .into_iter()
+        .flat_map(|thing| if let Thing::Elements(inner) = thing { inner } else { Vec::new() })
+        .collect()
 }

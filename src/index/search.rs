@@ -88,7 +88,12 @@ impl<'p> Index<'p> {
     }
 
     fn sketch(&self, path: &'p str, language: Language) -> Sketched<'p> {
-        (path, self.sketches.by_file.get(&path, || Arc::new(self.with_text(path, language, Sketch::of).unwrap_or_default())))
+        (
+            path,
+            self.sketches
+                .by_file
+                .get(&path, || Arc::new(self.with_text(path, language, Sketch::of).unwrap_or_default())),
+        )
     }
 
     fn sketches(&self, language: Language) -> &[Sketched<'p>] {
@@ -106,16 +111,27 @@ impl<'p> Index<'p> {
             let candidates = match &query.folder {
                 None => self.sketches(query.language),
                 Some(folder) => {
-                    let is_live = |path: &&String| Language::of_path(path) == Some(query.language) && self.files.skip_reason(path).is_none();
-                    nearby = self.files.in_folder(folder).iter().filter(is_live).map(|path| self.sketch(path, query.language)).collect();
+                    let is_live = |path: &&String| {
+                        Language::of_path(path) == Some(query.language) && self.files.skip_reason(path).is_none()
+                    };
+                    nearby = self
+                        .files
+                        .in_folder(folder)
+                        .iter()
+                        .filter(is_live)
+                        .map(|path| self.sketch(path, query.language))
+                        .collect();
                     &nearby
                 }
             };
             let word = fingerprint(query.word.as_bytes());
             let with: Vec<_> = query.with.iter().map(|word| fingerprint(word.as_bytes())).collect();
-            let may_fit = |sketch: &Sketch| sketch.may_hold(word) && (with.is_empty() || with.iter().any(|&word| sketch.may_hold(word)));
+            let may_fit = |sketch: &Sketch| {
+                sketch.may_hold(word) && (with.is_empty() || with.iter().any(|&word| sketch.may_hold(word)))
+            };
             let fits = |text: &str| {
-                query.shape.occurs(text, &query.word) && (with.is_empty() || query.with.iter().any(|word| Shape::Mention.occurs(text, word)))
+                query.shape.occurs(text, &query.word)
+                    && (with.is_empty() || query.with.iter().any(|word| Shape::Mention.occurs(text, word)))
             };
             let likely = candidates.iter().filter(|(_, sketch)| may_fit(sketch)).map(|&(path, _)| path);
             likely.filter(|path| self.with_text(path, query.language, fits) == Some(true)).collect()

@@ -16,8 +16,10 @@ pub enum Shape {
 }
 
 const FUNCTION_KEYWORDS: [&str; 4] = ["def", "fn", "func", "function"];
-const OTHER_KEYWORDS: [&str; 10] = ["class", "struct", "enum", "trait", "interface", "type", "const", "let", "var", "static"];
-const BEFORE_A_CALL: [&str; 12] = ["return", "new", "await", "else", "throw", "yield", "go", "defer", "if", "in", "not", "case"];
+const OTHER_KEYWORDS: [&str; 10] =
+    ["class", "struct", "enum", "trait", "interface", "type", "const", "let", "var", "static"];
+const BEFORE_A_CALL: [&str; 12] =
+    ["return", "new", "await", "else", "throw", "yield", "go", "defer", "if", "in", "not", "case"];
 
 pub fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || !byte.is_ascii()
@@ -31,30 +33,49 @@ impl Shape {
         memchr::memmem::find_iter(text.as_bytes(), word.as_bytes()).any(|at| {
             let before = &text[text.floor_char_boundary(at.saturating_sub(CONTEXT_BYTES))..at];
             let after = &text[at + word.len()..text.floor_char_boundary(at + word.len() + CONTEXT_BYTES)];
-            let is_whole = !before.bytes().next_back().is_some_and(is_word_byte) && !after.bytes().next().is_some_and(is_word_byte);
-            is_whole && self.fits(before.rsplit('\n').next().unwrap_or(before).trim(), after.lines().next().unwrap_or(after).trim())
+            let is_whole = !before.bytes().next_back().is_some_and(is_word_byte)
+                && !after.bytes().next().is_some_and(is_word_byte);
+            is_whole
+                && self.fits(
+                    before.rsplit('\n').next().unwrap_or(before).trim(),
+                    after.lines().next().unwrap_or(after).trim(),
+                )
         })
     }
 
     fn fits(self, before: &str, after: &str) -> bool {
         let previous = before.rsplit(|c: char| c.is_ascii() && !is_word_byte(c as u8)).next().unwrap_or_default();
         let after_key = after.trim_start_matches(['"', '\'', ']', ' ']);
-        let is_write = after_key.starts_with(['=', ':']) && !after_key.starts_with("==") && !after_key.starts_with("::")
-            || after.starts_with(['+', '*']) && after[1..].starts_with('=');
+        let is_write =
+            after_key.starts_with(['=', ':']) && !after_key.starts_with("==") && !after_key.starts_with("::")
+                || after.starts_with(['+', '*']) && after[1..].starts_with('=');
         match self {
             Self::Mention => true,
-            Self::Use => after.starts_with(['(', '<', '{', '"', '\'', '=', ':']) || after.starts_with("as ") || after.starts_with(".js") || before.ends_with('@') || before.starts_with('@'),
+            Self::Use => {
+                after.starts_with(['(', '<', '{', '"', '\'', '=', ':'])
+                    || after.starts_with("as ")
+                    || after.starts_with(".js")
+                    || before.ends_with('@')
+                    || before.starts_with('@')
+            }
             Self::Write => is_write,
             Self::ComputedWrite => is_write && after.contains('('),
             Self::Declaration => {
-                Self::Function.fits(before, after) || OTHER_KEYWORDS.contains(&previous) || before.is_empty() && !after.starts_with(['(', '.'])
+                Self::Function.fits(before, after)
+                    || OTHER_KEYWORDS.contains(&previous)
+                    || before.is_empty() && !after.starts_with(['(', '.'])
             }
             Self::Function => {
                 let has_parameters = after.starts_with(['(', '<', '[']);
-                let is_typed = !previous.is_empty() && !BEFORE_A_CALL.contains(&previous) || before.ends_with(['>', ']']) && !before.ends_with("=>") && !before.ends_with("->");
+                let is_typed = !previous.is_empty() && !BEFORE_A_CALL.contains(&previous)
+                    || before.ends_with(['>', ']']) && !before.ends_with("=>") && !before.ends_with("->");
                 FUNCTION_KEYWORDS.contains(&previous)
                     || has_parameters && (is_typed || before.starts_with("func") && before.ends_with(')'))
-                    || has_parameters && before.is_empty() && after.ends_with(['{', '(']) && !after.contains("=>") && !after.ends_with("({")
+                    || has_parameters
+                        && before.is_empty()
+                        && after.ends_with(['{', '('])
+                        && !after.contains("=>")
+                        && !after.ends_with("({")
                     || is_write && ["function", "=>", "lambda"].iter().any(|sign| after.contains(sign))
             }
         }
@@ -67,7 +88,14 @@ mod tests {
 
     #[test]
     fn functions_are_told_from_calls() {
-        let declared = ["def pull(x):", "func (s *S) pull() {", "  List<A> pull(int a) {", "  pull(a) {", "pull: (n) => n,", "async pull<T>("];
+        let declared = [
+            "def pull(x):",
+            "func (s *S) pull() {",
+            "  List<A> pull(int a) {",
+            "  pull(a) {",
+            "pull: (n) => n,",
+            "async pull<T>(",
+        ];
         assert!(declared.iter().all(|line| Shape::Function.occurs(line, "pull")));
         let used = ["x.pull(a)", "return pull(a);", "pull(a);", "def puller():", "y = pull(1)"];
         assert!(!used.iter().any(|line| Shape::Function.occurs(line, "pull")));

@@ -8,8 +8,11 @@ pub struct Packages;
 impl ModuleSystem for Packages {
     fn locate(&self, index: &Index, from: &str, specifier: &str) -> Vec<Module> {
         let mut folders = index.manifests_above(from, "go.mod").filter_map(|manifest| {
-            let inside = specifier.strip_prefix(manifest.name.as_str()).filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
-            Some(paths::join(&manifest.folder, inside)).filter(|folder| !manifest.name.is_empty() && index.files.is_folder(folder))
+            let inside = specifier
+                .strip_prefix(manifest.name.as_str())
+                .filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
+            Some(paths::join(&manifest.folder, inside))
+                .filter(|folder| !manifest.name.is_empty() && index.files.is_folder(folder))
         });
         folders.next().map(|folder| Module::Folder(folder.into())).into_iter().collect()
     }

@@ -7,8 +7,10 @@ pub struct Packages;
 
 /// The folders of every source root that hold this package.
 fn folders(index: &Index, package: &str) -> Vec<Module> {
-    let is_package = |folder: &&str| folder.strip_suffix(package).is_some_and(|root| root.is_empty() || root.ends_with('/'));
-    let mut folders: Vec<_> = index.source_folders(Language::Java).iter().map(String::as_str).filter(is_package).collect();
+    let is_package =
+        |folder: &&str| folder.strip_suffix(package).is_some_and(|root| root.is_empty() || root.ends_with('/'));
+    let mut folders: Vec<_> =
+        index.source_folders(Language::Java).iter().map(String::as_str).filter(is_package).collect();
     folders.truncate(crate::limits::SEARCH_FILES);
     folders.into_iter().map(|folder| Module::Folder(folder.into())).collect()
 }

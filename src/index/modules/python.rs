@@ -7,7 +7,8 @@ pub struct Packages;
 
 fn module_at(index: &Index, path: &str) -> Option<Module> {
     let has_code = || index.files.in_folder(path).iter().any(|file| file.ends_with(".py"));
-    first_file(index, [paths::join(path, "__init__.py"), format!("{path}.py")]).or_else(|| has_code().then(|| Module::Folder(path.into())))
+    first_file(index, [paths::join(path, "__init__.py"), format!("{path}.py")])
+        .or_else(|| has_code().then(|| Module::Folder(path.into())))
 }
 
 impl ModuleSystem for Packages {
@@ -15,13 +16,19 @@ impl ModuleSystem for Packages {
         let name = specifier.trim_start_matches('.');
         let relative = name.replace('.', "/");
         if let Some(levels) = (specifier.len() - name.len()).checked_sub(1) {
-            return paths::ancestors(from).nth(levels).and_then(|folder| module_at(index, &paths::join(folder, &relative))).into_iter().collect();
+            return paths::ancestors(from)
+                .nth(levels)
+                .and_then(|folder| module_at(index, &paths::join(folder, &relative)))
+                .into_iter()
+                .collect();
         }
         let top = name.split('.').next().unwrap_or(name);
         let is_library = index.files.settings.models.of(Language::Python).knows(top);
         // Inside a package, a sibling file does not shadow a top-level name.
         let roots = paths::ancestors(from).filter(|folder| !index.files.exists(&paths::join(folder, "__init__.py")));
-        let mut nearby = roots.flat_map(|root| [root.to_owned(), paths::join(root, "src")]).filter_map(|root| module_at(index, &paths::join(&root, &relative)));
+        let mut nearby = roots
+            .flat_map(|root| [root.to_owned(), paths::join(root, "src")])
+            .filter_map(|root| module_at(index, &paths::join(&root, &relative)));
         let is_own = |module: &Module| match module {
             Module::File(path) => **path != *from && (!is_library || path.contains(&format!("{top}/"))),
             Module::Folder(_) => !is_library,
@@ -38,11 +45,16 @@ impl ModuleSystem for Packages {
     fn narrow(&self, index: &Index, module: &Module, name: &str) -> Vec<Module> {
         let submodule = match module {
             Module::Folder(folder) => return module_at(index, &paths::join(folder, name)).into_iter().collect(),
-            Module::File(path) if paths::stem(path) == "__init__" => module_at(index, &paths::join(paths::parent(path), name)).filter(|_| {
-                // `from .retry import retry` makes the name mean the function, not the file.
-                let rebinds = |line: &str| line.split_once(&format!(".{name} import ")).is_some_and(|(_, names)| Shape::Mention.occurs(names, name));
-                index.with_text(path, Language::Python, |text| text.lines().any(rebinds)) != Some(true)
-            }),
+            Module::File(path) if paths::stem(path) == "__init__" => {
+                module_at(index, &paths::join(paths::parent(path), name)).filter(|_| {
+                    // `from .retry import retry` makes the name mean the function, not the file.
+                    let rebinds = |line: &str| {
+                        line.split_once(&format!(".{name} import "))
+                            .is_some_and(|(_, names)| Shape::Mention.occurs(names, name))
+                    };
+                    index.with_text(path, Language::Python, |text| text.lines().any(rebinds)) != Some(true)
+                })
+            }
             Module::File(_) => None,
         };
         vec![submodule.unwrap_or_else(|| module.clone())]

@@ -16,7 +16,8 @@ fn children_folder(path: &str) -> &str {
 
 fn child(index: &Index, path: &str, name: &str) -> Option<Module> {
     let stem = paths::join(children_folder(path), name);
-    first_file(index, [format!("{stem}.rs"), format!("{stem}/mod.rs")]).filter(|found| *found != Module::File(path.into()))
+    first_file(index, [format!("{stem}.rs"), format!("{stem}/mod.rs")])
+        .filter(|found| *found != Module::File(path.into()))
 }
 
 fn root_in(index: &Index, folder: &str) -> Option<Module> {
@@ -53,8 +54,10 @@ impl ModuleSystem for Crates {
     fn narrow(&self, index: &Index, module: &Module, name: &str) -> Vec<Module> {
         let Module::File(path) = module else { return Vec::new() };
         // A function that is re-exported under its module's name hides the module.
-        let is_hidden = || index.with_text(path, Language::Rust, |text| text.contains(&format!("{name}::{name};"))) == Some(true);
-        let inner = if name == "super" { parent(index, path) } else { child(index, path, name).filter(|_| !is_hidden()) };
+        let is_hidden =
+            || index.with_text(path, Language::Rust, |text| text.contains(&format!("{name}::{name};"))) == Some(true);
+        let inner =
+            if name == "super" { parent(index, path) } else { child(index, path, name).filter(|_| !is_hidden()) };
         vec![inner.unwrap_or_else(|| module.clone())]
     }
 
@@ -63,8 +66,14 @@ impl ModuleSystem for Crates {
     }
 
     fn extending_files<'p>(&self, index: &Index<'p>, from: &str, query: Query) -> Vec<&'p str> {
-        let package = index.manifests_above(from, "Cargo.toml").next().map(|manifest| manifest.folder.clone()).unwrap_or_default();
-        let extends = |text: &str| text.lines().any(|line| line.contains("impl") && query.with.iter().any(|name| line.contains(name.as_str())));
+        let package = index
+            .manifests_above(from, "Cargo.toml")
+            .next()
+            .map(|manifest| manifest.folder.clone())
+            .unwrap_or_default();
+        let extends = |text: &str| {
+            text.lines().any(|line| line.contains("impl") && query.with.iter().any(|name| line.contains(name.as_str())))
+        };
         let files = index.search_near(from, &query).into_iter().filter(|path| paths::is_within(path, &package));
         files.filter(|path| index.with_text(path, Language::Rust, extends) == Some(true)).collect()
     }
@@ -74,14 +83,22 @@ impl ModuleSystem for Crates {
             let declaration = format!("mod {};", paths::file_name(children_folder(path)));
             index.files.read(owner).is_ok_and(|source| {
                 let mut pairs = source.text.lines().zip(source.text.lines().skip(1));
-                pairs.any(|(above, line)| line.trim_end().ends_with(&declaration) && (above.contains("cfg(test)") || above.contains("cfg(all(test") || above.contains("cfg(any(test")))
+                pairs.any(|(above, line)| {
+                    line.trim_end().ends_with(&declaration)
+                        && (above.contains("cfg(test)")
+                            || above.contains("cfg(all(test")
+                            || above.contains("cfg(any(test"))
+                })
             })
         };
         let owner = |path: &String| match parent(index, path) {
-            Some(Module::File(owner)) if !matches!(paths::stem(path), "lib" | "main") && *owner != **path => Some(owner.to_string()),
+            Some(Module::File(owner)) if !matches!(paths::stem(path), "lib" | "main") && *owner != **path => {
+                Some(owner.to_string())
+            }
             _ => None,
         };
-        let chain: Vec<_> = std::iter::successors(Some(path.to_owned()), owner).take(path.matches('/').count() + 2).collect();
+        let chain: Vec<_> =
+            std::iter::successors(Some(path.to_owned()), owner).take(path.matches('/').count() + 2).collect();
         chain.windows(2).any(|pair| is_for_tests(&pair[0], &pair[1]))
     }
 }
