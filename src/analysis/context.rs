@@ -11,7 +11,14 @@ use crate::wait::{Answer, Delay, Mitigation, Role, Wait};
 const BRIEF_SECONDS: f64 = 0.1;
 
 fn is_browser_page(view: &View) -> bool {
-    let uses_global = |name: &str| view.root().occurrences(name).take(limits::FLOW_STEPS).any(|node| node.is(Kind::Name) && node.slot() == Slot::Object && node.declaration().is_none() && view.import(name).is_none());
+    let uses_global = |name: &str| {
+        view.root().occurrences(name).take(limits::FLOW_STEPS).any(|node| {
+            node.is(Kind::Name)
+                && node.slot() == Slot::Object
+                && node.declaration().is_none()
+                && view.import(name).is_none()
+        })
+    };
     view.facts.has_markup
         || view.facts.imports.iter().any(|import| WORDS.context.browser_packages.starts(&import.module))
         || WORDS.context.browser_globals.iter().any(|name| uses_global(name))
@@ -20,29 +27,51 @@ fn is_browser_page(view: &View) -> bool {
 fn is_script(path: &str) -> bool {
     let folders = paths::parent(path).split('/').take_while(|folder| *folder != "java");
     let in_source = path.split('/').any(|folder| folder == "src");
-    folders.filter(|folder| !in_source || !folder.starts_with("tool")).chain([paths::stem(path)]).any(|name| WORDS.context.scripts.has(name))
+    folders
+        .filter(|folder| !in_source || !folder.starts_with("tool"))
+        .chain([paths::stem(path)])
+        .any(|name| WORDS.context.scripts.has(name))
 }
 
 fn leader_check(at: Node<'_>) -> Option<Node<'_>> {
-    let is_check = |node: &Node| matches!(node.kind(), Kind::Name | Kind::Field) && WORDS.context.leaders.is_in(node.name());
+    let is_check =
+        |node: &Node| matches!(node.kind(), Kind::Name | Kind::Field) && WORDS.context.leaders.is_in(node.name());
     let around = guards(at, at.view.root()).map(|guard| guard.node).filter(|test| !test.is(Kind::Arm));
-    let repeated = at.enclosing(Kind::Loop).into_iter().flat_map(|repetition| repetition.get(Slot::Test).into_iter().chain(repetition.get(Slot::Body).and_then(|body| body.children().find(|first| first.is(Kind::Branch))?.get(Slot::Test))));
-    let decorators = at.owner().all(Slot::Decorator).chain(at.ancestors().filter(|outer| outer.slot() == Slot::Decorator));
+    let repeated = at.enclosing(Kind::Loop).into_iter().flat_map(|repetition| {
+        repetition.get(Slot::Test).into_iter().chain(
+            repetition
+                .get(Slot::Body)
+                .and_then(|body| body.children().find(|first| first.is(Kind::Branch))?.get(Slot::Test)),
+        )
+    });
+    let decorators =
+        at.owner().all(Slot::Decorator).chain(at.ancestors().filter(|outer| outer.slot() == Slot::Decorator));
     around.chain(repeated).chain(decorators).flat_map(Node::own_nodes).find(is_check)
 }
 
 impl<'p> Analyser<'p> {
     /// `range` is that of the delay, in seconds.
-    pub(super) fn mitigation(&self, wait: &Wait, at: Node<'p>, range: Option<(f64, f64)>) -> Option<Answer<Mitigation>> {
+    pub(super) fn mitigation(
+        &self,
+        wait: &Wait,
+        at: Node<'p>,
+        range: Option<(f64, f64)>,
+    ) -> Option<Answer<Mitigation>> {
         let plain = |mitigation| Some(Answer::new(mitigation, None));
         let is_steady = matches!(wait.role.value, Role::Periodic | Role::Calendar | Role::Expiry);
         match () {
             () if matches!(wait.role.value, Role::Other(_)) => None,
-            () if self.index.files.settings.is_single_instance(at.path()) => plain(Mitigation::SingleInstance),
-            () if wait.delay.value == Delay::Fixed && range.is_some_and(|(_, high)| high < BRIEF_SECONDS - f64::EPSILON) => plain(Mitigation::Brief),
+            () if self.index.files.settings.single_instance.is_match(at.path()) => plain(Mitigation::SingleInstance),
+            () if wait.delay.value == Delay::Fixed
+                && range.is_some_and(|(_, high)| high < BRIEF_SECONDS - f64::EPSILON) =>
+            {
+                plain(Mitigation::Brief)
+            }
             () if is_script(at.path()) && wait.role.value != Role::Calendar => plain(Mitigation::Script),
             () if is_steady && is_browser_page(at.view) => plain(Mitigation::BrowserPage),
-            () => leader_check(at).filter(|_| is_steady).map(|check| Answer::new(Mitigation::LeaderOnly, [check.says("runs on the leader only")])),
+            () => leader_check(at)
+                .filter(|_| is_steady)
+                .map(|check| Answer::new(Mitigation::LeaderOnly, [check.says("runs on the leader only")])),
         }
     }
 }

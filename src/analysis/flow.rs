@@ -10,7 +10,9 @@ pub(super) fn reads(target: Node<'_>) -> Vec<Node<'_>> {
     let is_read = |node: &Node| node.is(Kind::Field) && node.slot() != Slot::Target;
     let as_field = || target.view.root().occurrences(target.name()).filter(is_read);
     let mut found: Vec<_> = match target.declaration() {
-        Some(variable) if variable.scope().is(Kind::Class) => variable.reads().chain(as_field()).take(limits::FLOW_STEPS).collect(),
+        Some(variable) if variable.scope().is(Kind::Class) => {
+            variable.reads().chain(as_field()).take(limits::FLOW_STEPS).collect()
+        }
         Some(variable) => variable.reads().take(limits::FLOW_STEPS).collect(),
         None => as_field().take(limits::FLOW_STEPS).collect(),
     };
@@ -42,7 +44,10 @@ impl<'p> Analyser<'p> {
             (Kind::Call, Slot::Arg) => self.passed_on(parent, node, passes),
             (Kind::Pair, _) => match parent.fills(Slot::Arg, Kind::Call) {
                 Some(call) => self.passed_on(call, parent, passes),
-                None => reads(parent).into_iter().chain(parent.parent().filter(|record| record.slot() == Slot::Arg)).collect(),
+                None => reads(parent)
+                    .into_iter()
+                    .chain(parent.parent().filter(|record| record.slot() == Slot::Arg))
+                    .collect(),
             },
             (Kind::Assign, Slot::Value) => parent.get(Slot::Target).map(reads).unwrap_or_default(),
             (Kind::Return, _) => self.index.callers(parent.owner()).calls().collect(),

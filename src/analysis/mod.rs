@@ -1,18 +1,122 @@
-use crate::language::Language;
-use crate::scan::Checked;
-use crate::workspace::{Files, ReadError};
+//! Finds the waits in source code and answers three questions about each: its role, its delay and its reach.
+//!
+//! All of it is written over the view and the models, so nothing here knows a language's syntax.
 
-pub struct Analyser<'p>(&'p Files<'p>);
+mod context;
+mod delay;
+mod flow;
+mod library;
+mod prefilter;
+mod reach;
+mod record;
+mod retries;
+mod role;
+mod site;
+mod spread;
+mod ttl;
+mod wrapper;
+
+use std::sync::Arc;
+
+pub use library::{Setting, Usage};
+pub use record::{Amount, Analysed, Subject};
+pub use site::Site;
+
+use crate::index::{Index, Memo};
+use crate::language::Language;
+use crate::models::Entry;
+use crate::scan::{Checked, Judged};
+use crate::settings::Depth;
+use crate::source::Place;
+use crate::view::{Kind, Node, View};
+use crate::workspace::{Files, ReadError, SkipReason};
+use crate::{fix, limits, rules};
+
+/// A syntax error is worth a mention once the parser has given up on this share of a file.
+const DAMAGE_WORTH_LISTING: f64 = 0.1;
+
+pub struct Analyser<'p> {
+    index: Index<'p>,
+    /// For the files that cannot hold a wait, what reading them showed.
+    passed_over: prefilter::PassedOver<'p>,
+    sites: Memo<Node<'p>, Option<Site<'p>>>,
+    wrappers: Memo<(Node<'p>, usize), Option<Arc<wrapper::Wrapper<'p>>>>,
+    /// Whether a file has the words that a model entry needs.
+    applicable: Memo<(Node<'p>, usize), bool>,
+    sleepy_files: Memo<Arc<str>, bool>,
+}
 
 impl<'p> Analyser<'p> {
-    pub fn new(files: &'p Files<'p>, _targets: &[String]) -> Self {
-        Self(files)
+    pub fn new(files: &'p Files<'p>, targets: &[String]) -> Self {
+        let mut analyser = Self {
+            index: Index::new(files),
+            passed_over: prefilter::PassedOver::default(),
+            sites: Memo::default(),
+            wrappers: Memo::default(),
+            applicable: Memo::default(),
+            sleepy_files: Memo::default(),
+        };
+        analyser.passed_over = analyser.prefilter(targets);
+        analyser
     }
 
-    pub fn check(&self, path: &str, _language: Language) -> Result<Checked, ReadError> {
-        let view = self.0.view(path).map_err(Clone::clone)?;
-        let directives =
-            view.facts.directives.iter().map(|&span| crate::source::Place::new(&view.source, span)).collect();
-        Ok(Checked { directives, ..Checked::default() })
+    fn audits(&self) -> bool {
+        self.index.files.settings.depth == Depth::Audit
     }
+
+    pub fn check(&self, path: &str, language: Language) -> Result<Checked, ReadError> {
+        if let Some(outcome) = self.passed_over.get(path) {
+            return outcome.clone().map(|()| Checked::default());
+        }
+        let view = self.index.files.view(path).map_err(Clone::clone)?;
+        let mut checked = Checked {
+            directives: view.facts.directives.iter().map(|&span| Place::new(&view.source, span)).collect(),
+            problems: damage(view).into_iter().collect(),
+            waits: Vec::new(),
+        };
+        for analysed in self.waits(view) {
+            if analysed.amount.overflowed {
+                let line = analysed.wait.place.line();
+                checked.problems.push(format!(
+                    "the delay on line {line} is defined through more than {} steps",
+                    limits::DELAY_DEPTH
+                ));
+            }
+            let findings = rules::judge(&analysed.wait, || fix::plan(&self.index, &analysed));
+            if self.audits() || !findings.is_empty() {
+                checked.waits.push(Judged { wait: analysed.wait, findings });
+            }
+        }
+        if !checked.waits.is_empty()
+            && !self.index.files.settings.no_exclude
+            && self.index.is_test_module(path, language)
+        {
+            return Err(ReadError::Skipped(SkipReason::Test));
+        }
+        Ok(checked)
+    }
+
+    fn waits(&self, view: &'p View) -> Vec<Analysed<'p>> {
+        let is_candidate = |node: &Node| library::can_anchor(*node) || node.is(Kind::Call);
+        let analyse = |node| match self.site(node) {
+            Some(site) => self.timed_wait(&site),
+            None => self.entries(node).into_iter().find_map(|entry| match entry {
+                Entry::Policy(policy) => self.library_wait(node, policy),
+                Entry::Ttl(model) => self.cache_write(node, model),
+                Entry::Wait(_) => None,
+            }),
+        };
+        let mut waits: Vec<_> = view.root().subtree().filter(is_candidate).filter_map(analyse).collect();
+        waits.sort_by_key(|analysed| analysed.wait.place.span);
+        waits.dedup_by_key(|analysed| analysed.wait.place.span);
+        waits
+    }
+}
+
+fn damage(view: &View) -> Option<String> {
+    let skipped: usize = view.facts.errors.iter().map(|span| span.range().len()).sum();
+    let worst = view.facts.errors.iter().max_by_key(|span| span.range().len())?;
+    (skipped as f64 >= view.source.text.len() as f64 * DAMAGE_WORTH_LISTING).then(|| {
+        format!("syntax error on line {}: only the rest of the file was checked", view.source.line(worst.start))
+    })
 }

@@ -34,7 +34,10 @@ struct Filter<'m> {
 
 fn any_of<'w>(words: impl Iterator<Item = &'w str>, before: &str, after: &str) -> Regex {
     let choices: Vec<_> = words.collect::<BTreeSet<_>>().into_iter().map(regex::escape).collect();
-    RegexBuilder::new(&format!("{before}(?:{}){after}", choices.join("|"))).unicode(false).build().expect("the words are escaped")
+    RegexBuilder::new(&format!("{before}(?:{}){after}", choices.join("|")))
+        .unicode(false)
+        .build()
+        .expect("the words are escaped")
 }
 
 impl<'m> Filter<'m> {
@@ -59,7 +62,9 @@ impl<'p> Analyser<'p> {
             return PassedOver::default();
         }
         let wanted: BTreeSet<_> = targets.iter().filter_map(|path| Language::of_path(path)).collect();
-        let is_wanted = |path: &'p String| Some((path.as_str(), Language::of_path(path).filter(|language| wanted.contains(language))?));
+        let is_wanted = |path: &'p String| {
+            Some((path.as_str(), Language::of_path(path).filter(|language| wanted.contains(language))?))
+        };
         let sources: Vec<_> = files.listing().files.iter().filter_map(is_wanted).collect();
         let filters: [OnceLock<Filter>; Language::ALL.len()] = Default::default();
         let verdicts = parallel::map(files.settings.threads, &sources, |&(path, language)| {
@@ -95,7 +100,9 @@ impl<'p> Analyser<'p> {
             queries.push(Query::new(language, wrapper.label(), Shape::Use));
             // A default export may be imported under any name.
             if view.root().declarations("default").next().is_some() {
-                let module = Some(paths::stem(path)).filter(|stem| *stem != "index").unwrap_or(paths::file_name(paths::parent(path)));
+                let module = Some(paths::stem(path))
+                    .filter(|stem| *stem != "index")
+                    .unwrap_or(paths::file_name(paths::parent(path)));
                 queries.extend(module.rsplit(['-', '.']).next().map(|word| Query::new(language, word, Shape::Use)));
             }
         }

@@ -71,14 +71,24 @@ struct Search<'a, 'p> {
 
 fn is_inert(call: Node) -> bool {
     let root = call.receiver().map_or("", |receiver| receiver.callee().unwrap_or(receiver).name());
-    call.has(Flags::MACRO) || WORDS.reach.inert.has(call.callee_name()) && !WORDS.reach.verbs.starts(call.callee_name()) || WORDS.reach.loggers.ends(root) || call.slot() == Slot::Decorator
+    call.has(Flags::MACRO)
+        || WORDS.reach.inert.has(call.callee_name()) && !WORDS.reach.verbs.starts(call.callee_name())
+        || WORDS.reach.loggers.ends(root)
+        || call.slot() == Slot::Decorator
 }
 
 /// Whether a call, or a variable that it is given, spells out a loopback address.
 fn aims_at_loopback(call: Node) -> bool {
-    let spelled = |node: Node| node.subtree().any(|text| text.is(Kind::Text) && WORDS.reach.loopback.is_in(text.name()));
-    let constants = call.args().flat_map(Node::own_nodes).filter_map(Node::declaration).filter(|variable| variable.slot() != Slot::Param).filter_map(Node::assigned);
-    call.args().any(|arg| !arg.is(Kind::Function) && spelled(arg)) || constants.filter(|value| value.is(Kind::Text) || value.name() == "+").any(spelled)
+    let spelled =
+        |node: Node| node.subtree().any(|text| text.is(Kind::Text) && WORDS.reach.loopback.is_in(text.name()));
+    let constants = call
+        .args()
+        .flat_map(Node::own_nodes)
+        .filter_map(Node::declaration)
+        .filter(|variable| variable.slot() != Slot::Param)
+        .filter_map(Node::assigned);
+    call.args().any(|arg| !arg.is(Kind::Function) && spelled(arg))
+        || constants.filter(|value| value.is(Kind::Text) || value.name() == "+").any(spelled)
 }
 
 /// What a call touches by its own name and the name of its receiver or type.
@@ -88,7 +98,13 @@ fn by_names(name: &str, owners: &[&str]) -> Touch {
         () if WORDS.reach.housekeeping.has(name) => Touch::Nothing,
         () if WORDS.role.connects.starts(name) && !owner_is(&WORDS.reach.containers) => Touch::Connect,
         () if owner_is(&WORDS.reach.clients) => Touch::Remote,
-        () if owner_is(&WORDS.reach.connections) => if WORDS.reach.queries.starts(name) { Touch::Remote } else { Touch::Stream },
+        () if owner_is(&WORDS.reach.connections) => {
+            if WORDS.reach.queries.starts(name) {
+                Touch::Remote
+            } else {
+                Touch::Stream
+            }
+        }
         () if owner_is(&WORDS.reach.containers) => Touch::Local,
         () if WORDS.reach.verbs.starts(name) => Touch::Remote,
         () if WORDS.reach.accessors.starts(name) => Touch::Nothing,
@@ -98,7 +114,15 @@ fn by_names(name: &str, owners: &[&str]) -> Touch {
 
 impl<'p> Analyser<'p> {
     pub(super) fn reach(&self, work: &Work<'p>) -> Reached<'p> {
-        let mut search = Search { analyser: self, except: &work.except, queue: VecDeque::new(), seen: FxHashSet::default(), files: FxHashSet::default(), calls: 0, reached: Reached::default() };
+        let mut search = Search {
+            analyser: self,
+            except: &work.except,
+            queue: VecDeque::new(),
+            seen: FxHashSet::default(),
+            files: FxHashSet::default(),
+            calls: 0,
+            reached: Reached::default(),
+        };
         search.queue.extend(work.regions.iter().map(|&region| (region, Vec::new())));
         work.tasks.iter().for_each(|&task| search.run(task, &[]));
         while let Some((region, via)) = search.queue.pop_front() {
@@ -109,10 +133,18 @@ impl<'p> Analyser<'p> {
 
     /// The arguments that callers pass for a parameter, and whether those are all.
     fn passed(&self, parameter: Node<'p>) -> (Vec<Node<'p>>, bool) {
-        let Some((whole, function)) = parameter.as_parameter().and_then(|whole| Some((whole, whole.parent()?))) else { return (Vec::new(), false) };
+        let Some((whole, function)) = parameter.as_parameter().and_then(|whole| Some((whole, whole.parent()?))) else {
+            return (Vec::new(), false);
+        };
         let callers = self.index.callers(function);
-        let decorated = callers.references.iter().filter_map(|reference| reference.fills(Slot::Decorator, Kind::Function));
-        let arguments: Vec<_> = callers.calls().filter(|call| !function.contains(*call)).filter_map(|call| call.argument_for(whole)).chain(decorated).collect();
+        let decorated =
+            callers.references.iter().filter_map(|reference| reference.fills(Slot::Decorator, Kind::Function));
+        let arguments: Vec<_> = callers
+            .calls()
+            .filter(|call| !function.contains(*call))
+            .filter_map(|call| call.argument_for(whole))
+            .chain(decorated)
+            .collect();
         let are_all = callers.complete && !arguments.is_empty();
         (arguments, are_all)
     }
@@ -126,8 +158,14 @@ impl<'p> Search<'_, 'p> {
     fn walk(&mut self, region: Node<'p>, via: &[Node<'p>]) {
         let except = self.except;
         // A function that is only declared here runs when it is called.
-        let is_dormant = |node: Node| node.is(Kind::Function) && !node.name().is_empty() && node.parent().is_some_and(|block| block.is(Kind::Block));
-        for call in region.subtree_except(|node| except.contains(&node) || is_dormant(node)).filter(|node| node.is(Kind::Call)) {
+        let is_dormant = |node: Node| {
+            node.is(Kind::Function)
+                && !node.name().is_empty()
+                && node.parent().is_some_and(|block| block.is(Kind::Block))
+        };
+        for call in
+            region.subtree_except(|node| except.contains(&node) || is_dormant(node)).filter(|node| node.is(Kind::Call))
+        {
             let is_settled = self.reached.remote.is_some();
             if self.reached.connects.is_some() || is_settled && via.len() > CONNECT_DEPTH {
                 return;
@@ -145,7 +183,11 @@ impl<'p> Search<'_, 'p> {
             }
             for argument in call.args().map(|arg| arg.of_kind(Kind::Pair).and_then(Node::value).unwrap_or(arg)) {
                 if self.may_be_function(argument) {
-                    self.analyser.index.runnables(argument).into_iter().for_each(|function| self.enter(function, call, via));
+                    self.analyser
+                        .index
+                        .runnables(argument)
+                        .into_iter()
+                        .for_each(|function| self.enter(function, call, via));
                 }
             }
         }
@@ -153,8 +195,14 @@ impl<'p> Search<'_, 'p> {
 
     /// Whether an argument is worth resolving in case it is a function passed by name.
     fn may_be_function(&self, argument: Node<'p>) -> bool {
-        let is_declared = || argument.view.root().occurrences(argument.name()).take(limits::FLOW_STEPS).any(|node| node.is(Kind::Function) || node.assigned().is_some_and(|value| value.is(Kind::Function)));
-        matches!(argument.kind(), Kind::Name | Kind::Field) && (argument.view.facts.implicit_this && argument.text().contains("::") || is_declared())
+        let is_declared =
+            || {
+                argument.view.root().occurrences(argument.name()).take(limits::FLOW_STEPS).any(|node| {
+                    node.is(Kind::Function) || node.assigned().is_some_and(|value| value.is(Kind::Function))
+                })
+            };
+        matches!(argument.kind(), Kind::Name | Kind::Field)
+            && (argument.view.facts.implicit_this && argument.text().contains("::") || is_declared())
     }
 
     /// Follows a value that is run as a task.
@@ -164,12 +212,17 @@ impl<'p> Search<'_, 'p> {
             self.queue.push_back((task, via.to_vec()));
         }
         let (functions, things) = (index.runnables(task), index.things(task));
-        functions.iter().filter(|function| !task.contains(**function)).for_each(|&function| self.enter(function, task, via));
+        functions
+            .iter()
+            .filter(|function| !task.contains(**function))
+            .for_each(|&function| self.enter(function, task, via));
         let supplied = things.iter().filter(|thing| matches!(thing, Thing::Parameter(_))).count();
         for thing in &things {
             match thing {
                 Thing::Parameter(parameter) => self.follow_parameter(*parameter, task, via),
-                Thing::Library(path) if functions.is_empty() && supplied == 0 && !task.is(Kind::Call) => self.record(self.library(task, path), task, via),
+                Thing::Library(path) if functions.is_empty() && supplied == 0 && !task.is(Kind::Call) => {
+                    self.record(self.library(task, path), task, via)
+                }
                 _ => {}
             }
         }
@@ -216,13 +269,19 @@ impl<'p> Search<'_, 'p> {
         }
         let targets = index.targets(call);
         let is_code = targets.iter().any(Thing::is_code);
-        if !is_code && WORDS.code.entry_points.has(name) && let Some(task) = call.receiver().filter(|&task| self.is_task(task)) {
+        if !is_code
+            && WORDS.code.entry_points.has(name)
+            && let Some(task) = call.receiver().filter(|&task| self.is_task(task))
+        {
             return self.run(task, via);
         }
         for target in &targets {
             match *target {
                 Thing::Function(function) => self.declared(function, call, via),
-                Thing::Class(class) => class.children().filter(|member| member.has(Flags::CONSTRUCTS) && call.get(Slot::Body).is_none()).for_each(|constructor| self.enter(constructor, call, via)),
+                Thing::Class(class) => class
+                    .children()
+                    .filter(|member| member.has(Flags::CONSTRUCTS) && call.get(Slot::Body).is_none())
+                    .for_each(|constructor| self.enter(constructor, call, via)),
                 Thing::Parameter(parameter) => self.follow_parameter(parameter, call, via),
                 Thing::Library(ref path) if !is_code => self.record(self.library(call, path), call, via),
                 _ => {}
@@ -236,7 +295,8 @@ impl<'p> Search<'_, 'p> {
     /// Whether a value is a function in an object's clothing, such as a `Runnable`.
     fn is_task(&self, value: Node<'p>) -> bool {
         let things = self.analyser.index.things(value);
-        let is_functional = |thing: &Thing| thing.library().is_some_and(|path| WORDS.code.functional_types.has(last_segment(path)));
+        let is_functional =
+            |thing: &Thing| thing.library().is_some_and(|path| WORDS.code.functional_types.has(last_segment(path)));
         things.iter().any(|thing| is_functional(thing) || matches!(thing, Thing::Function(_)))
     }
 
@@ -265,10 +325,16 @@ impl<'p> Search<'_, 'p> {
             return self.record((Touch::Nothing, false), call, via);
         }
         let chain = receiver.into_iter().flat_map(|receiver| receiver.subtree_except(|node| node.slot() == Slot::Arg));
-        let names: Vec<_> = chain.map(Node::name).filter(|name| !name.is_empty() && !WORDS.code.transparent.has(name)).take(2).collect();
+        let names: Vec<_> = chain
+            .map(Node::name)
+            .filter(|name| !name.is_empty() && !WORDS.code.transparent.has(name))
+            .take(2)
+            .collect();
         let nearest = by_names(callee.name(), names.get(..1).unwrap_or_default());
         let touch = if nearest == Touch::Unknown { by_names(callee.name(), &names) } else { nearest };
-        let may_be_own = matches!(touch, Touch::Unknown | Touch::Nothing) && !WORDS.reach.housekeeping.has(callee.name()) && (is_distinctive(callee.name()) || touch == Touch::Unknown);
+        let may_be_own = matches!(touch, Touch::Unknown | Touch::Nothing)
+            && !WORDS.reach.housekeeping.has(callee.name())
+            && (is_distinctive(callee.name()) || touch == Touch::Unknown);
         match if may_be_own { index.functions_named(callee, callee.name()) } else { Vec::new() } {
             functions if functions.is_empty() => self.record((touch, true), call, via),
             functions => functions.into_iter().for_each(|function| self.enter(function, call, via)),
@@ -279,11 +345,21 @@ impl<'p> Search<'_, 'p> {
     fn library(&self, call: Node<'p>, path: &str) -> (Touch, bool) {
         let (model, name) = (&self.analyser.index.model(call).data, last_segment(path));
         let steps: Vec<_> = path.rsplit('.').skip(1).collect();
-        let is_payload = steps.len() > 1 && steps[..steps.len() - 1].iter().any(|step| WORDS.reach.payloads.has(step)) && !WORDS.reach.verbs.starts(name) && name != "send";
-        let lists = [(&model.local, Touch::Local), (&model.remote, Touch::Remote), (&model.streams, Touch::Stream), (&model.connects, Touch::Connect)];
+        let is_payload = steps.len() > 1
+            && steps[..steps.len() - 1].iter().any(|step| WORDS.reach.payloads.has(step))
+            && !WORDS.reach.verbs.starts(name)
+            && name != "send";
+        let lists = [
+            (&model.local, Touch::Local),
+            (&model.remote, Touch::Remote),
+            (&model.streams, Touch::Stream),
+            (&model.connects, Touch::Connect),
+        ];
         match lists.into_iter().filter_map(|(list, touch)| Some((list.best(path)?, touch))).max() {
             Some((_, Touch::Local)) => (Touch::Local, false),
-            _ if is_payload || WORDS.reach.housekeeping.has(name) || WORDS.role.failure.ends(name) => (Touch::Nothing, false),
+            _ if is_payload || WORDS.reach.housekeeping.has(name) || WORDS.role.failure.ends(name) => {
+                (Touch::Nothing, false)
+            }
             Some((_, touch)) => (touch, false),
             None => {
                 let receiver = call.receiver().map_or("", Node::name);

@@ -40,12 +40,24 @@ pub struct Amount {
 impl Amount {
     pub(super) fn of(traced: &Traced) -> Self {
         let Value { is_duration, may_be_null, range, server, expiry, .. } = traced.value;
-        Self { is_duration, may_be_null, is_known: range.is_some(), is_a_minimum: server.is_some(), is_a_deadline: expiry.is_some(), overflowed: traced.overflowed }
+        Self {
+            is_duration,
+            may_be_null,
+            is_known: range.is_some(),
+            is_a_minimum: server.is_some(),
+            is_a_deadline: expiry.is_some(),
+            overflowed: traced.overflowed,
+        }
     }
 }
 
 pub(super) fn scope_name(node: Node) -> String {
-    let outer: Vec<_> = node.ancestors().filter(|outer| matches!(outer.kind(), Kind::Function | Kind::Class)).map(Node::label).filter(|name| !name.is_empty()).collect();
+    let outer: Vec<_> = node
+        .ancestors()
+        .filter(|outer| matches!(outer.kind(), Kind::Function | Kind::Class))
+        .map(Node::label)
+        .filter(|name| !name.is_empty())
+        .collect();
     outer.into_iter().rev().collect::<Vec<_>>().join(".")
 }
 
@@ -53,7 +65,12 @@ pub(super) fn scope_name(node: Node) -> String {
 fn failure_words<'p>(cycle: &Cycle<'p>) -> Vec<&'p str> {
     let Some(failure) = cycle.failure else { return Vec::new() };
     let tested = if failure.is(Kind::Arm) { failure.all(Slot::Pattern).collect() } else { vec![failure] };
-    tested.into_iter().filter(|node| node.size() < limits::FLOW_STEPS && !node.is(Kind::Function)).flat_map(Node::own_nodes).map(Node::name).collect()
+    tested
+        .into_iter()
+        .filter(|node| node.size() < limits::FLOW_STEPS && !node.is(Kind::Function))
+        .flat_map(Node::own_nodes)
+        .map(Node::name)
+        .collect()
 }
 
 fn logged_beside(at: Node<'_>) -> impl Iterator<Item = Node<'_>> {
@@ -73,7 +90,9 @@ impl<'p> Analyser<'p> {
             let reached = self.reach_of(&cycle);
             refine_role(&mut wait, site, &cycle, &reached, &traced);
             wait.reach = reach_answer(&wait, site, &cycle, &reached);
-            wait.mitigation = self.mitigation(&wait, site.at, traced.value.range).or_else(|| open_connection(&wait, site, &cycle, &reached));
+            wait.mitigation = self
+                .mitigation(&wait, site.at, traced.value.range)
+                .or_else(|| open_connection(&wait, site, &cycle, &reached));
             if wait.role.value == Role::Retry {
                 wait.unbounded = self.unbounded(&cycle, &reached);
                 wait.repeated = self.repeated(&cycle);
@@ -82,7 +101,10 @@ impl<'p> Analyser<'p> {
                 wait.callers = self.users(site, &cycle);
             }
         }
-        let is_a_deadline = amount.is_a_deadline || wait.role.value == Role::TokenRefresh || wait.role.value == Role::Periodic && WORDS.role.deadlines.is_in_any(site.names().chain(cycle.work.names()));
+        let is_a_deadline = amount.is_a_deadline
+            || wait.role.value == Role::TokenRefresh
+            || wait.role.value == Role::Periodic
+                && WORDS.role.deadlines.is_in_any(site.names().chain(cycle.work.names()));
         Some(Analysed { wait, subject: Subject::Site(site.clone()), amount: Amount { is_a_deadline, ..amount } })
     }
 
@@ -94,11 +116,21 @@ impl<'p> Analyser<'p> {
             return Some((cycle, traced));
         }
         if cycle.role.value == Role::Other(Purpose::Once) {
-            if let Some((_, sequel)) = self.jittered_sequel(site, &cycle) && let first = trace() && first.answer.value == Delay::Fixed && first.value.exact() != Some(0.0) {
-                return Some((sequel, Traced { answer: Answer::new(Delay::FixedFirst, first.answer.evidence.clone()), ..first }));
+            if let Some((_, sequel)) = self.jittered_sequel(site, &cycle)
+                && let first = trace()
+                && first.answer.value == Delay::Fixed
+                && first.value.exact() != Some(0.0)
+            {
+                return Some((
+                    sequel,
+                    Traced { answer: Answer::new(Delay::FixedFirst, first.answer.evidence.clone()), ..first },
+                ));
             }
             // Each renewal sets the next timer, by a way that may not be visible.
-            if site.kind == WaitKind::Timer && renews_credential(site, &cycle.work, false) && trace().value.expiry.is_some() {
+            if site.kind == WaitKind::Timer
+                && renews_credential(site, &cycle.work, false)
+                && trace().value.expiry.is_some()
+            {
                 return Some((Cycle { role: Answer::new(Role::Periodic, None), ..cycle }, trace()));
             }
         }
@@ -107,52 +139,104 @@ impl<'p> Analyser<'p> {
 
     /// The call that failed decides, where it is known; the rest of the loop may touch other things.
     fn reach_of(&self, cycle: &Cycle<'p>) -> Reached<'p> {
-        let attempt = cycle.failure.filter(|_| cycle.repetition.is_some()).map(attempt).map(|attempt| self.reach(&attempt));
-        let is_decided = |reached: &Reached| reached.connects.is_some() || reached.remote.is_none() && reached.stream.is_none() && reached.local.is_some() && reached.unknown.is_none() && reached.callback.is_none();
+        let attempt =
+            cycle.failure.filter(|_| cycle.repetition.is_some()).map(attempt).map(|attempt| self.reach(&attempt));
+        let is_decided = |reached: &Reached| {
+            reached.connects.is_some()
+                || reached.remote.is_none()
+                    && reached.stream.is_none()
+                    && reached.local.is_some()
+                    && reached.unknown.is_none()
+                    && reached.callback.is_none()
+        };
         attempt.filter(is_decided).unwrap_or_else(|| self.reach(&cycle.work))
     }
 
     /// The callers of a helper that waits on their behalf.
     fn users(&self, site: &Site<'p>, cycle: &Cycle<'p>) -> Vec<crate::source::Evidence> {
         let is_supplied = |node: Node<'p>| node.declaration().is_some_and(|variable| variable.slot() == Slot::Param);
-        let runs_a_parameter = cycle.work.calls().filter_map(Node::callee).any(|callee| is_supplied(callee) || WORDS.code.entry_points.has(callee.name()) && callee.get(Slot::Object).is_some_and(is_supplied));
-        let is_helper = runs_a_parameter || cycle.work.tasks.iter().any(|&task| is_supplied(task)) || cycle.anchor.owner() != site.at.owner() && site.sleeps();
-        let outermost = site.at.ancestors().filter(|outer| outer.is(Kind::Function) && !outer.label().is_empty()).last();
+        let runs_a_parameter = cycle.work.calls().filter_map(Node::callee).any(|callee| {
+            is_supplied(callee)
+                || WORDS.code.entry_points.has(callee.name()) && callee.get(Slot::Object).is_some_and(is_supplied)
+        });
+        let is_helper = runs_a_parameter
+            || cycle.work.tasks.iter().any(|&task| is_supplied(task))
+            || cycle.anchor.owner() != site.at.owner() && site.sleeps();
+        let outermost =
+            site.at.ancestors().filter(|outer| outer.is(Kind::Function) && !outer.label().is_empty()).last();
         let Some(helper) = outermost.filter(|_| is_helper) else { return Vec::new() };
         let callers = self.index.callers(helper);
-        callers.calls().filter(|call| !helper.contains(*call)).map(|call| call.says(format!("uses `{}`", helper.label()))).collect()
+        callers
+            .calls()
+            .filter(|call| !helper.contains(*call))
+            .map(|call| call.says(format!("uses `{}`", helper.label())))
+            .collect()
     }
 }
 
 /// The code whose failure a test or handler is about.
 fn attempt(failure: Node<'_>) -> Work<'_> {
-    let guarded = failure.ancestors().find(|outer| matches!(outer.kind(), Kind::Try | Kind::Match | Kind::Branch | Kind::Loop));
+    let guarded =
+        failure.ancestors().find(|outer| matches!(outer.kind(), Kind::Try | Kind::Match | Kind::Branch | Kind::Loop));
     let tested: Vec<_> = match guarded {
-        Some(attempt) if attempt.is(Kind::Try) => return Work::of(attempt.all(Slot::Init).chain(attempt.all(Slot::Body))),
+        Some(attempt) if attempt.is(Kind::Try) => {
+            return Work::of(attempt.all(Slot::Init).chain(attempt.all(Slot::Body)));
+        }
         Some(choice) => choice.all(Slot::Test).collect(),
         None => Vec::new(),
     };
     let variables = tested.iter().flat_map(|test| test.own_nodes()).filter_map(Node::declaration);
-    let sources: Vec<_> = variables.filter_map(|variable| variable.writes().filter(|write| write.precedes(failure)).last()?.assigned()).collect();
+    let sources: Vec<_> = variables
+        .filter_map(|variable| variable.writes().filter(|write| write.precedes(failure)).last()?.assigned())
+        .collect();
     Work::of(tested.into_iter().chain(sources))
 }
 
 fn renews_credential(site: &Site, work: &Work, expires: bool) -> bool {
     let names: Vec<_> = site.names().chain(work.names().take(limits::NEIGHBOUR_STATEMENTS)).collect();
     let (credentials, renews) = (&WORDS.role.credentials, &WORDS.role.renews);
-    let around = || work.regions.iter().chain(site.at.named_owner().iter()).flat_map(|region| region.identifiers()).take(limits::NEIGHBOUR_NODES).any(|name| credentials.is_in(name));
+    let around = || {
+        work.regions
+            .iter()
+            .chain(site.at.named_owner().iter())
+            .flat_map(|region| region.identifiers())
+            .take(limits::NEIGHBOUR_NODES)
+            .any(|name| credentials.is_in(name))
+    };
     names.iter().any(|name| credentials.is_in(name) && renews.is_in(name)) || expires && around()
 }
 
 fn refine_role<'p>(wait: &mut Wait, site: &Site<'p>, cycle: &Cycle<'p>, reached: &Reached<'p>, traced: &Traced) {
-    let says_reconnect = site.is_named(&WORDS.role.reconnect) || WORDS.role.reconnect.is_in_any(logged_beside(site.at).map(Node::name).chain(cycle.work.names().take(limits::NEIGHBOUR_STATEMENTS)));
-    let is_bounded_attempt = cycle.is_one_shot && cycle.repetition.is_some_and(|repetition| repetition.get(Slot::Source).is_some() || repetition.get(Slot::Update).is_some());
-    let sleeps_between_connections = site.kind != WaitKind::Ticker && site.kind != WaitKind::Repeat && reached.connects.as_ref().is_some_and(|trail| !trail.is_guess || trail.is_direct());
+    let says_reconnect = site.is_named(&WORDS.role.reconnect)
+        || WORDS.role.reconnect.is_in_any(
+            logged_beside(site.at).map(Node::name).chain(cycle.work.names().take(limits::NEIGHBOUR_STATEMENTS)),
+        );
+    let is_bounded_attempt = cycle.is_one_shot
+        && cycle
+            .repetition
+            .is_some_and(|repetition| repetition.get(Slot::Source).is_some() || repetition.get(Slot::Update).is_some());
+    let sleeps_between_connections = site.kind != WaitKind::Ticker
+        && site.kind != WaitKind::Repeat
+        && reached.connects.as_ref().is_some_and(|trail| !trail.is_guess || trail.is_direct());
     wait.role.value = match cycle.role.value {
         Role::Retry if says_reconnect || reached.connects.is_some() && !is_bounded_attempt => Role::Reconnect,
         Role::Periodic if renews_credential(site, &cycle.work, traced.value.expiry.is_some()) => Role::TokenRefresh,
-        Role::Periodic if sleeps_between_connections && !site.is_named(&WORDS.role.checks) || site.is_named(&WORDS.role.reconnect) => Role::Reconnect,
-        Role::Periodic if traced.answer.value == Delay::Growing && (site.is_named(&WORDS.role.retry) || traced.value.growth.is_some_and(|growth| super::role::failure(growth, growth.owner()).is_some())) => Role::Retry,
+        Role::Periodic
+            if sleeps_between_connections && !site.is_named(&WORDS.role.checks)
+                || site.is_named(&WORDS.role.reconnect) =>
+        {
+            Role::Reconnect
+        }
+        Role::Periodic
+            if traced.answer.value == Delay::Growing
+                && (site.is_named(&WORDS.role.retry)
+                    || traced
+                        .value
+                        .growth
+                        .is_some_and(|growth| super::role::failure(growth, growth.owner()).is_some())) =>
+        {
+            Role::Retry
+        }
         role => role,
     };
 }
@@ -163,18 +247,33 @@ fn reach_answer<'p>(wait: &Wait, site: &Site<'p>, cycle: &Cycle<'p>, reached: &R
     let undecided = reached.callback.or(reached.unknown);
     let failure = cycle.failure.unwrap_or(site.at);
     let fails_locally = WORDS.reach.local_errors.is_in_any(words.iter().copied());
-    match (reached.connects.as_ref().filter(|_| role == Role::Reconnect), reached.remote.as_ref().or(reached.stream.as_ref())) {
-        _ if fails_locally && !WORDS.reach.remote_errors.is_in_any(words.iter().copied()) => Answer::new(Reach::Local, [failure.says("the failure is a local one")]),
+    match (
+        reached.connects.as_ref().filter(|_| role == Role::Reconnect),
+        reached.remote.as_ref().or(reached.stream.as_ref()),
+    ) {
+        _ if fails_locally && !WORDS.reach.remote_errors.is_in_any(words.iter().copied()) => {
+            Answer::new(Reach::Local, [failure.says("the failure is a local one")])
+        }
         (Some(trail), _) => Answer::new(Reach::Remote, trail.evidence("opens the connection again")),
         (_, Some(trail)) => Answer::new(Reach::Remote, trail.evidence("reaches another machine")),
-        _ if role == Role::Reconnect && (undecided.is_some() || reached.local.is_none()) => remote(site.call, "named as a reconnect"),
-        _ if let Some(call) = reached.callback.filter(|_| role.follows_failure()) => remote(call, "runs whatever its callers pass"),
+        _ if role == Role::Reconnect && (undecided.is_some() || reached.local.is_none()) => {
+            remote(site.call, "named as a reconnect")
+        }
+        _ if let Some(call) = reached.callback.filter(|_| role.follows_failure()) => {
+            remote(call, "runs whatever its callers pass")
+        }
         _ if let Some(call) = undecided => match role {
             Role::Retry if WORDS.reach.remote_errors.is_in_any(words) => remote(failure, "the failure is a remote one"),
-            Role::Retry if WORDS.reach.remote_errors.is_in_any(logged_beside(site.at).map(Node::name)) => remote(call, "its log message speaks of a remote call"),
-            Role::Retry if wait.delay.value == Delay::Growing => remote(call, "a backoff is taken to guard a remote call"),
+            Role::Retry if WORDS.reach.remote_errors.is_in_any(logged_beside(site.at).map(Node::name)) => {
+                remote(call, "its log message speaks of a remote call")
+            }
+            Role::Retry if wait.delay.value == Delay::Growing => {
+                remote(call, "a backoff is taken to guard a remote call")
+            }
             Role::TokenRefresh => remote(call, "renews a credential"),
-            Role::Periodic if WORDS.reach.plainly_remote.is_in_any(site.names().chain(cycle.work.names())) => remote(call, "remote, going by its name"),
+            Role::Periodic if WORDS.reach.plainly_remote.is_in_any(site.names().chain(cycle.work.names())) => {
+                remote(call, "remote, going by its name")
+            }
             _ => Answer::new(Reach::Unknown, [call.says("this could not be followed")]),
         },
         _ if cycle.work.regions.is_empty() && cycle.work.tasks.is_empty() => Answer::new(Reach::Unknown, None),
@@ -182,9 +281,20 @@ fn reach_answer<'p>(wait: &Wait, site: &Site<'p>, cycle: &Cycle<'p>, reached: &R
     }
 }
 
-fn open_connection<'p>(wait: &Wait, site: &Site<'p>, cycle: &Cycle<'p>, reached: &Reached<'p>) -> Option<Answer<Mitigation>> {
+fn open_connection<'p>(
+    wait: &Wait,
+    site: &Site<'p>,
+    cycle: &Cycle<'p>,
+    reached: &Reached<'p>,
+) -> Option<Answer<Mitigation>> {
     let is_ping = |name: &str| WORDS.reach.pings.is_in(name) && !WORDS.reach.plainly_remote.is_in(name);
-    let only_pings = cycle.work.names().next().is_some() && cycle.work.names().filter(|name| !WORDS.delay.sleeps.is_in(name)).all(is_ping) && reached.connects.is_none();
-    let only_streams = reached.remote.is_none() && reached.stream.is_some() && (!site.is_named(&WORDS.reach.plainly_remote) || WORDS.reach.pings.is_in_any(site.names().chain(cycle.work.names())));
-    (wait.role.value == Role::Periodic && (only_pings || only_streams)).then(|| Answer::new(Mitigation::OpenConnection, None))
+    let only_pings = cycle.work.names().next().is_some()
+        && cycle.work.names().filter(|name| !WORDS.delay.sleeps.is_in(name)).all(is_ping)
+        && reached.connects.is_none();
+    let only_streams = reached.remote.is_none()
+        && reached.stream.is_some()
+        && (!site.is_named(&WORDS.reach.plainly_remote)
+            || WORDS.reach.pings.is_in_any(site.names().chain(cycle.work.names())));
+    (wait.role.value == Role::Periodic && (only_pings || only_streams))
+        .then(|| Answer::new(Mitigation::OpenConnection, None))
 }

@@ -41,7 +41,10 @@ impl<'p> Site<'p> {
 pub(super) fn argument<'p>(call: Node<'p>, choices: &[Argument]) -> Option<Node<'p>> {
     choices.iter().find_map(|choice| match choice {
         Argument::Position(position) => call.arg(*position),
-        Argument::Keyword(name) => std::iter::once(call).chain(call.args().filter(|arg| arg.is(Kind::Record))).find_map(|holder| holder.pair(name))?.value(),
+        Argument::Keyword(name) => std::iter::once(call)
+            .chain(call.args().filter(|arg| arg.is(Kind::Record)))
+            .find_map(|holder| holder.pair(name))?
+            .value(),
     })
 }
 
@@ -49,7 +52,11 @@ pub(super) fn argument<'p>(call: Node<'p>, choices: &[Argument]) -> Option<Node<
 fn listed_name(node: Node<'_>) -> &str {
     let named = node.callee().or(node.get(Slot::Type).filter(|_| node.is(Kind::Record))).unwrap_or(node);
     match named.view.import(named.name()).filter(|_| matches!(named.kind(), Kind::Name | Kind::Type)) {
-        Some(import) => import.members.last().filter(|name| *name != "default").map_or_else(|| last_segment(&import.module), String::as_str),
+        Some(import) => import
+            .members
+            .last()
+            .filter(|name| *name != "default")
+            .map_or_else(|| last_segment(&import.module), String::as_str),
         None => last_segment(named.name()),
     }
 }
@@ -59,13 +66,22 @@ impl<'p> Analyser<'p> {
     pub(super) fn entries(&self, node: Node<'p>) -> Vec<Entry<'p>> {
         let (model, file) = (self.index.model(node), node.view.root());
         let is_option = node.is(Kind::Pair) || node.slot() == Slot::Target;
-        let applies = |&(position, entry): &(usize, Entry)| self.applicable.get(&(file, position), || entry.applies_to(&node.view.source.text));
-        let mut entries: Vec<_> = model.named(if is_option { node.name() } else { listed_name(node) }).filter(applies).map(|(_, entry)| entry).collect();
+        let applies = |&(position, entry): &(usize, Entry)| {
+            self.applicable.get(&(file, position), || entry.applies_to(&node.view.source.text))
+        };
+        let mut entries: Vec<_> = model
+            .named(if is_option { node.name() } else { listed_name(node) })
+            .filter(applies)
+            .map(|(_, entry)| entry)
+            .collect();
         if is_option {
             entries.retain(|entry| matches!(entry, Entry::Policy(policy) if policy.option.iter().any(|option| option == node.name())));
         } else if !entries.is_empty() && !node.has(Flags::MACRO) {
             let paths = self.index.paths(node);
-            let is_own = |entry: &Entry| model.own.entries().any(|own| own.calls() == entry.calls()) && entry.calls().matches_any(&self.index.own_paths(node));
+            let is_own = |entry: &Entry| {
+                model.own.entries().any(|own| own.calls() == entry.calls())
+                    && entry.calls().matches_any(&self.index.own_paths(node))
+            };
             entries.retain(|entry| entry.calls().matches_any(&paths) || is_own(entry));
         } else {
             entries.clear();
@@ -83,17 +99,29 @@ impl<'p> Analyser<'p> {
     pub(super) fn modelled_site(&self, call: Node<'p>) -> Option<Site<'p>> {
         self.index.model(call).named(listed_name(call)).next()?;
         self.sites.get(&call, || {
-            self.entries(call).into_iter().find_map(|entry| if let Entry::Wait(model) = entry { self.fitted(call, model) } else { None })
+            self.entries(call)
+                .into_iter()
+                .find_map(|entry| if let Entry::Wait(model) = entry { self.fitted(call, model) } else { None })
         })
     }
 
     fn fitted(&self, call: Node<'p>, model: &WaitModel) -> Option<Site<'p>> {
-        let delay = argument(call, &model.delay).filter(|delay| !matches!(delay.kind(), Kind::Function | Kind::Constant))?;
-        let subjects = || call.receiver().into_iter().chain(call.arg(0).filter(|first| *first != delay)).flat_map(Node::identifiers);
-        if model.arity.is_some_and(|arity| arity != call.args().count()) || model.on.as_ref().is_some_and(|words| !words.is_in_any(subjects())) {
+        let delay =
+            argument(call, &model.delay).filter(|delay| !matches!(delay.kind(), Kind::Function | Kind::Constant))?;
+        let subjects = || {
+            call.receiver()
+                .into_iter()
+                .chain(call.args().filter(|arg| !arg.contains(delay)))
+                .flat_map(Node::identifiers)
+        };
+        if model.arity.is_some_and(|arity| arity != call.args().count())
+            || model.on.as_ref().is_some_and(|words| !words.is_in_any(subjects()))
+        {
             return None;
         }
-        let receiver_as_unit = call.receiver().filter(|receiver| WORDS.units.contains_key(&receiver.name().to_lowercase()) || WORDS.delay.unit_names.ends(receiver.name()));
+        let receiver_as_unit = call.receiver().filter(|receiver| {
+            WORDS.units.contains_key(&receiver.name().to_lowercase()) || WORDS.delay.unit_names.ends(receiver.name())
+        });
         let mut site = Site {
             call,
             at: call,
@@ -102,10 +130,13 @@ impl<'p> Analyser<'p> {
             first: argument(call, &model.first),
             work: argument(call, &model.work),
             unit: model.unit,
-            unit_named_by: argument(call, &model.unit_from).or(receiver_as_unit.filter(|_| model.kind == WaitKind::Sleep)),
+            unit_named_by: argument(call, &model.unit_from)
+                .or(receiver_as_unit.filter(|_| model.kind == WaitKind::Sleep)),
             wrapper: None,
         };
-        if site.kind == WaitKind::Timer && let Some(promise) = site.work.and_then(|work| self.promise_settled_by(work)) {
+        if site.kind == WaitKind::Timer
+            && let Some(promise) = site.work.and_then(|work| self.promise_settled_by(work))
+        {
             (site.kind, site.at, site.work) = (WaitKind::Sleep, promise, None);
         }
         Some(site)
@@ -114,11 +145,17 @@ impl<'p> Analyser<'p> {
     /// The `new Promise(resolve => …)` that a timer's callback does nothing but resolve.
     fn promise_settled_by(&self, callback: Node<'p>) -> Option<Node<'p>> {
         let executor = callback.owner();
-        let promise = executor.fills(Slot::Arg, Kind::Call).filter(|call| WORDS.code.promise.has(call.callee_name()))?;
+        let promise =
+            executor.fills(Slot::Arg, Kind::Call).filter(|call| WORDS.code.promise.has(call.callee_name()))?;
         let resolve = executor.get(Slot::Param)?;
         let bodies = if callback.is(Kind::Function) { vec![callback] } else { self.index.runnables(callback) };
-        let does_work = |call: Node<'p>| !WORDS.reach.inert.has(call.callee_name()) && self.index.targets(call).iter().any(Thing::is_code) && call.args().next().is_some();
-        let resolves = |region: Node<'p>| region.occurrences(resolve.name()).any(|name| name.declaration() == Some(resolve));
+        let does_work = |call: Node<'p>| {
+            !WORDS.reach.inert.has(call.callee_name())
+                && self.index.targets(call).iter().any(Thing::is_code)
+                && call.args().next().is_some()
+        };
+        let resolves =
+            |region: Node<'p>| region.occurrences(resolve.name()).any(|name| name.declaration() == Some(resolve));
         (resolves(callback) || bodies.iter().any(|&body| resolves(body)))
             .then_some(promise)
             .filter(|_| !callback.subtree().any(|node| node.is(Kind::Call) && does_work(node)))
@@ -126,6 +163,10 @@ impl<'p> Analyser<'p> {
 
     /// The waits directly in a stretch of code, outside its nested functions unless they are promises.
     pub(super) fn sites_in(&self, region: Node<'p>) -> impl Iterator<Item = Site<'p>> {
-        region.subtree().take(crate::limits::NEIGHBOUR_NODES).filter_map(|node| self.site(node)).filter(move |site| site.at.owner() == region || site.at.owner() == region.owner())
+        region
+            .subtree()
+            .take(crate::limits::NEIGHBOUR_NODES)
+            .filter_map(|node| self.site(node))
+            .filter(move |site| site.at.owner() == region || site.at.owner() == region.owner())
     }
 }

@@ -21,19 +21,31 @@ const LOCALS_FOLLOWED: usize = 4;
 
 /// The parameter of `function` that an expression is made from, unless it is a count of attempts.
 fn source_parameter<'p>(expression: Node<'p>, function: Node<'p>, hops: usize) -> Option<Node<'p>> {
-    let is_power = |node: Node| matches!(node.name(), "**" | "<<") || node.is(Kind::Call) && WORDS.delay.powers.has(node.callee_name());
+    let is_power = |node: Node| {
+        matches!(node.name(), "**" | "<<") || node.is(Kind::Call) && WORDS.delay.powers.has(node.callee_name())
+    };
     if expression.subtree().any(is_power) {
         return None;
     }
-    let is_whole = |name: &Node| name.is(Kind::Name) && name.fills(Slot::Object, Kind::Field).is_none_or(|field| field.slot() == Slot::Callee);
-    let variables: Vec<_> = expression.subtree().filter(is_whole).filter_map(Node::declaration).filter(|variable| function.contains(*variable)).collect();
+    let is_whole = |name: &Node| {
+        name.is(Kind::Name) && name.fills(Slot::Object, Kind::Field).is_none_or(|field| field.slot() == Slot::Callee)
+    };
+    let variables: Vec<_> = expression
+        .subtree()
+        .filter(is_whole)
+        .filter_map(Node::declaration)
+        .filter(|variable| function.contains(*variable))
+        .collect();
     let counts_attempts = |name: &str| WORDS.role.attempts.is_in(name) && !WORDS.delay.lengths.is_in(name);
     if variables.iter().any(|variable| counts_attempts(variable.name())) {
         return None;
     }
     variables.into_iter().find_map(|variable| match variable.slot() {
         Slot::Param => Some(variable).filter(|variable| variable.parent() == Some(function)),
-        _ => variable.writes().filter_map(Node::assigned).find_map(|value| source_parameter(value, function, hops.checked_sub(1)?)),
+        _ => variable
+            .writes()
+            .filter_map(Node::assigned)
+            .find_map(|value| source_parameter(value, function, hops.checked_sub(1)?)),
     })
 }
 
@@ -43,29 +55,56 @@ impl<'p> Analyser<'p> {
     }
 
     fn wrapper(&self, function: Node<'p>, depth: usize) -> Option<Arc<Wrapper<'p>>> {
-        if depth >= limits::CALL_HOPS || function.size() > LARGEST_WRAPPER_NODES || function.get(Slot::Param).is_none() || function.label().is_empty() {
+        if depth >= limits::CALL_HOPS
+            || function.size() > LARGEST_WRAPPER_NODES
+            || function.get(Slot::Param).is_none()
+            || function.label().is_empty()
+        {
             return None;
         }
         self.wrappers.get(&(function, depth), || {
             let calls = || function.subtree().filter(|node| node.is(Kind::Call) && !node.has(Flags::MACRO));
-            let passes_a_parameter = |call: &Node<'p>| call.args().any(|arg| source_parameter(arg, function, LOCALS_FOLLOWED).is_some());
+            let passes_a_parameter =
+                |call: &Node<'p>| call.args().any(|arg| source_parameter(arg, function, LOCALS_FOLLOWED).is_some());
             let site = |call| self.modelled_site(call).or_else(|| self.wrapper_site(call, depth + 1));
-            let inner = calls().filter(passes_a_parameter).find_map(site).filter(|site| site.sleeps() || site.kind == WaitKind::Alarm)?;
+            let inner = calls()
+                .filter(passes_a_parameter)
+                .find_map(site)
+                .filter(|site| site.sleeps() || site.kind == WaitKind::Alarm)?;
             let parameter = source_parameter(inner.delay?, function, LOCALS_FOLLOWED)?;
             let sounds_like_sleep = WORDS.delay.sleeps.is_in(function.label());
             let repeats = inner.at.ancestors().take_while(|node| *node != function).any(|node| node.is(Kind::Loop));
             let works = calls().any(|call| call != inner.call && self.is_work(call, &inner, sounds_like_sleep));
-            (!works && !repeats && (inner.at.owner() == function || inner.at.owner().has(Flags::ASYNC) && inner.at.owner().slot() != Slot::Arg)).then(|| Arc::new(Wrapper { function, parameter, inner }))
+            (!works
+                && !repeats
+                && (inner.at.owner() == function
+                    || inner.at.owner().has(Flags::ASYNC) && inner.at.owner().slot() != Slot::Arg))
+                .then(|| Arc::new(Wrapper { function, parameter, inner }))
         })
     }
 
     /// Whether a call in a would-be wrapper does more than compute, log or cancel the wait.
     fn is_work(&self, call: Node<'p>, inner: &Site<'p>, sounds_like_sleep: bool) -> bool {
         let name = call.callee_name();
-        let feeds_the_delay = inner.delay.is_some_and(|delay| delay.contains(call) || call.statement().get(Slot::Target).is_some_and(|target| delay.occurrences(target.name()).next().is_some()));
-        let runs_a_parameter = call.callee().and_then(Node::declaration).is_some_and(|callee| callee.slot() == Slot::Param && callee.parent() == Some(inner.at.owner()));
-        let is_plumbing = WORDS.reach.inert.has(name) || WORDS.delay.passes.has(name) || WORDS.delay.random.is_in(name) || WORDS.role.stop.is_in(name)
-            || WORDS.reach.housekeeping.has(name) || WORDS.role.failure.is_in(name) || WORDS.delay.sleeps.is_in(name) || call.contains(inner.call);
+        let feeds_the_delay = inner.delay.is_some_and(|delay| {
+            delay.contains(call)
+                || call
+                    .statement()
+                    .get(Slot::Target)
+                    .is_some_and(|target| delay.occurrences(target.name()).next().is_some())
+        });
+        let runs_a_parameter = call
+            .callee()
+            .and_then(Node::declaration)
+            .is_some_and(|callee| callee.slot() == Slot::Param && callee.parent() == Some(inner.at.owner()));
+        let is_plumbing = WORDS.reach.inert.has(name)
+            || WORDS.delay.passes.has(name)
+            || WORDS.delay.random.is_in(name)
+            || WORDS.role.stop.is_in(name)
+            || WORDS.reach.housekeeping.has(name)
+            || WORDS.role.failure.is_in(name)
+            || WORDS.delay.sleeps.is_in(name)
+            || call.contains(inner.call);
         runs_a_parameter || !(feeds_the_delay || is_plumbing || sounds_like_sleep && !WORDS.reach.verbs.starts(name))
     }
 
@@ -73,32 +112,62 @@ impl<'p> Analyser<'p> {
         if !self.may_call_wrapper(call) {
             return None;
         }
-        let functions = self.index.targets(call).into_iter().filter_map(|thing| if let Thing::Function(function) = thing { Some(function) } else { None });
-        let wrapper = functions.flat_map(|function| self.index.bodies(function)).find_map(|body| self.wrapper(body, depth))?;
+        let functions = self
+            .index
+            .targets(call)
+            .into_iter()
+            .filter_map(|thing| if let Thing::Function(function) = thing { Some(function) } else { None });
+        let wrapper =
+            functions.flat_map(|function| self.index.bodies(function)).find_map(|body| self.wrapper(body, depth))?;
         let (delay, unit) = (call.argument_for(wrapper.parameter), wrapper.inner.unit);
-        Some(Site { call, at: call, kind: WaitKind::Sleep, delay, first: None, work: None, unit, unit_named_by: None, wrapper: Some(wrapper) })
+        Some(Site {
+            call,
+            at: call,
+            kind: WaitKind::Sleep,
+            delay,
+            first: None,
+            work: None,
+            unit,
+            unit_named_by: None,
+            wrapper: Some(wrapper),
+        })
     }
 
     /// Keeps the search for wrappers from parsing the file of every function that is called.
     fn may_call_wrapper(&self, call: Node<'p>) -> bool {
-        let Some(callee) = call.callee().filter(|callee| !call.has(Flags::CONSTRUCTS) && !callee.name().is_empty()) else { return false };
+        let Some(callee) = call.callee().filter(|callee| !call.has(Flags::CONSTRUCTS) && !callee.name().is_empty())
+        else {
+            return false;
+        };
         let is_path = callee.subtree().all(|part| matches!(part.kind(), Kind::Name | Kind::Field | Kind::This));
         let discards_result = call.has(Flags::AWAITED) || matches!(call.slot(), Slot::Item | Slot::Test | Slot::Body);
-        let names_a_length = || call.args().flat_map(Node::own_nodes).any(|node| node.is(Kind::Number) || WORDS.delay.lengths.is_in(node.name()));
+        let names_a_length = || {
+            call.args()
+                .flat_map(Node::own_nodes)
+                .any(|node| node.is(Kind::Number) || WORDS.delay.lengths.is_in(node.name()))
+        };
         if WORDS.delay.sleeps.is_in(callee.name()) {
             return WORDS.delay.sleeps.has(callee.name()) || discards_result || call.arg(0).is_some();
         }
         if !is_path || !discards_result || call.arg(0).is_none() || callee.size() > 3 {
             return false;
         }
-        let is_local = call.view.root().occurrences(callee.name()).any(|node| node.is(Kind::Function) || node.assigned().is_some_and(|value| value.is(Kind::Function)));
-        is_local || (call.enclosing(Kind::Loop).is_some() || call.args().count() <= 2 && names_a_length()) && self.index.likely_origins(callee).iter().any(|path| self.has_sleep_word(path, call))
+        let is_local = call
+            .view
+            .root()
+            .occurrences(callee.name())
+            .any(|node| node.is(Kind::Function) || node.assigned().is_some_and(|value| value.is(Kind::Function)));
+        is_local
+            || (call.enclosing(Kind::Loop).is_some() || call.args().count() <= 2 && names_a_length())
+                && self.index.likely_origins(callee).iter().any(|path| self.has_sleep_word(path, call))
     }
 
     fn has_sleep_word(&self, path: &Arc<str>, from: Node<'p>) -> bool {
         self.sleepy_files.get(path, || {
             let entries = || self.index.model(from).entries().filter(|entry| matches!(entry, Entry::Wait(_)));
-            let sleeps = |text: &str| entries().any(|entry| entry.names().any(|name| Shape::Use.occurs(text, name)) && entry.applies_to(text));
+            let sleeps = |text: &str| {
+                entries().any(|entry| entry.names().any(|name| Shape::Use.occurs(text, name)) && entry.applies_to(text))
+            };
             self.index.with_text(path, from.view.language, sleeps) == Some(true)
         })
     }

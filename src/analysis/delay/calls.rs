@@ -22,7 +22,10 @@ impl<'p> Tracer<'_, 'p> {
         }
         let model = &model.data;
         if model.seeds.matches_any(&paths) {
-            let is_constant = call.arg(0).is_some() && { let seed = self.all(call.args(), context); seed.range.is_some() && !seed.spreads() || seed.seed.is_some() };
+            let is_constant = call.arg(0).is_some() && {
+                let seed = self.all(call.args(), context);
+                seed.range.is_some() && !seed.spreads() || seed.seed.is_some()
+            };
             return if is_constant { Value { seed: Some(call), ..Value::fixed() } } else { Value::random(call, None) };
         }
         if model.random.matches_any(&paths) {
@@ -38,7 +41,9 @@ impl<'p> Tracer<'_, 'p> {
             return self.any(call.arg(0).or(call.receiver()), context).truncated(call);
         }
         match self.own_function(call, context) {
-            Some(value) if value.unknown.is_some() && !value.spreads() && looks_up_setting(call) => Value { origin: Some(call), ..opaque(call) },
+            Some(value) if value.unknown.is_some() && !value.spreads() && looks_up_setting(call) => {
+                Value { origin: Some(call), ..opaque(call) }
+            }
             Some(value) => value,
             None if WORDS.delay.random.is_in(name) && !looks_up_setting(call) => self.draw(call, false, context),
             None => self.foreign(call, context),
@@ -56,11 +61,30 @@ impl<'p> Tracer<'_, 'p> {
             _ => None,
         };
         // Only a fraction is known never to reach its upper end.
-        let range = range.filter(|&(_, high)| is_fraction || high > 1.0 || ends.iter().any(|end| end.is_duration || end.exact().is_some_and(|end| end.fract() != 0.0)));
+        let range = range.filter(|&(_, high)| {
+            is_fraction
+                || high > 1.0
+                || ends.iter().any(|end| end.is_duration || end.exact().is_some_and(|end| end.fract() != 0.0))
+        });
         let inputs = ends.into_iter().fold(Value::empty(), Value::and);
-        let drawn = Value { is_duration: inputs.is_duration, growth: inputs.growth, boundary: inputs.boundary, ..Value::random(call, range) };
-        match self.any(call.receiver().filter(|generator| !generator.is(Kind::This)), context).seed.or_else(|| self.global_seed(call)) {
-            Some(seed) => Value { draw: None, has_fixed_path: true, weak: Some((Weakness::ConstantSeed, seed)), seed: Some(seed), ..drawn },
+        let drawn = Value {
+            is_duration: inputs.is_duration,
+            growth: inputs.growth,
+            boundary: inputs.boundary,
+            ..Value::random(call, range)
+        };
+        match self
+            .any(call.receiver().filter(|generator| !generator.is(Kind::This)), context)
+            .seed
+            .or_else(|| self.global_seed(call))
+        {
+            Some(seed) => Value {
+                draw: None,
+                has_fixed_path: true,
+                weak: Some((Weakness::ConstantSeed, seed)),
+                seed: Some(seed),
+                ..drawn
+            },
             None => drawn,
         }
     }
@@ -70,7 +94,8 @@ impl<'p> Tracer<'_, 'p> {
         let module = draw.receiver().filter(|module| module.is(Kind::Name) && module.declaration().is_none())?;
         let index = &self.analyser.index;
         let calls = draw.view.root().occurrences(module.name()).filter_map(|name| name.parent()?.as_callee());
-        let mut seedings = calls.filter(|call| call.slot() == Slot::Item && WORDS.delay.seeding.has(call.callee_name()));
+        let mut seedings =
+            calls.filter(|call| call.slot() == Slot::Item && WORDS.delay.seeding.has(call.callee_name()));
         let seeding = seedings.find(|&call| index.model(call).data.seeds.matches_any(&index.paths(call)))?;
         self.value(seeding, None).seed
     }
@@ -79,14 +104,18 @@ impl<'p> Tracer<'_, 'p> {
     fn own_function(&mut self, call: Node<'p>, context: Context) -> Option<Value<'p>> {
         let (index, name) = (&self.analyser.index, call.callee_name());
         let targets = index.targets(call);
-        let declared = targets.iter().filter_map(|thing| if let Thing::Function(function) = thing { Some(*function) } else { None });
+        let declared = targets
+            .iter()
+            .filter_map(|thing| if let Thing::Function(function) = thing { Some(*function) } else { None });
         let mut functions: Vec<_> = declared.flat_map(|function| index.bodies(function)).collect();
         if targets.iter().any(|thing| matches!(thing, Thing::Class(_))) {
             return Some(self.all(call.args(), context));
         }
         if targets.iter().all(|thing| matches!(thing, Thing::Parameter(_))) && !WORDS.delay.passes.has(name) {
             functions = match targets.first() {
-                Some(&Thing::Parameter(parameter)) if call.callee().is_some_and(|callee| callee.is(Kind::Name)) => self.analyser.passed_functions(parameter),
+                Some(&Thing::Parameter(parameter)) if call.callee().is_some_and(|callee| callee.is(Kind::Name)) => {
+                    self.analyser.passed_functions(parameter)
+                }
                 _ => index.functions_named(call, name),
             };
         }
@@ -95,7 +124,8 @@ impl<'p> Tracer<'_, 'p> {
                 return Value::unknown(call);
             }
             let inside = tracer.enter(function, call, context);
-            let named_results = function.all(Slot::Init).take(1).flat_map(|result| result.writes().filter_map(Node::assigned));
+            let named_results =
+                function.all(Slot::Init).take(1).flat_map(|result| result.writes().filter_map(Node::assigned));
             tracer.any(function.results().chain(named_results), inside)
         };
         let value = functions.into_iter().map(|function| result(self, function)).reduce(Value::or)?;
@@ -106,17 +136,31 @@ impl<'p> Tracer<'_, 'p> {
     fn foreign(&mut self, call: Node<'p>, context: Context) -> Value<'p> {
         let name = call.callee_name();
         let is_value = |receiver: &Node<'p>| {
-            let names_a_namespace = |thing: &Thing| matches!(thing, Thing::Library(_) | Thing::Module(..) | Thing::Class(_));
-            let is_path = receiver.subtree().all(|part| matches!(part.kind(), Kind::Name | Kind::Field) && part.declaration().is_none());
-            !is_path || WORDS.unit_in(receiver.name()).is_some() || !self.analyser.index.meaning(*receiver).iter().all(names_a_namespace) || self.analyser.index.meaning(*receiver).is_empty()
+            let names_a_namespace =
+                |thing: &Thing| matches!(thing, Thing::Library(_) | Thing::Module(..) | Thing::Class(_));
+            let is_path = receiver
+                .subtree()
+                .all(|part| matches!(part.kind(), Kind::Name | Kind::Field) && part.declaration().is_none());
+            !is_path
+                || WORDS.unit_in(receiver.name()).is_some()
+                || !self.analyser.index.meaning(*receiver).iter().all(names_a_namespace)
+                || self.analyser.index.meaning(*receiver).is_empty()
         };
         let receiver = call.receiver().filter(is_value);
-        if looks_up_setting(call) && !WORDS.delay.passes.has(name) || WORDS.delay.getters.has(name) && call.arg(0).is_some_and(|key| key.is(Kind::Text)) {
+        if looks_up_setting(call) && !WORDS.delay.passes.has(name)
+            || WORDS.delay.getters.has(name) && call.arg(0).is_some_and(|key| key.is(Kind::Text))
+        {
             return self.setting(call, context);
         }
         let operands: Vec<_> = receiver.into_iter().chain(call.args()).collect();
-        if WORDS.delay.boundaries.has(name) || call.args().any(|arg| arg.is(Kind::Pair) && WORDS.delay.clock_fields.has(arg.name()) && arg.value().and_then(Node::number) == Some(0.0))
-            || WORDS.delay.calendars.is_in_any(receiver.into_iter().flat_map(Node::identifiers)) && WORDS.delay.upcoming.is_in(name)
+        if WORDS.delay.boundaries.has(name)
+            || call.args().any(|arg| {
+                arg.is(Kind::Pair)
+                    && WORDS.delay.clock_fields.has(arg.name())
+                    && arg.value().and_then(Node::number) == Some(0.0)
+            })
+            || WORDS.delay.calendars.is_in_any(receiver.into_iter().flat_map(Node::identifiers))
+                && WORDS.delay.upcoming.is_in(name)
         {
             let moved = self.all(operands, context);
             let is_of_clock = moved.is_timed || !WORDS.delay.roundings.has(name);
@@ -129,8 +173,16 @@ impl<'p> Tracer<'_, 'p> {
         if call.has(Flags::MACRO) || WORDS.delay.passes.has(name) || WORDS.delay.integers.has(name) {
             return self.conversion(call, receiver, &operands, context);
         }
-        let is_accessor = operands.len() <= 1 && receiver.is_some() && (WORDS.delay.lengths.is_in(name) && WORDS.delay.getters.starts(name) || WORDS.delay.expiry.is_in(name) || WORDS.delay.server.is_in(name));
-        if is_accessor { self.setting(call, context) } else { Value { draw: self.all(call.args(), context).draw, ..Value::unknown(call) } }
+        let is_accessor = operands.len() <= 1
+            && receiver.is_some()
+            && (WORDS.delay.lengths.is_in(name) && WORDS.delay.getters.starts(name)
+                || WORDS.delay.expiry.is_in(name)
+                || WORDS.delay.server.is_in(name));
+        if is_accessor {
+            self.setting(call, context)
+        } else {
+            Value { draw: self.all(call.args(), context).draw, ..Value::unknown(call) }
+        }
     }
 
     /// A look-up by key or getter. A default does not say what the value is.
@@ -138,33 +190,70 @@ impl<'p> Tracer<'_, 'p> {
         let key = call.arg(0).and_then(|key| key.of_kind(Kind::Text));
         let defaults = self.any(call.args().filter(|arg| Some(*arg) != key), context);
         let spelled = split(call.callee_name());
-        let field = key.map_or_else(|| call.callee_name().get(3..).filter(|_| spelled.starts_with(" get ")).map(|rest| rest[..1].to_lowercase() + &rest[1..]), |_| None);
+        let field = key.map_or_else(
+            || {
+                call.callee_name()
+                    .get(3..)
+                    .filter(|_| spelled.starts_with(" get "))
+                    .map(|rest| rest[..1].to_lowercase() + &rest[1..])
+            },
+            |_| None,
+        );
         let stored = field.map_or_else(Value::empty, |field| self.field(call, &field, &[]));
-        Value { draw: defaults.draw.or(stored.draw), is_duration: defaults.is_duration, origin: Some(call), ..opaque(key.unwrap_or(call)) }
+        Value {
+            draw: defaults.draw.or(stored.draw),
+            is_duration: defaults.is_duration,
+            origin: Some(call),
+            ..opaque(key.unwrap_or(call))
+        }
     }
 
-    fn conversion(&mut self, call: Node<'p>, receiver: Option<Node<'p>>, operands: &[Node<'p>], context: Context) -> Value<'p> {
+    fn conversion(
+        &mut self,
+        call: Node<'p>,
+        receiver: Option<Node<'p>>,
+        operands: &[Node<'p>],
+        context: Context,
+    ) -> Value<'p> {
         let (name, words) = (call.callee_name(), &WORDS.delay);
         let values: Vec<_> = operands.iter().map(|&operand| self.value(operand, context)).collect();
         let merged = values.iter().copied().reduce(Value::and).unwrap_or_else(Value::fixed);
-        let keyword_units: Option<Vec<_>> = operands.iter().map(|operand| WORDS.units.get(operand.of_kind(Kind::Pair)?.name()).copied()).collect();
+        let keyword_units: Option<Vec<_>> =
+            operands.iter().map(|operand| WORDS.units.get(operand.of_kind(Kind::Pair)?.name()).copied()).collect();
         let symbol = WORDS.operators.iter().find(|(_, names)| names.has(name)).map(|(symbol, _)| symbol.as_str());
         match (values.as_slice(), WORDS.unit_in(name), symbol) {
-            ([], ..) => if words.counters.has(name) { Value { growth: Some(call), ..merged } } else { Value { range: name.eq_ignore_ascii_case("zero").then_some((0.0, 0.0)), ..merged } },
+            ([], ..) => {
+                if words.counters.has(name) {
+                    Value { growth: Some(call), ..merged }
+                } else {
+                    Value { range: name.eq_ignore_ascii_case("zero").then_some((0.0, 0.0)), ..merged }
+                }
+            }
             _ if words.counters.has(name) => Value { growth: Some(call), range: None, ..merged },
             _ if words.sizes.has(name) => Value::fixed(),
             _ if words.elapsed.has(name) => Value { is_timed: true, range: None, ..merged },
             _ if let Some(units) = keyword_units => {
                 let parts = values.iter().zip(units).map(|(value, unit)| value.scaled(Some(unit)));
-                Value { is_duration: true, ..parts.reduce(|sum, part| sum.computed(part, |a, b| a + b)).unwrap_or(merged) }
+                Value {
+                    is_duration: true,
+                    ..parts.reduce(|sum, part| sum.computed(part, |a, b| a + b)).unwrap_or(merged)
+                }
             }
             ([left, right], None, Some(symbol)) => left.arithmetic(symbol, *right, call, operands[1]),
             ([left, right], ..) if words.smallest.has(name) => left.computed(*right, f64::min),
             ([left, right], ..) if words.largest.has(name) => left.computed(*right, f64::max),
             ([only], ..) if words.powers.has(name) => Value { growth: Some(call), range: None, ..*only },
-            ([unit, count], Some(size), None) if unit.is_duration && !count.is_duration => Value { is_duration: false, ..unit.computed(*count, |a, b| a * b / size) },
-            ([length], Some(size), None) if length.is_duration && receiver.is_some() => Value { is_duration: false, ..length.scaled(Some(1.0 / size)) },
-            ([count], Some(size), None) if receiver.is_none() || words.converts.starts(name) || count.range.is_some() => Value { is_duration: true, ..count.scaled(Some(size)) },
+            ([unit, count], Some(size), None) if unit.is_duration && !count.is_duration => {
+                Value { is_duration: false, ..unit.computed(*count, |a, b| a * b / size) }
+            }
+            ([length], Some(size), None) if length.is_duration && receiver.is_some() => {
+                Value { is_duration: false, ..length.scaled(Some(1.0 / size)) }
+            }
+            ([count], Some(size), None)
+                if receiver.is_none() || words.converts.starts(name) || count.range.is_some() =>
+            {
+                Value { is_duration: true, ..count.scaled(Some(size)) }
+            }
             ([only], None, _) if !words.rescales.has(name) => Value { may_be_null: false, ..*only },
             ([first, fallback], ..) if words.fallbacks.has(name) => Value { may_be_null: false, ..first.or(*fallback) },
             _ => Value { range: None, ..merged },

@@ -41,7 +41,16 @@ pub struct Tracer<'a, 'p> {
 
 impl<'a, 'p> Tracer<'a, 'p> {
     pub fn new(analyser: &'a Analyser<'p>) -> Self {
-        Self { analyser, frames: Vec::new(), active: Vec::new(), known: FxHashMap::default(), depth: 0, steps: 0, first_round: false, overflowed: false }
+        Self {
+            analyser,
+            frames: Vec::new(),
+            active: Vec::new(),
+            known: FxHashMap::default(),
+            depth: 0,
+            steps: 0,
+            first_round: false,
+            overflowed: false,
+        }
     }
 
     pub fn of(&mut self, node: Node<'p>) -> Value<'p> {
@@ -136,14 +145,17 @@ impl<'a, 'p> Tracer<'a, 'p> {
                 let ends = left.or(self.value(end, context));
                 Value { growth: ends.growth.or(node.fills(Slot::Source, Kind::Loop).map(|_| node)), ..ends }
             }
-            (symbol, _) => operands.fold(left, |left, right| left.arithmetic(symbol, self.value(right, context), node, right)),
+            (symbol, _) => {
+                operands.fold(left, |left, right| left.arithmetic(symbol, self.value(right, context), node, right))
+            }
         }
     }
 }
 
 /// A number, or a length such as `30s`.
 pub fn written_length<'p>(written: &str) -> Option<Value<'p>> {
-    let (digits, unit) = written.split_at(written.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(written.len()));
+    let (digits, unit) =
+        written.split_at(written.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(written.len()));
     let number = digits.parse::<f64>().ok()?;
     Some(match unit.trim() {
         "" => Value::number(number),

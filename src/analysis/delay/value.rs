@@ -137,7 +137,9 @@ impl<'p> Value<'p> {
             "+" => self.computed(right, |a, b| a + b),
             "-" => self.computed(right, |a, b| a - b),
             "*" => self.computed(right, |a, b| a * b),
-            "/" | "//" => Self { is_duration: self.is_duration && !right.is_duration, ..self.computed(right, |a, b| a / b) },
+            "/" | "//" => {
+                Self { is_duration: self.is_duration && !right.is_duration, ..self.computed(right, |a, b| a / b) }
+            }
             "**" => self.computed(right, f64::powf),
             "<<" => self.computed(right, |a, b| a * b.exp2()),
             "%" => Self { range: right.range.map(|(_, high)| (0.0, high)), ..self.and(right) },
@@ -157,7 +159,12 @@ impl<'p> Value<'p> {
             "-" if right.phase.is_some() => (result.boundary, result.phase) = (right.phase, None),
             "-" => result.divisor = self.divisor.filter(|_| !right.is_timed && right.range.is_some()),
             "/" | "//" if self.is_timed => result.divisor = Some(right_node),
-            "*" if result.divisor.is_some_and(|divisor| at.children().any(|factor| factor.text() == divisor.text())) => result.boundary = Some(at),
+            "*" if result
+                .divisor
+                .is_some_and(|divisor| at.children().any(|factor| factor.text() == divisor.text())) =>
+            {
+                result.boundary = Some(at)
+            }
             _ => {}
         }
         result

@@ -14,7 +14,8 @@ pub(super) fn opaque(node: Node<'_>) -> Value<'_> {
     Value {
         instance: named(&WORDS.delay.instance),
         expiry: named(&WORDS.delay.expiry),
-        growth: named(&WORDS.role.attempts).filter(|_| !is_length && !WORDS.delay.largest.is_in(name) && server.is_none()),
+        growth: named(&WORDS.role.attempts)
+            .filter(|_| !is_length && !WORDS.delay.largest.is_in(name) && server.is_none()),
         has_own_path: server.is_none(),
         server,
         is_dated: !is_length,
@@ -30,9 +31,16 @@ fn assignment(target: Node<'_>) -> Node<'_> {
 impl<'p> Tracer<'_, 'p> {
     pub(super) fn named(&mut self, node: Node<'p>, context: Context) -> Value<'p> {
         let meaning = self.analyser.index.meaning(node);
-        let variables: Vec<_> = meaning.iter().filter_map(|thing| if let Thing::Variable(variable) = thing { Some(*variable) } else { None }).collect();
+        let variables: Vec<_> = meaning
+            .iter()
+            .filter_map(|thing| if let Thing::Variable(variable) = thing { Some(*variable) } else { None })
+            .collect();
         let traced = match (meaning.first(), variables.first()) {
-            (_, Some(&variable)) if variable.is(Kind::Bind) && !variable.scope().is(Kind::Class) && (node.is(Kind::Name) || variable.scope().is(Kind::Module)) => {
+            (_, Some(&variable))
+                if variable.is(Kind::Bind)
+                    && !variable.scope().is(Kind::Class)
+                    && (node.is(Kind::Name) || variable.scope().is(Kind::Module)) =>
+            {
                 self.variable(variable, node, context)
             }
             (_, Some(_)) => self.field(node, node.name(), &variables),
@@ -60,7 +68,12 @@ impl<'p> Tracer<'_, 'p> {
             Some(&seconds) if last_segment(path).starts_with(char::is_uppercase) => Value::seconds(seconds),
             _ if model.instance.matches(path) => Value { instance: Some(node), ..Value::fixed() },
             _ if model.random.matches(path) => Value::random(node, None),
-            _ if node.get(Slot::Object).is_some_and(|object| object.is(Kind::Call) || object.declaration().is_some()) => self.member_of_unknown(node, context).or(opaque(node)),
+            _ if node
+                .get(Slot::Object)
+                .is_some_and(|object| object.is(Kind::Call) || object.declaration().is_some()) =>
+            {
+                self.member_of_unknown(node, context).or(opaque(node))
+            }
             _ => opaque(node),
         }
     }
@@ -79,30 +92,42 @@ impl<'p> Tracer<'_, 'p> {
     }
 
     pub(super) fn indexed(&mut self, node: Node<'p>, context: Context) -> Value<'p> {
-        let (Some(object), Some(key)) = (node.get(Slot::Object), node.get(Slot::Key)) else { return Value::unknown(node) };
+        let (Some(object), Some(key)) = (node.get(Slot::Object), node.get(Slot::Key)) else {
+            return Value::unknown(node);
+        };
         if key.is(Kind::Text) {
             return self.field(node, key.name(), &[]).or(opaque(key));
         }
         let (items, position) = (self.value(object, context), self.value(key, context));
-        Value { growth: position.growth.or(items.growth.filter(|_| position.exact().is_none())), draw: items.draw.or(position.draw), ..items }
+        Value {
+            growth: position.growth.or(items.growth.filter(|_| position.exact().is_none())),
+            draw: items.draw.or(position.draw),
+            ..items
+        }
     }
 
     /// The writes that can give `variable` its value where it is read.
     fn reaching(&self, variable: Node<'p>, read: Node<'p>) -> Vec<Node<'p>> {
         let writes: Vec<_> = variable.writes().take(limits::FLOW_STEPS).collect();
         let home = variable.owner();
-        if !variable.same_file(read) || read.owner() != home && (home.is(Kind::Module) || writes.iter().any(|write| write.owner() != home)) {
+        if !variable.same_file(read)
+            || read.owner() != home && (home.is(Kind::Module) || writes.iter().any(|write| write.owner() != home))
+        {
             return writes;
         }
         let is_before = |write: &Node| assignment(*write).precedes(read);
         let always_runs = |write: &Node| {
             let statement = assignment(*write);
-            statement.is(Kind::Assign) && statement.value().is_some() && statement.parent().is_some_and(|block| block.contains(read)) && statement.slot() == Slot::Item
+            statement.is(Kind::Assign)
+                && statement.value().is_some()
+                && statement.parent().is_some_and(|block| block.contains(read))
+                && statement.slot() == Slot::Item
         };
         let last_certain = writes.iter().copied().rfind(|write| is_before(write) && always_runs(write));
         let carried_by_loop = |write: &Node| {
             let mut loops = read.ancestors().filter(|node| node.is(Kind::Loop) && node.contains(*write));
-            !self.first_round && loops.any(|repetition| last_certain.is_none_or(|certain| !repetition.contains(certain)))
+            !self.first_round
+                && loops.any(|repetition| last_certain.is_none_or(|certain| !repetition.contains(certain)))
         };
         let survives = |write: &Node| is_before(write) && last_certain.is_none_or(|certain| !write.precedes(certain));
         writes.into_iter().filter(|write| survives(write) || carried_by_loop(write) || write.owner() != home).collect()
@@ -121,11 +146,18 @@ impl<'p> Tracer<'_, 'p> {
         self.active.push((target, context));
         let value = match (target.as_parameter(), target.assigned()) {
             (Some(parameter), _) => self.parameter(parameter, target, context),
-            (_, Some(_)) if target.is(Kind::Bind) && let Some(key) = target.get(Slot::Key) => {
-                self.field(target, key.name(), &[]).or(self.any(target.value(), context)).or(Value { range: None, ..opaque(key) })
+            (_, Some(_))
+                if target.is(Kind::Bind)
+                    && let Some(key) = target.get(Slot::Key) =>
+            {
+                self.field(target, key.name(), &[])
+                    .or(self.any(target.value(), context))
+                    .or(Value { range: None, ..opaque(key) })
             }
             (_, Some(source)) => self.assigned(target, source, context),
-            _ if target.slot() == Slot::Object => self.any(target.parent().and_then(Node::as_callee).and_then(|call| call.args().last()), context),
+            _ if target.slot() == Slot::Object => {
+                self.any(target.parent().and_then(Node::as_callee).and_then(|call| call.args().last()), context)
+            }
             _ => self.any(target.value(), context),
         };
         self.active.pop();
@@ -137,25 +169,31 @@ impl<'p> Tracer<'_, 'p> {
         if statement.is(Kind::Assign) && !statement.name().is_empty() {
             return self.named(target, context).arithmetic(statement.name(), value, statement, source);
         }
-        let counts = target.fills(Slot::Target, Kind::Loop).is_some() && value.exact().is_some() && !source.is(Kind::List);
+        let counts =
+            target.fills(Slot::Target, Kind::Loop).is_some() && value.exact().is_some() && !source.is(Kind::List);
         if counts { Value { growth: Some(source), range: None, ..value } } else { value }
     }
 
     fn parameter(&mut self, parameter: Node<'p>, part: Node<'p>, context: Context) -> Value<'p> {
         let Some(function) = parameter.parent() else { return Value::empty() };
         let default = self.any(part.value(), None);
-        let passed = |tracer: &mut Self, call: Node<'p>, context| match (call.argument_for(parameter), part.get(Slot::Key)) {
-            (Some(argument), None) => tracer.value(argument, context),
-            (Some(argument), Some(key)) if argument.is(Kind::Record) => argument.pair(key.name()).map_or(default, |pair| tracer.value(pair, context)),
-            (Some(_), Some(key)) => tracer.field(part, key.name(), &[]).or(default),
-            (None, _) => default,
-        };
+        let passed =
+            |tracer: &mut Self, call: Node<'p>, context| match (call.argument_for(parameter), part.get(Slot::Key)) {
+                (Some(argument), None) => tracer.value(argument, context),
+                (Some(argument), Some(key)) if argument.is(Kind::Record) => {
+                    argument.pair(key.name()).map_or(default, |pair| tracer.value(pair, context))
+                }
+                (Some(_), Some(key)) => tracer.field(part, key.name(), &[]).or(default),
+                (None, _) => default,
+            };
         let frame = self.frames(context).find(|frame| frame.function == function);
         if let Some(frame) = frame {
             return passed(self, frame.call, frame.caller);
         }
         // A closure passed to `map` or the like takes its receiver's value.
-        if let Some(call) = function.fills(Slot::Arg, Kind::Call).filter(|call| WORDS.delay.passes.has(call.callee_name())) {
+        if let Some(call) =
+            function.fills(Slot::Arg, Kind::Call).filter(|call| WORDS.delay.passes.has(call.callee_name()))
+        {
             return self.any(call.receiver(), context);
         }
         let callers = self.analyser.index.callers(function);
@@ -169,9 +207,14 @@ impl<'p> Tracer<'_, 'p> {
 
     /// The value of a field or option, from what is written to it. `declared` is where it is known to live.
     pub(super) fn field(&mut self, read: Node<'p>, name: &str, declared: &[Node<'p>]) -> Value<'p> {
-        if let Some(entries) = Some(declared).filter(|all| !all.is_empty() && all.iter().all(|entry| entry.is(Kind::Pair))) {
+        if let Some(entries) =
+            Some(declared).filter(|all| !all.is_empty() && all.iter().all(|entry| entry.is(Kind::Pair)))
+        {
             let files = [read.view.root()];
-            let later = files.iter().flat_map(|file| file.occurrences(name)).filter(|node| node.is(Kind::Field) && node.slot() == Slot::Target);
+            let later = files
+                .iter()
+                .flat_map(|file| file.occurrences(name))
+                .filter(|node| node.is(Kind::Field) && node.slot() == Slot::Target);
             let writes: Vec<_> = entries.iter().copied().chain(later).collect();
             return writes.into_iter().fold(Value::empty(), |all, write| all.or(self.written(write, read, None)));
         }
@@ -182,10 +225,19 @@ impl<'p> Tracer<'_, 'p> {
         let mut value = self.writes_in(&files, name, class, read);
         if !home.is_some_and(|home| home.has(Flags::PRIVATE)) && !value.spreads() && !name.is_empty() {
             let others = self.writing_files(read, name, class, value.is_empty);
-            let elsewhere: Vec<_> = others.into_iter().filter_map(|path| self.analyser.index.view(path)).map(|view| view.root()).filter(|file| !files.contains(file)).collect();
+            let elsewhere: Vec<_> = others
+                .into_iter()
+                .filter_map(|path| self.analyser.index.view(path))
+                .map(|view| view.root())
+                .filter(|file| !files.contains(file))
+                .collect();
             let found = self.writes_in(&elsewhere, name, class, read);
             // Elsewhere the name may mean another field, so only its randomness counts against a value found here.
-            value = value.or(if found.unknown.is_some() || class.is_none() && !value.is_empty { Value { draw: found.draw, ..Value::empty() } } else { found });
+            value = value.or(if found.unknown.is_some() || class.is_none() && !value.is_empty {
+                Value { draw: found.draw, ..Value::empty() }
+            } else {
+                found
+            });
         }
         if class.is_none() && value.unknown.is_some() && !value.spreads() { Value::empty() } else { value }
     }
@@ -195,7 +247,11 @@ impl<'p> Tracer<'_, 'p> {
         if class.is_none() && !crate::index::is_distinctive(name) {
             return Vec::new();
         }
-        let search = |shape| self.analyser.index.search_near(read.path(), &Query::new(read.view.language, name, shape).with(class.map(Node::name)));
+        let search = |shape| {
+            self.analyser
+                .index
+                .search_near(read.path(), &Query::new(read.view.language, name, shape).with(class.map(Node::name)))
+        };
         let plain = if any_will_do { search(Shape::Write) } else { Vec::new() };
         let mut files = if (1..=2).contains(&plain.len()) { plain } else { search(Shape::ComputedWrite) };
         files.truncate(limits::IMPLEMENTATION_FILES);
@@ -203,22 +259,43 @@ impl<'p> Tracer<'_, 'p> {
     }
 
     fn writes_in(&mut self, files: &[Node<'p>], name: &str, class: Option<Node<'p>>, read: Node<'p>) -> Value<'p> {
-        let belongs = |owner: Option<&str>| class.zip(owner).is_none_or(|(class, owner)| owner.is_empty() || owner == class.name() || !class.same_file(read));
+        let belongs = |owner: Option<&str>| {
+            class
+                .zip(owner)
+                .is_none_or(|(class, owner)| owner.is_empty() || owner == class.name() || !class.same_file(read))
+        };
         let is_write = |node: &Node<'p>| {
             let enclosing = node.enclosing(Kind::Class).map(Node::name);
-            let is_stored_to = node.slot() == Slot::Target || node.fills(Slot::Object, Kind::Field).is_some_and(|method| WORDS.code.setters.has(method.name()));
+            let is_stored_to = node.slot() == Slot::Target
+                || node.fills(Slot::Object, Kind::Field).is_some_and(|method| WORDS.code.setters.has(method.name()));
             match node.kind() {
-                Kind::Pair => match node.parent().and_then(|holder| holder.get(Slot::Type).filter(|_| holder.is(Kind::Record))) {
-                    Some(built) => class.is_none_or(|class| last_segment(built.name()) == class.name()),
-                    None => class.is_none_or(|class| class.has(Flags::INTERFACE) || node.parent().is_some_and(|call| call.callee_name() == class.name())),
-                },
-                Kind::Bind => (node.has(Flags::PROPERTY) || node.scope().is(Kind::Class)) && class.is_none_or(|class| enclosing == Some(class.name())),
-                Kind::Field => is_stored_to && (!node.get(Slot::Object).is_some_and(|object| object.is(Kind::This)) || belongs(enclosing)),
-                Kind::Name => is_stored_to && node.declaration().is_none_or(|field| field.scope().is(Kind::Class)) && belongs(enclosing),
+                Kind::Pair => {
+                    match node.parent().and_then(|holder| holder.get(Slot::Type).filter(|_| holder.is(Kind::Record))) {
+                        Some(built) => class.is_none_or(|class| last_segment(built.name()) == class.name()),
+                        None => class.is_none_or(|class| {
+                            class.has(Flags::INTERFACE)
+                                || node.parent().is_some_and(|call| call.callee_name() == class.name())
+                        }),
+                    }
+                }
+                Kind::Bind => {
+                    (node.has(Flags::PROPERTY) || node.scope().is(Kind::Class))
+                        && class.is_none_or(|class| enclosing == Some(class.name()))
+                }
+                Kind::Field => {
+                    is_stored_to
+                        && (!node.get(Slot::Object).is_some_and(|object| object.is(Kind::This)) || belongs(enclosing))
+                }
+                Kind::Name => {
+                    is_stored_to
+                        && node.declaration().is_none_or(|field| field.scope().is(Kind::Class))
+                        && belongs(enclosing)
+                }
                 _ => false,
             }
         };
-        let writes: Vec<_> = files.iter().flat_map(|file| file.occurrences(name)).filter(is_write).take(limits::FLOW_STEPS).collect();
+        let writes: Vec<_> =
+            files.iter().flat_map(|file| file.occurrences(name)).filter(is_write).take(limits::FLOW_STEPS).collect();
         writes.into_iter().fold(Value::empty(), |all, write| all.or(self.written(write, read, None)))
     }
 }

@@ -30,19 +30,31 @@ impl<'p> Traced<'p> {
 
 fn answer(value: &Value) -> Answer<Delay> {
     let because = |delay, node: Node, text: &str| Answer::new(delay, [node.says(text)]);
-    let is_narrow = value.range.is_some_and(|(low, high)| high > low && high - low < NARROW_SECONDS && high - low < low * NARROW_SHARE);
+    let is_narrow = value
+        .range
+        .is_some_and(|(low, high)| high > low && high - low < NARROW_SECONDS && high - low < low * NARROW_SHARE);
     match *value {
-        Value { draw: Some(draw), .. } if is_narrow && value.instance.is_none() && !value.has_fixed_path => because(Delay::Weak(Weakness::Narrow), draw, "this range is too narrow to matter"),
-        Value { draw: Some(draw), has_fixed_path: true, .. } => because(Delay::Switchable, draw, "random here, but another path is not"),
+        Value { draw: Some(draw), .. } if is_narrow && value.instance.is_none() && !value.has_fixed_path => {
+            because(Delay::Weak(Weakness::Narrow), draw, "this range is too narrow to matter")
+        }
+        Value { draw: Some(draw), has_fixed_path: true, .. } => {
+            because(Delay::Switchable, draw, "random here, but another path is not")
+        }
         Value { draw: Some(draw), .. } => because(Delay::Random, draw, "the randomness comes from here"),
         Value { instance: Some(id), .. } => because(Delay::PerInstance, id, "this differs between instances"),
         Value { unknown: Some(node), .. } => because(Delay::Unknown, node, "this could not be followed"),
-        Value { weak: Some((Weakness::ConstantSeed, seed)), .. } => because(Delay::Weak(Weakness::ConstantSeed), seed, "the seed is a constant"),
+        Value { weak: Some((Weakness::ConstantSeed, seed)), .. } => {
+            because(Delay::Weak(Weakness::ConstantSeed), seed, "the seed is a constant")
+        }
         Value { weak: Some((weakness, cast)), .. } => because(Delay::Weak(weakness), cast, "this is always 0"),
         Value { boundary: Some(node), .. } => because(Delay::Boundary, node, "computed up to a boundary of the clock"),
         Value { phase: Some(node), .. } => because(Delay::Unknown, node, "it depends on the time of day"),
-        Value { server: Some(node), has_own_path: false, .. } => because(Delay::ServerDirected, node, "the server says how long to wait"),
-        Value { is_empty: true, .. } | Value { is_timed: true, is_dated: true, expiry: None, .. } => Answer::new(Delay::Unknown, None),
+        Value { server: Some(node), has_own_path: false, .. } => {
+            because(Delay::ServerDirected, node, "the server says how long to wait")
+        }
+        Value { is_empty: true, .. } | Value { is_timed: true, is_dated: true, expiry: None, .. } => {
+            Answer::new(Delay::Unknown, None)
+        }
         Value { growth: Some(node), is_timed: false, .. } => because(Delay::Growing, node, "the delay grows here"),
         Value { expiry: Some(node), .. } => because(Delay::Fixed, node, "every instance is given the same lifetime"),
         Value { origin, .. } => Answer::new(Delay::Fixed, origin.map(|node| node.says("the delay comes from here"))),
@@ -59,7 +71,11 @@ impl<'p> Analyser<'p> {
             Delay::Switchable if site.at.enclosing(Kind::Loop).is_some() => {
                 let first = Tracer { first_round: true, ..Tracer::new(self) }.at_site(site, argument);
                 let is_fixed = answer(&first).value == Delay::Fixed && first.exact() != Some(0.0);
-                if is_fixed { Traced { answer: Answer::new(Delay::FixedFirst, answer(&first).evidence), ..Traced::new(first) } } else { traced }
+                if is_fixed {
+                    Traced { answer: Answer::new(Delay::FixedFirst, answer(&first).evidence), ..Traced::new(first) }
+                } else {
+                    traced
+                }
             }
             Delay::Fixed | Delay::Growing => match self.unused_draw(site) {
                 Some(draw) => traced.overruled(Delay::Weak(Weakness::Unused), draw, "drawn, but not waited for"),
@@ -72,11 +88,22 @@ impl<'p> Analyser<'p> {
     /// A random variable just above the wait that is named for jitter, and at most logged.
     fn unused_draw(&self, site: &Site<'p>) -> Option<Node<'p>> {
         let statements = site.at.statement().earlier_siblings().take(crate::limits::NEIGHBOUR_STATEMENTS);
-        let is_logged = |read: Node| read.ancestors().any(|call| call.is(Kind::Call) && WORDS.reach.inert.has(call.callee_name()) && call.slot() == Slot::Item && self.site(call).is_none());
+        let is_logged = |read: Node<'p>| {
+            read.ancestors().any(|call| {
+                call.is(Kind::Call)
+                    && WORDS.reach.inert.has(call.callee_name())
+                    && call.slot() == Slot::Item
+                    && self.site(call).is_none()
+            })
+        };
         statements.filter(|statement| statement.is(Kind::Assign)).find(|statement| {
             let Some(variable) = statement.get(Slot::Target).and_then(Node::declaration) else { return false };
-            let sounds_like_jitter = WORDS.delay.random.is_in(variable.name()) || WORDS.delay.lengths.is_in(variable.name());
-            sounds_like_jitter && !variable.owner().is(Kind::Module) && variable.reads().all(is_logged) && Tracer::new(self).of(*statement).draw.is_some()
+            let sounds_like_jitter =
+                WORDS.delay.random.is_in(variable.name()) || WORDS.delay.lengths.is_in(variable.name());
+            sounds_like_jitter
+                && !variable.owner().is(Kind::Module)
+                && variable.reads().all(is_logged)
+                && Tracer::new(self).of(*statement).draw.is_some()
         })
     }
 }

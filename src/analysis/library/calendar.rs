@@ -11,7 +11,8 @@ use crate::view::{Kind, Node};
 use crate::wait::{Delay, Role, Wait};
 
 /// Keyword fields from the finest to the coarsest, in each library's spelling.
-const FIELDS: [&[&str]; 6] = [&["second"], &["minute"], &["hour"], &["day", "day_of_month"], &["month", "month_of_year"], &["day_of_week"]];
+const FIELDS: [&[&str]; 6] =
+    [&["second"], &["minute"], &["hour"], &["day", "day_of_month"], &["month", "month_of_year"], &["day_of_week"]];
 const MINUTE: usize = 1;
 
 /// A schedule as it is written.
@@ -43,14 +44,29 @@ impl<'p> Analyser<'p> {
         let hops = hops.checked_sub(1)?;
         match node.kind() {
             Kind::Text | Kind::Number => Some((placeholder_default(node.name())?.to_owned(), Some(node))),
-            Kind::List => Some((node.children().map(|item| Some(self.text(item, calendar, hops)?.0)).collect::<Option<Vec<_>>>()?.join(","), None)),
-            Kind::Operator if node.name() == "+" => Some((node.children().map(|part| Some(self.text(part, calendar, hops)?.0)).collect::<Option<_>>()?, None)),
+            Kind::List => Some((
+                node.children()
+                    .map(|item| Some(self.text(item, calendar, hops)?.0))
+                    .collect::<Option<Vec<_>>>()?
+                    .join(","),
+                None,
+            )),
+            Kind::Operator if node.name() == "+" => Some((
+                node.children().map(|part| Some(self.text(part, calendar, hops)?.0)).collect::<Option<_>>()?,
+                None,
+            )),
             // A setting's default is what most installations run.
             Kind::Operator if node.name() == "||" => self.text(node.children().last()?, calendar, hops),
-            Kind::Call if crate::models::WORDS.delay.getters.has(node.callee_name()) => self.text(node.arg(1)?, calendar, hops),
-            Kind::Call if crate::models::WORDS.code.transparent.has(node.callee_name()) => self.text(node.receiver()?, calendar, hops),
+            Kind::Call if crate::models::WORDS.delay.getters.has(node.callee_name()) => {
+                self.text(node.arg(1)?, calendar, hops)
+            }
+            Kind::Call if crate::models::WORDS.code.transparent.has(node.callee_name()) => {
+                self.text(node.receiver()?, calendar, hops)
+            }
             Kind::Name | Kind::Field => match *self.index.meaning(node) {
-                [Thing::Variable(variable)] if !variable.is(Kind::Bind) || variable.writes().count() == 1 => self.text(variable.assigned().or(variable.value())?, calendar, hops),
+                [Thing::Variable(variable)] if !variable.is(Kind::Bind) || variable.writes().count() == 1 => {
+                    self.text(variable.assigned().or(variable.value())?, calendar, hops)
+                }
                 [Thing::Library(_)] => calendar.constants.get(node.name()).map(|expression| (expression.clone(), None)),
                 _ => None,
             },
@@ -60,16 +76,27 @@ impl<'p> Analyser<'p> {
 
     fn written(&self, usage: &Usage<'p>, calendar: &Calendar) -> Option<(String, Option<Node<'p>>, Layout)> {
         if !calendar.expression.is_empty() {
-            let (expression, literal) = self.text(usage.first_of(&calendar.expression)?.value?, calendar, limits::NEIGHBOUR_STATEMENTS)?;
-            let has_seconds = calendar.seconds_with.as_ref().is_some_and(|word| usage.anchor.view.source.text.contains(word.as_str()));
+            let (expression, literal) = calendar
+                .expression
+                .iter()
+                .filter_map(|name| self.text(usage.get(name)?.value?, calendar, limits::NEIGHBOUR_STATEMENTS))
+                .find(|(text, _)| text.contains([' ', '@']))?;
+            let has_seconds = calendar
+                .seconds_with
+                .as_ref()
+                .is_some_and(|word| usage.anchor.view.source.text.contains(word.as_str()));
             return Some((expression, literal, if has_seconds { Layout::OptionalSeconds } else { calendar.layout }));
         }
         let finest = (0..FIELDS.len()).find(|&position| usage.field(position).is_some())?;
         let field = |position: usize| match usage.field(position) {
             Some(value) => self.text(value, calendar, limits::NEIGHBOUR_STATEMENTS).map(|(text, _)| text),
-            None => Some(if position == 0 || calendar.zero_fills && position < finest.min(3) { "0" } else { "*" }.to_owned()),
+            None => Some(
+                if position == 0 || calendar.zero_fills && position < finest.min(3) { "0" } else { "*" }.to_owned(),
+            ),
         };
-        let fields: Vec<_> = (0..FIELDS.len()).map(|position| field(position).or((position > MINUTE).then(|| "*".to_owned()))).collect::<Option<_>>()?;
+        let fields: Vec<_> = (0..FIELDS.len())
+            .map(|position| field(position).or((position > MINUTE).then(|| "*".to_owned())))
+            .collect::<Option<_>>()?;
         Some((fields.join(" "), None, Layout::SecondsFirst))
     }
 
@@ -87,12 +114,19 @@ impl<'p> Analyser<'p> {
             return Some(Traced::new(crate::analysis::delay::written_length(period).unwrap_or_else(Value::fixed)));
         }
         let cron = cron::parse(&expression, layout).ok()?;
-        let harm = if calendar.once { "it starts together with everyone else's jobs" } else { "every instance starts it in the same second" };
+        let harm = if calendar.once {
+            "it starts together with everyone else's jobs"
+        } else {
+            "every instance starts it in the same second"
+        };
         wait.schedule = Some(cron.schedule(&policy.library, harm, false));
         let traced = Traced::new(Value { origin: literal, ..Value::fixed() });
         let is_spread = cron.is_spread() || usage.holds(&policy.random);
         usage.written = Some(Written { cron, literal });
-        Some(if is_spread { traced.overruled(Delay::Random, usage.anchor, "the scheduler adds a random delay") } else { traced })
+        Some(if is_spread {
+            traced.overruled(Delay::Random, usage.anchor, "the scheduler adds a random delay")
+        } else {
+            traced
+        })
     }
 }
-

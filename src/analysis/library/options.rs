@@ -31,13 +31,16 @@ pub struct Usage<'p> {
 
 /// A constant's literal, or the node itself.
 fn literal(node: Node<'_>) -> Node<'_> {
-    let constant = node.declaration().filter(|variable| variable.slot() != Slot::Param && variable.writes().count() == 1);
+    let constant =
+        node.declaration().filter(|variable| variable.slot() != Slot::Param && variable.writes().count() == 1);
     constant.and_then(Node::assigned).unwrap_or(node)
 }
 
 impl Setting<'_> {
     fn is_off(&self) -> bool {
-        self.value.map(literal).is_some_and(|value| value.is_constant("false") || value.is_constant("null") || value.number() == Some(0.0))
+        self.value
+            .map(literal)
+            .is_some_and(|value| value.is_constant("false") || value.is_constant("null") || value.number() == Some(0.0))
     }
 
     fn number(&self) -> Option<f64> {
@@ -59,12 +62,20 @@ impl<'p> Usage<'p> {
             Expectation::On => !setting.is_off(),
             Expectation::Off => setting.is_off(),
             Expectation::List => setting.value.is_some_and(|value| !literal(value).is(Kind::Number)),
-            Expectation::Mentions(word) => setting.value.is_some_and(|value| literal(value).text().contains(word.as_str()) || value.text().contains(word.as_str())),
-            Expectation::Above(bound) => match (setting.number(), bound.parse::<f64>().ok().or_else(|| self.get(bound)?.number())) {
-                (Some(number), Some(bound)) => number > bound,
-                // Between two options, only the same text is known not to differ.
-                _ => bound.parse::<f64>().is_err() && self.get(bound).and_then(|other| other.value).map(Node::text) != setting.value.map(Node::text),
-            },
+            Expectation::Mentions(word) => setting.value.is_some_and(|value| {
+                literal(value).text().contains(word.as_str()) || value.text().contains(word.as_str())
+            }),
+            Expectation::Above(bound) => {
+                match (setting.number(), bound.parse::<f64>().ok().or_else(|| self.get(bound)?.number())) {
+                    (Some(number), Some(bound)) => number > bound,
+                    // Between two options, only the same text is known not to differ.
+                    _ => {
+                        bound.parse::<f64>().is_err()
+                            && self.get(bound).and_then(|other| other.value).map(Node::text)
+                                != setting.value.map(Node::text)
+                    }
+                }
+            }
         })
     }
 
@@ -77,7 +88,9 @@ impl<'p> Usage<'p> {
     }
 
     fn add(&mut self, name: &str, node: Node<'p>, value: Option<Node<'p>>) {
-        if self.settings.len() < limits::FLOW_STEPS && !self.settings.iter().any(|known| known.node == node && known.name == name) {
+        if self.settings.len() < limits::FLOW_STEPS
+            && !self.settings.iter().any(|known| known.node == node && known.name == name)
+        {
             self.settings.push(Setting { name: name.to_owned(), node, value });
         }
     }
@@ -85,7 +98,8 @@ impl<'p> Usage<'p> {
 
 impl<'p> Analyser<'p> {
     pub(super) fn usage(&self, anchor: Node<'p>, policy: &'p Policy) -> Usage<'p> {
-        let mut usage = Usage { policy, anchor, settings: Vec::new(), tasks: Vec::new(), is_partial: false, written: None };
+        let mut usage =
+            Usage { policy, anchor, settings: Vec::new(), tasks: Vec::new(), is_partial: false, written: None };
         if !policy.option.is_empty() && (anchor.is(Kind::Pair) || anchor.slot() == Slot::Target) {
             usage.add(anchor.name(), anchor, anchor.value().or(anchor.assigned()));
             anchor.parent().into_iter().for_each(|holder| self.add_entries(&mut usage, holder, 0));
@@ -93,6 +107,10 @@ impl<'p> Analyser<'p> {
         }
         for (name, argument) in policy.params.iter().zip(anchor.args().filter(|arg| !arg.is(Kind::Pair))) {
             usage.add(name, argument, Some(argument));
+        }
+        // The starting call is an option too, so that one entry can serve several of them.
+        if anchor.is(Kind::Call) {
+            self.add_call(&mut usage, anchor);
         }
         self.add_entries(&mut usage, anchor, 0);
         // A client's methods make requests; they do not configure it.
@@ -110,9 +128,12 @@ impl<'p> Analyser<'p> {
         match (parent.kind(), holder.slot()) {
             (Kind::Function, Slot::Decorator) => usage.tasks.push(parent),
             (Kind::Call, Slot::Callee) => self.add_entries(usage, parent, 1),
-            (Kind::Field, _) if parent.slot() == Slot::Target => usage.add(parent.name(), parent.parent().unwrap_or(parent), parent.assigned()),
+            (Kind::Field, _) if parent.slot() == Slot::Target => {
+                usage.add(parent.name(), parent.parent().unwrap_or(parent), parent.assigned())
+            }
             (Kind::Field, _) if let Some(call) = parent.as_callee() => {
-                let is_dropped = call.slot() == Slot::Item && call.parent().is_some_and(|block| !block.outcomes().contains(&call));
+                let is_dropped =
+                    call.slot() == Slot::Item && call.parent().is_some_and(|block| !block.outcomes().contains(&call));
                 if !(usage.policy.by_value && is_dropped) {
                     self.add_call(usage, call);
                 }
@@ -120,11 +141,14 @@ impl<'p> Analyser<'p> {
             (Kind::Call, Slot::Arg) if !self.index.targets(parent).iter().any(Thing::is_code) => {
                 self.add_call(usage, parent);
                 usage.tasks.extend(parent.receiver().filter(|&receiver| !self.index.runnables(receiver).is_empty()));
-                let chain = std::iter::successors(parent.receiver(), |call| call.receiver()).filter(|call| call.is(Kind::Call));
+                let chain =
+                    std::iter::successors(parent.receiver(), |call| call.receiver()).filter(|call| call.is(Kind::Call));
                 chain.for_each(|call| self.add_call(usage, call));
             }
             (Kind::Record, _) => self.add_entries(usage, parent, 1),
-            (Kind::Operator, _) => parent.children().filter(|other| other.is(Kind::Call)).for_each(|other| self.add_call(usage, other)),
+            (Kind::Operator, _) => {
+                parent.children().filter(|other| other.is(Kind::Call)).for_each(|other| self.add_call(usage, other))
+            }
             _ => {}
         }
     }
@@ -143,7 +167,9 @@ impl<'p> Analyser<'p> {
         if depth > limits::CALL_HOPS {
             return;
         }
-        for item in holder.children().filter(|item| matches!(item.slot(), Slot::Arg | Slot::Item)).take(limits::FLOW_STEPS) {
+        for item in
+            holder.children().filter(|item| matches!(item.slot(), Slot::Arg | Slot::Item)).take(limits::FLOW_STEPS)
+        {
             let value = if item.is(Kind::Pair) { item.value() } else { Some(item) };
             if item.is(Kind::Pair) {
                 usage.add(item.name(), item, value);
@@ -171,7 +197,11 @@ impl<'p> Analyser<'p> {
                 _ => {}
             }
         }
-        let is_spread = !item.is(Kind::Pair) && (item.has(Flags::WRAPPED) && item.text().starts_with(['.', '*']) || WORDS.delay.settings.ends(value.name()));
-        usage.is_partial |= is_spread && item.parent().is_some_and(|holder| holder == usage.anchor || holder.parent() == Some(usage.anchor)) && !things.iter().any(|thing| matches!(thing, Thing::Record(_)));
+        let is_spread = !item.is(Kind::Pair)
+            && (item.has(Flags::WRAPPED) && item.text().starts_with(['.', '*'])
+                || WORDS.delay.settings.ends(value.name()));
+        usage.is_partial |= is_spread
+            && item.parent().is_some_and(|holder| holder == usage.anchor || holder.parent() == Some(usage.anchor))
+            && !things.iter().any(|thing| matches!(thing, Thing::Record(_)));
     }
 }

@@ -50,25 +50,41 @@ fn http_status(node: Node) -> Option<Sense> {
 }
 
 fn compared(test: Node, left: Node, right: Node) -> Option<Sense> {
-    let (subject, bound) = if matches!(left.kind(), Kind::Number | Kind::Constant) { (right, left) } else { (left, right) };
+    let (subject, bound) =
+        if matches!(left.kind(), Kind::Number | Kind::Constant) { (right, left) } else { (left, right) };
     let is_counter = WORDS.role.attempts.is_in(subject.name()) && !WORDS.delay.lengths.is_in(subject.name());
     let when_equal = match bound.kind() {
         Kind::Constant if bound.name() == "true" => sense(subject),
-        Kind::Constant => Some(sense(subject).negated()).filter(|sense| matches!(sense, Sense::Failure | Sense::Success))?,
+        Kind::Constant => {
+            Some(sense(subject).negated()).filter(|sense| matches!(sense, Sense::Failure | Sense::Success))?
+        }
         // Past the first attempt, an earlier one has failed.
-        Kind::Number if is_counter && bound.number()? <= 1.0 && matches!(test.name(), ">" | "!=") => return Some(Sense::Failure),
+        Kind::Number if is_counter && bound.number()? <= 1.0 && matches!(test.name(), ">" | "!=") => {
+            return Some(Sense::Failure);
+        }
         Kind::Number | Kind::List if WORDS.role.codes.is_in_any(subject.identifiers()) => http_status(bound)?,
-        Kind::Name | Kind::Field | Kind::Text if WORDS.role.codes.is_in_any(subject.identifiers()) && WORDS.role.http_statuses.is_in(bound.name()) => by_name(bound)?,
+        Kind::Name | Kind::Field | Kind::Text
+            if WORDS.role.codes.is_in_any(subject.identifiers()) && WORDS.role.http_statuses.is_in(bound.name()) =>
+        {
+            by_name(bound)?
+        }
         _ => return None,
     };
-    Some(when_equal.negated_if(matches!(test.name(), "!=" | "<" | "<=") == (subject == left) && test.name() != "==" || test.name() == "!="))
+    Some(when_equal.negated_if(
+        matches!(test.name(), "!=" | "<" | "<=") == (subject == left) && test.name() != "==" || test.name() == "!=",
+    ))
 }
 
 fn by_name(node: Node) -> Option<Sense> {
     let name = node.callee().unwrap_or(node).name();
     // `value, ok := table[key]` says nothing of success.
-    let is_lookup = node.declaration().and_then(Node::assigned).is_some_and(|source| matches!(source.kind(), Kind::Index | Kind::Cast | Kind::Operator));
-    if WORDS.role.failure.is_in(name) && !WORDS.delay.lengths.is_in(name) || node.is(Kind::Call) && node.receiver().is_some_and(|receiver| WORDS.role.failure.has(receiver.name())) {
+    let is_lookup = node
+        .declaration()
+        .and_then(Node::assigned)
+        .is_some_and(|source| matches!(source.kind(), Kind::Index | Kind::Cast | Kind::Operator));
+    if WORDS.role.failure.is_in(name) && !WORDS.delay.lengths.is_in(name)
+        || node.is(Kind::Call) && node.receiver().is_some_and(|receiver| WORDS.role.failure.has(receiver.name()))
+    {
         Some(Sense::Failure)
     } else {
         (WORDS.role.success.is_in(name) && !is_lookup).then_some(Sense::Success)
@@ -81,7 +97,8 @@ pub fn sense(test: Node) -> Sense {
         return Sense::Other;
     }
     let operands: Vec<_> = test.children().collect();
-    let names = || test.own_nodes().filter(|node| !matches!(node.kind(), Kind::Operator | Kind::Number)).map(Node::name);
+    let names =
+        || test.own_nodes().filter(|node| !matches!(node.kind(), Kind::Operator | Kind::Number)).map(Node::name);
     let decided = match (test.kind(), test.name(), operands.as_slice()) {
         (Kind::Operator, "!", [inner]) => return sense(*inner).negated(),
         (Kind::Operator, "&&" | "||", _) => {
@@ -99,7 +116,15 @@ pub fn sense(test: Node) -> Sense {
         _ => None,
     };
     let is_comparison = test.is(Kind::Operator) && matches!(test.name(), "<" | ">" | "<=" | ">=" | "==" | "!=");
-    let is_own_flag = || !test.own_nodes().any(|node| node.is(Kind::Name) && node.declaration().and_then(Node::assigned).is_some_and(|source| source.is(Kind::Call) && source.enclosing(Kind::Loop).is_some()));
+    let is_own_flag = || {
+        !test.own_nodes().any(|node| {
+            node.is(Kind::Name)
+                && node
+                    .declaration()
+                    .and_then(Node::assigned)
+                    .is_some_and(|source| source.is(Kind::Call) && source.enclosing(Kind::Loop).is_some())
+        })
+    };
     decided.unwrap_or_else(|| match () {
         () if WORDS.role.stop.is_in_any(names()) && is_own_flag() => Sense::Stop,
         () if WORDS.role.progress.is_in_any(names()) => Sense::Progress,
@@ -112,15 +137,35 @@ fn arm_guard(arm: Node<'_>) -> Guard<'_> {
     let tested = arm.get(Slot::Pattern).or(arm.get(Slot::Test));
     let node = tested.unwrap_or(arm);
     let sense = match arm.parent().map(Node::kind) {
-        Some(Kind::Try) if arm.all(Slot::Pattern).all(|caught| WORDS.role.idle_errors.is_in_any(caught.identifiers())) && tested.is_some() => Sense::Stop,
+        Some(Kind::Try)
+            if arm.all(Slot::Pattern).all(|caught| WORDS.role.idle_errors.is_in_any(caught.identifiers()))
+                && tested.is_some() =>
+        {
+            Sense::Stop
+        }
         Some(Kind::Try) => return Guard { sense: Sense::Failure, node: arm },
         Some(Kind::Select) if tested.is_some_and(|test| sense(test) == Sense::Failure) => Sense::Failure,
         Some(Kind::Select) if arm.get(Slot::Target).is_none() && !node.is(Kind::Assign) => Sense::Stop,
         // A catch-all arm beside `Ok` takes the failures.
-        _ if tested.is_none() && arm.earlier_siblings().any(|other| other.get(Slot::Pattern).is_some_and(|pattern| sense(pattern) == Sense::Success)) => Sense::Failure,
+        _ if tested.is_none()
+            && arm
+                .earlier_siblings()
+                .any(|other| other.get(Slot::Pattern).is_some_and(|pattern| sense(pattern) == Sense::Success)) =>
+        {
+            Sense::Failure
+        }
         _ => match tested.map_or(Sense::Other, sense) {
-            Sense::Success if arm.get(Slot::Test).is_some_and(|condition| sense(condition) != Sense::Other) => arm.get(Slot::Test).map_or(Sense::Other, sense),
-            Sense::Other if arm.parent().and_then(|choice| choice.get(Slot::Test)).is_some_and(|subject| sense(subject) == Sense::Progress) => Sense::Progress,
+            Sense::Success if arm.get(Slot::Test).is_some_and(|condition| sense(condition) != Sense::Other) => {
+                arm.get(Slot::Test).map_or(Sense::Other, sense)
+            }
+            Sense::Other
+                if arm
+                    .parent()
+                    .and_then(|choice| choice.get(Slot::Test))
+                    .is_some_and(|subject| sense(subject) == Sense::Progress) =>
+            {
+                Sense::Progress
+            }
             other => other,
         },
     };
@@ -129,11 +174,15 @@ fn arm_guard(arm: Node<'_>) -> Guard<'_> {
 
 /// The conditions under which `node` runs, innermost first, up to but not including `outer`.
 pub fn guards<'p>(node: Node<'p>, outer: Node<'p>) -> impl Iterator<Item = Guard<'p>> {
-    node.steps_up().take_while(move |(child, _)| *child != outer).filter_map(|(child, parent)| match (parent.kind(), child.slot()) {
-        (Kind::Branch, Slot::Then | Slot::Else) => parent.get(Slot::Test).map(|test| Guard { sense: sense(test).negated_if(child.slot() == Slot::Else), node: test }),
-        (Kind::Arm, Slot::Body) => Some(arm_guard(parent)),
-        (Kind::Try, Slot::Else) => Some(Guard { sense: Sense::Success, node: child }),
-        _ => None,
+    node.steps_up().take_while(move |(child, _)| *child != outer).filter_map(|(child, parent)| {
+        match (parent.kind(), child.slot()) {
+            (Kind::Branch, Slot::Then | Slot::Else) => parent
+                .get(Slot::Test)
+                .map(|test| Guard { sense: sense(test).negated_if(child.slot() == Slot::Else), node: test }),
+            (Kind::Arm, Slot::Body) => Some(arm_guard(parent)),
+            (Kind::Try, Slot::Else) => Some(Guard { sense: Sense::Success, node: child }),
+            _ => None,
+        }
     })
 }
 
@@ -153,7 +202,9 @@ fn left_on_success(statement: Node<'_>) -> Option<Node<'_>> {
                 Sense::Failure => leaves(Slot::Else),
                 _ => false,
             }),
-            Kind::Try => earlier.get(Slot::Handler).filter(|&handler| (leaves(Slot::Body) || leaves(Slot::Else)) && arm_guard(handler).sense == Sense::Failure),
+            Kind::Try => earlier.get(Slot::Handler).filter(|&handler| {
+                (leaves(Slot::Body) || leaves(Slot::Else)) && arm_guard(handler).sense == Sense::Failure
+            }),
             _ => None,
         }
     })
@@ -162,16 +213,21 @@ fn left_on_success(statement: Node<'_>) -> Option<Node<'_>> {
 /// The call or assignment that makes `function` the handler of an error or a lost connection.
 pub fn handler_registration(function: Node<'_>) -> Option<Node<'_>> {
     let is_handler_name = |name: &str| {
-        let event = name.trim_start_matches('_').strip_prefix("on").or_else(|| name.trim_start_matches('_').strip_prefix("handle"));
+        let event = name
+            .trim_start_matches('_')
+            .strip_prefix("on")
+            .or_else(|| name.trim_start_matches('_').strip_prefix("handle"));
         event.is_some_and(|event| WORDS.role.disconnects.is_in(event)) || WORDS.role.losses.is_in(name)
     };
     if function.is(Kind::Function) && is_handler_name(function.label()) {
         return Some(function.destination().unwrap_or(function));
     }
     let call = function.fills(Slot::Arg, Kind::Call)?;
-    let listens = WORDS.role.listens.has(call.callee_name()) && call.arg(0).is_some_and(|event| WORDS.role.disconnects.is_in(event.name()));
+    let listens = WORDS.role.listens.has(call.callee_name())
+        && call.arg(0).is_some_and(|event| WORDS.role.disconnects.is_in(event.name()));
     let is_rejection = call.callee_name() == "then" && function.position() == 1;
-    (listens || is_rejection || WORDS.role.catches.has(call.callee_name()) || is_handler_name(call.callee_name())).then_some(call)
+    (listens || is_rejection || WORDS.role.catches.has(call.callee_name()) || is_handler_name(call.callee_name()))
+        .then_some(call)
 }
 
 /// What shows that `node` runs only after a failure, looking no further out than `outer`.
@@ -182,7 +238,12 @@ pub fn failure<'p>(node: Node<'p>, outer: Node<'p>) -> Option<Node<'p>> {
             Kind::Function => handler_registration(parent),
             _ => match guards(child, parent).next() {
                 Some(Guard { sense: Sense::Failure, node }) => Some(node),
-                Some(Guard { sense: Sense::Success, node }) if !WORDS.role.attempts.is_in_any(node.identifiers()) && node.enclosing(Kind::Arm).is_none_or(|arm| arm.slot() != Slot::Handler) => return None,
+                Some(Guard { sense: Sense::Success, node })
+                    if !WORDS.role.attempts.is_in_any(node.identifiers())
+                        && node.enclosing(Kind::Arm).is_none_or(|arm| arm.slot() != Slot::Handler) =>
+                {
+                    return None;
+                }
                 _ => None,
             },
         };

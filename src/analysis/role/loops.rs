@@ -37,19 +37,35 @@ fn shape(repetition: Node, site: &Site, at: Node) -> Shape {
     let is_about_attempts = |node: Node| WORDS.role.attempts.is_in_any(node.identifiers());
     if let Some(source) = repetition.get(Slot::Source) {
         let targets = || repetition.all(Slot::Target);
-        let gives_the_delay = targets().any(|target| site.delay.is_some_and(|delay| delay.occurrences(target.name()).any(|name| name.slot() != Slot::Object)));
-        let counts = source.is(Kind::Number) || source.name() == ".." || WORDS.delay.counters.has(source.callee_name()) && source.callee_name() != "enumerate";
+        let gives_the_delay = targets().any(|target| {
+            site.delay.is_some_and(|delay| delay.occurrences(target.name()).any(|name| name.slot() != Slot::Object))
+        });
+        let counts = source.is(Kind::Number)
+            || source.name() == ".."
+            || WORDS.delay.counters.has(source.callee_name()) && source.callee_name() != "enumerate";
         return match () {
             () if source.contains(at) => Shape::Endless,
-            () if gives_the_delay || targets().any(is_about_attempts) || WORDS.role.attempts.ends(source.callee().unwrap_or(source).name()) => Shape::Counted,
+            () if gives_the_delay
+                || targets().any(is_about_attempts)
+                || WORDS.role.attempts.ends(source.callee().unwrap_or(source).name()) =>
+            {
+                Shape::Counted
+            }
             () if counts && !mentions_size(source) && source.arg(2).is_none() => Shape::Counted,
             () => Shape::Collection,
         };
     }
-    let Some(test) = repetition.get(Slot::Test).filter(|test| !test.is_constant("true") && !test.is(Kind::Number) && !test.contains(at)) else { return Shape::Endless };
+    let Some(test) = repetition
+        .get(Slot::Test)
+        .filter(|test| !test.is_constant("true") && !test.is(Kind::Number) && !test.contains(at))
+    else {
+        return Shape::Endless;
+    };
     match sense(test) {
         Sense::Stop => Shape::Endless,
-        _ if mentions_size(test) && !is_about_attempts(test) || WORDS.role.paging.is_in_any(test.identifiers()) => Shape::Collection,
+        _ if mentions_size(test) && !is_about_attempts(test) || WORDS.role.paging.is_in_any(test.identifiers()) => {
+            Shape::Collection
+        }
         Sense::Other if test.is(Kind::Assign) => Shape::Collection,
         Sense::Failure if repetition.get(Slot::Update).is_none() => Shape::While(Sense::Failure),
         _ if repetition.get(Slot::Update).is_some() => Shape::Counted,
@@ -62,9 +78,19 @@ fn leaves(node: Node, repetition: Node) -> bool {
     match node.kind() {
         Kind::Return => !node.has(Flags::YIELDS),
         Kind::Throw => true,
-        Kind::Break => !node.name().is_empty() || node.ancestors().find(|outer| outer.is(Kind::Loop) || outer.has(Flags::CATCHES_BREAK)) == Some(repetition),
+        Kind::Break => {
+            !node.name().is_empty()
+                || node.ancestors().find(|outer| outer.is(Kind::Loop) || outer.has(Flags::CATCHES_BREAK))
+                    == Some(repetition)
+        }
         // `done = true`, where the loop tests `done`.
-        Kind::Assign => node.value().is_some_and(|value| value.is(Kind::Constant)) && node.get(Slot::Target).zip(repetition.get(Slot::Test)).is_some_and(|(flag, test)| test.occurrences(flag.name()).next().is_some()),
+        Kind::Assign => {
+            node.value().is_some_and(|value| value.is(Kind::Constant))
+                && node
+                    .get(Slot::Target)
+                    .zip(repetition.get(Slot::Test))
+                    .is_some_and(|(flag, test)| test.occurrences(flag.name()).next().is_some())
+        }
         _ => false,
     }
 }
@@ -76,10 +102,18 @@ pub fn exits(repetition: Node<'_>) -> Vec<Exit<'_>> {
         let ranked = [Sense::Stop, Sense::Limit, Sense::Progress, Sense::Failure, Sense::Other, Sense::Success];
         // A tick's own arm is no reason to leave.
         let innermost_stops = conditions.first().is_some_and(|first| first.sense == Sense::Stop);
-        let telling = ranked.into_iter().filter(|sense| *sense != Sense::Stop || innermost_stops).find_map(|sense| conditions.iter().find(|guard| guard.sense == sense));
+        let telling = ranked
+            .into_iter()
+            .filter(|sense| *sense != Sense::Stop || innermost_stops)
+            .find_map(|sense| conditions.iter().find(|guard| guard.sense == sense));
         let sense = match telling.map_or(Sense::Success, |guard| guard.sense) {
             Sense::Success | Sense::Other | Sense::Progress if Node::is(node, Kind::Throw) => Sense::Failure,
-            Sense::Other if conditions.iter().any(|guard| guard.sense == Sense::Success) && conditions[0].sense == Sense::Success => Sense::Success,
+            Sense::Other
+                if conditions.iter().any(|guard| guard.sense == Sense::Success)
+                    && conditions[0].sense == Sense::Success =>
+            {
+                Sense::Success
+            }
             sense => sense,
         };
         Exit { node, sense, guard: telling.map(|guard| guard.node) }
@@ -89,7 +123,14 @@ pub fn exits(repetition: Node<'_>) -> Vec<Exit<'_>> {
 
 /// Whether a test reads something that the loop's own calls produce.
 fn tests_a_result(test: Node, repetition: Node) -> bool {
-    let is_result = |name: Node| name.declaration().is_some_and(|variable| variable.writes().any(|write| repetition.contains(write) && write.assigned().is_some_and(|source| source.subtree().any(|node| node.is(Kind::Call)))));
+    let is_result = |name: Node| {
+        name.declaration().is_some_and(|variable| {
+            variable.writes().any(|write| {
+                repetition.contains(write)
+                    && write.assigned().is_some_and(|source| source.subtree().any(|node| node.is(Kind::Call)))
+            })
+        })
+    };
     test.own_nodes().any(|node| match node.kind() {
         Kind::Call => !WORDS.reach.inert.has(node.callee_name()),
         Kind::Name => is_result(node),
@@ -111,7 +152,9 @@ fn work_around<'p>(repetition: Node<'p>, at: Node<'p>, after_failure: bool) -> W
                     work.except.extend(parent.later_siblings());
                 }
             }
-            (Kind::Match | Kind::Select, Slot::Item) => work.except.extend(others().filter(|other| other.is(Kind::Arm))),
+            (Kind::Match | Kind::Select, Slot::Item) => {
+                work.except.extend(others().filter(|other| other.is(Kind::Arm)))
+            }
             _ => {}
         }
     }
@@ -121,7 +164,9 @@ fn work_around<'p>(repetition: Node<'p>, at: Node<'p>, after_failure: bool) -> W
 /// The select arm that this wait is the test of.
 pub fn arm_of(at: Node<'_>) -> Option<Node<'_>> {
     let (child, parent) = at.steps_up().take(5).find(|(_, parent)| matches!(parent.kind(), Kind::Arm | Kind::Block))?;
-    parent.of_kind(Kind::Arm).filter(|arm| child.slot() == Slot::Test && arm.parent().is_some_and(|select| select.is(Kind::Select)))
+    parent
+        .of_kind(Kind::Arm)
+        .filter(|arm| child.slot() == Slot::Test && arm.parent().is_some_and(|select| select.is(Kind::Select)))
 }
 
 /// `inherited` is a failure seen in the helper that waits.
@@ -129,36 +174,88 @@ pub fn cycle<'p>(repetition: Node<'p>, at: Node<'p>, site: &Site<'p>, inherited:
     let (shape, exits, test) = (shape(repetition, site, at), exits(repetition), repetition.get(Slot::Test));
     let exit_on = |sense| exits.iter().find(|exit| exit.sense == sense);
     let is_ticker = site.kind == WaitKind::Ticker;
-    let failed = inherited.or_else(|| guard::failure(at, repetition)).filter(|_| !is_ticker || exit_on(Sense::Success).is_some());
+    let failed = inherited
+        .or_else(|| guard::failure(at, repetition))
+        .filter(|_| !is_ticker || exit_on(Sense::Success).is_some());
     let head = || repetition.children().filter(|part| part.slot() != Slot::Body).flat_map(Node::identifiers);
-    let speaks_of_attempts = WORDS.role.attempts.is_in_any(head()) || site.is_named(&WORDS.role.retry) || site.is_named(&WORDS.role.reconnect);
+    let speaks_of_attempts = WORDS.role.attempts.is_in_any(head())
+        || site.is_named(&WORDS.role.retry)
+        || site.is_named(&WORDS.role.reconnect);
     let awaits_by_name = at.named_owner().is_some_and(|function| WORDS.role.awaits.is_in(function.label()));
-    let other = |purpose, why: Node<'p>, text| Cycle { repetition: Some(repetition), work: work_around(repetition, at, false), ..Cycle::other(purpose, at).because(why, text) };
+    let other = |purpose, why: Node<'p>, text| Cycle {
+        repetition: Some(repetition),
+        work: work_around(repetition, at, false),
+        ..Cycle::other(purpose, at).because(why, text)
+    };
     let retry = |failure| Cycle {
         repetition: Some(repetition),
         is_one_shot: exit_on(Sense::Success).is_some() || matches!(shape, Shape::While(_)),
         ..Cycle::after(failure, at, work_around(repetition, at, true))
     };
-    let awaited = exit_on(Sense::Progress).and_then(|exit| exit.guard).or(test.filter(|_| shape == Shape::While(Sense::Progress)));
-    let on_result = exits.iter().filter(|exit| exit.sense == Sense::Other).find_map(|exit| exit.guard.filter(|&guard| tests_a_result(guard, repetition)));
+    let awaited = exit_on(Sense::Progress)
+        .and_then(|exit| exit.guard)
+        .or(test.filter(|_| shape == Shape::While(Sense::Progress)));
+    let on_result = exits
+        .iter()
+        .filter(|exit| exit.sense == Sense::Other)
+        .find_map(|exit| exit.guard.filter(|&guard| tests_a_result(guard, repetition)));
     let succeeds = exit_on(Sense::Success).map(|exit| exit.guard.unwrap_or(exit.node));
-    let after_success = guards(at, repetition).find(|guard| matches!(guard.sense, Sense::Success | Sense::Failure)).is_some_and(|guard| guard.sense == Sense::Success);
-    let catches = repetition.own_nodes().take(limits::NEIGHBOUR_NODES).find(|node| node.slot() == Slot::Handler && !node.contains(at));
+    let after_success = guards(at, repetition)
+        .find(|guard| matches!(guard.sense, Sense::Success | Sense::Failure))
+        .is_some_and(|guard| guard.sense == Sense::Success);
+    let catches = repetition
+        .own_nodes()
+        .take(limits::NEIGHBOUR_NODES)
+        .find(|node| node.slot() == Slot::Handler && !node.contains(at));
 
     match (shape, failed) {
         (Shape::Collection, _) => other(Purpose::Pacing, repetition, "each round takes the next item"),
-        (Shape::Counted, Some(_)) if exits.is_empty() && !speaks_of_attempts => other(Purpose::Pacing, repetition, "no round is tried again"),
-        (_, Some(failure)) if awaits_by_name && !speaks_of_attempts && shape != Shape::Endless => other(Purpose::Polling, failure, "waits for this to clear"),
+        (Shape::Counted, Some(_)) if exits.is_empty() && !speaks_of_attempts => {
+            other(Purpose::Pacing, repetition, "no round is tried again")
+        }
+        (_, Some(failure)) if awaits_by_name && !speaks_of_attempts && shape != Shape::Endless => {
+            other(Purpose::Polling, failure, "waits for this to clear")
+        }
         (_, Some(failure)) => retry(failure),
         (Shape::While(Sense::Failure), _) if !awaits_by_name => retry(test.unwrap_or(repetition)),
-        _ if let Some(condition) = awaited.filter(|&condition| shape != Shape::Endless || tests_a_result(condition, repetition) || awaits_by_name) => other(Purpose::Polling, condition, "ends when this holds"),
+        _ if let Some(condition) = awaited.filter(|&condition| {
+            shape != Shape::Endless || tests_a_result(condition, repetition) || awaits_by_name
+        }) =>
+        {
+            other(Purpose::Polling, condition, "ends when this holds")
+        }
         _ if let Some(success) = succeeds.filter(|_| !after_success && !awaits_by_name) => retry(success),
-        _ if WORDS.role.paging.is_in_any(exits.iter().filter_map(|exit| exit.guard).flat_map(Node::identifiers)) => other(Purpose::Pacing, repetition, "each round takes the next page"),
-        (Shape::Counted | Shape::While(_), _) if speaks_of_attempts && !awaits_by_name && let Some(handler) = catches => retry(handler),
-        (Shape::While(Sense::Other), _) if let Some(test) = test.filter(|test| test.name() == "!" && test.children().all(|tried| tried.is(Kind::Call)) && !awaits_by_name) => retry(test),
-        (Shape::While(Sense::Other | Sense::Success), _) if !awaits_by_name && test.is_some_and(|test| is_plain_flag(test, repetition)) => periodic(repetition, at),
-        (Shape::Counted | Shape::While(_), _) => other(if on_result.is_some() || shape != Shape::Counted { Purpose::Polling } else { Purpose::Pacing }, repetition, "this loop ends by itself"),
-        (Shape::Endless, _) => match on_result.or(succeeds).or(exit_on(Sense::Limit).and_then(|exit| exit.guard).filter(|_| exit_on(Sense::Other).is_some() || awaits_by_name)) {
+        _ if WORDS.role.paging.is_in_any(exits.iter().filter_map(|exit| exit.guard).flat_map(Node::identifiers)) => {
+            other(Purpose::Pacing, repetition, "each round takes the next page")
+        }
+        (Shape::Counted | Shape::While(_), _)
+            if speaks_of_attempts
+                && !awaits_by_name
+                && let Some(handler) = catches =>
+        {
+            retry(handler)
+        }
+        (Shape::While(Sense::Other), _)
+            if let Some(test) = test.filter(|test| {
+                test.name() == "!" && test.children().all(|tried| tried.is(Kind::Call)) && !awaits_by_name
+            }) =>
+        {
+            retry(test)
+        }
+        (Shape::While(Sense::Other | Sense::Success), _)
+            if !awaits_by_name && test.is_some_and(|test| is_plain_flag(test, repetition)) =>
+        {
+            periodic(repetition, at)
+        }
+        (Shape::Counted | Shape::While(_), _) => other(
+            if on_result.is_some() || shape != Shape::Counted { Purpose::Polling } else { Purpose::Pacing },
+            repetition,
+            "this loop ends by itself",
+        ),
+        (Shape::Endless, _) => match on_result.or(succeeds).or(exit_on(Sense::Limit)
+            .and_then(|exit| exit.guard)
+            .filter(|_| exit_on(Sense::Other).is_some() || awaits_by_name))
+        {
             Some(condition) => other(Purpose::Polling, condition, "ends when this holds"),
             None => periodic(repetition, at),
         },
@@ -168,10 +265,19 @@ pub fn cycle<'p>(repetition: Node<'p>, at: Node<'p>, site: &Site<'p>, inherited:
 /// A field that the loop tests but never sets, so that only another thread can end it.
 fn is_plain_flag(test: Node, repetition: Node) -> bool {
     let flag = test.subtree().find(|node| !node.is(Kind::Operator));
-    let is_field = |flag: &Node| flag.is(Kind::Field) && test.size() <= flag.size() + 1 && flag.get(Slot::Object).is_some_and(|object| object.is(Kind::This));
-    flag.filter(is_field).is_some_and(|flag| repetition.occurrences(flag.name()).all(|node| node.slot() != Slot::Target))
+    let is_field = |flag: &Node| {
+        flag.is(Kind::Field)
+            && test.size() <= flag.size() + 1
+            && flag.get(Slot::Object).is_some_and(|object| object.is(Kind::This))
+    };
+    flag.filter(is_field)
+        .is_some_and(|flag| repetition.occurrences(flag.name()).all(|node| node.slot() != Slot::Target))
 }
 
 fn periodic<'p>(repetition: Node<'p>, at: Node<'p>) -> Cycle<'p> {
-    Cycle { repetition: Some(repetition), ..Cycle::new(Role::Periodic, at, work_around(repetition, at, false)).because(repetition, "repeats until it is stopped") }
+    Cycle {
+        repetition: Some(repetition),
+        ..Cycle::new(Role::Periodic, at, work_around(repetition, at, false))
+            .because(repetition, "repeats until it is stopped")
+    }
 }

@@ -35,7 +35,11 @@ impl<'p> Work<'p> {
 
     /// The calls written in the work itself.
     pub fn calls(&self) -> impl Iterator<Item = Node<'p>> {
-        let nodes = self.regions.iter().chain(&self.tasks).flat_map(|region| region.subtree_except(|node| self.except.contains(&node)));
+        let nodes = self
+            .regions
+            .iter()
+            .chain(&self.tasks)
+            .flat_map(|region| region.subtree_except(|node| self.except.contains(&node)));
         nodes.take(crate::limits::NEIGHBOUR_NODES).filter(|node| node.is(Kind::Call))
     }
 
@@ -71,7 +75,10 @@ impl<'p> Cycle<'p> {
     }
 
     fn after(failure: Node<'p>, anchor: Node<'p>, work: Work<'p>) -> Self {
-        Self { failure: Some(failure), ..Self::new(Role::Retry, anchor, work).because(failure, "waits after this failure") }
+        Self {
+            failure: Some(failure),
+            ..Self::new(Role::Retry, anchor, work).because(failure, "waits after this failure")
+        }
     }
 
     fn because(mut self, node: Node<'p>, text: &str) -> Self {
@@ -87,7 +94,11 @@ impl<'p> Cycle<'p> {
 impl<'p> Site<'p> {
     /// The names that say what the wait is for: of its delay, its handle, and the function that holds it.
     pub(super) fn names(&self) -> impl Iterator<Item = &'p str> + use<'p> {
-        let handle = self.at.ancestors().take(3).find_map(|outer| outer.get(crate::view::Slot::Target).filter(|_| outer.is(Kind::Assign)));
+        let handle = self
+            .at
+            .ancestors()
+            .take(3)
+            .find_map(|outer| outer.get(crate::view::Slot::Target).filter(|_| outer.is(Kind::Assign)));
         let delay = self.delay.into_iter().flat_map(Node::identifiers);
         delay.chain(handle.map(Node::name)).chain(self.at.named_owner().map(Node::label))
     }
@@ -99,10 +110,21 @@ impl<'p> Site<'p> {
 
 impl<'p> Analyser<'p> {
     pub(super) fn cycle(&self, site: &Site<'p>) -> Cycle<'p> {
-        let is_inside_wrapper = site.at.ancestors().filter(|node| node.is(Kind::Function)).take(2).any(|function| self.is_wrapper(function));
+        let is_inside_wrapper = site
+            .at
+            .ancestors()
+            .filter(|node| node.is(Kind::Function))
+            .take(2)
+            .any(|function| self.is_wrapper(function));
         match site.kind {
             _ if is_inside_wrapper => Cycle::other(Purpose::Wrapper, site.at),
-            WaitKind::Sleep | WaitKind::Timeout if site.at.destination().is_none() || site.at.has(crate::view::Flags::AWAITED) || site.kind == WaitKind::Timeout => self.sleep_cycle(site, site.at),
+            WaitKind::Sleep | WaitKind::Timeout
+                if site.at.destination().is_none()
+                    || site.at.has(crate::view::Flags::AWAITED)
+                    || site.kind == WaitKind::Timeout =>
+            {
+                self.sleep_cycle(site, site.at)
+            }
             WaitKind::Sleep | WaitKind::Timeout | WaitKind::Alarm | WaitKind::Ticker => self.ticker_cycle(site),
             WaitKind::Timer => self.timer_cycle(site),
             WaitKind::Repeat => self.repeat_cycle(site),

@@ -9,19 +9,38 @@ use crate::wait::Purpose;
 
 /// The statements that run after `at` in its own block and the blocks around it, up to `outer`.
 fn afterwards<'p>(at: Node<'p>, outer: Node<'p>) -> impl Iterator<Item = Node<'p>> {
-    let in_blocks = at.steps_up().take_while(move |(child, _)| *child != outer).filter(|(_, parent)| matches!(parent.kind(), Kind::Block | Kind::Module));
+    let in_blocks = at
+        .steps_up()
+        .take_while(move |(child, _)| *child != outer)
+        .filter(|(_, parent)| matches!(parent.kind(), Kind::Block | Kind::Module));
     in_blocks.flat_map(|(child, _)| child.later_siblings()).take(limits::NEIGHBOUR_STATEMENTS)
 }
 
 /// The loop that comes round again after `at`, within its function.
 pub(super) fn loop_around(at: Node<'_>) -> Option<Node<'_>> {
-    let exit = at.statement().later_siblings().take(limits::NEIGHBOUR_STATEMENTS).find(|next| matches!(next.kind(), Kind::Return | Kind::Break) && !next.has(Flags::YIELDS));
-    let exit = exit.filter(|_| at.statement().parent().is_some_and(|block| block.is(Kind::Block) && block.slot() != Slot::Body) && !at.statement().is(Kind::Select));
+    let exit = at
+        .statement()
+        .later_siblings()
+        .take(limits::NEIGHBOUR_STATEMENTS)
+        .find(|next| matches!(next.kind(), Kind::Return | Kind::Break) && !next.has(Flags::YIELDS));
+    let exit = exit.filter(|_| {
+        at.statement().parent().is_some_and(|block| block.is(Kind::Block) && block.slot() != Slot::Body)
+            && !at.statement().is(Kind::Select)
+    });
     let steps = at.steps_up().take_while(|(_, parent)| !parent.is(Kind::Function));
-    let mut loops = steps.filter(|(child, parent)| parent.is(Kind::Loop) && !matches!(child.slot(), Slot::Init | Slot::Else)).map(|step| step.1);
+    let mut loops = steps
+        .filter(|(child, parent)| parent.is(Kind::Loop) && !matches!(child.slot(), Slot::Init | Slot::Else))
+        .map(|step| step.1);
     match exit {
         Some(exit) if exit.is(Kind::Return) => None,
-        Some(exit) if exit.ancestors().find(|outer| outer.is(Kind::Loop) || outer.has(Flags::CATCHES_BREAK)).is_some_and(|left| left.is(Kind::Loop)) => loops.nth(1),
+        Some(exit)
+            if exit
+                .ancestors()
+                .find(|outer| outer.is(Kind::Loop) || outer.has(Flags::CATCHES_BREAK))
+                .is_some_and(|left| left.is(Kind::Loop)) =>
+        {
+            loops.nth(1)
+        }
         _ => loops.next(),
     }
 }
@@ -36,15 +55,30 @@ fn is_deadline(arm: Node) -> bool {
     let yields_an_error = body.is_some_and(|body| WORDS.role.failure.has(body.callee_name()));
     // Raced against a call's result, the timer is that call's deadline.
     let races_work = arm.parent().into_iter().flat_map(Node::children).any(|other| {
-        other != arm && other.get(Slot::Target).is_some() && other.get(Slot::Test).is_some_and(|test| test.is(Kind::Call) && !WORDS.role.receives.is_in(test.callee_name()))
+        other != arm
+            && other.get(Slot::Target).is_some()
+            && other
+                .get(Slot::Test)
+                .is_some_and(|test| test.is(Kind::Call) && !WORDS.role.receives.is_in(test.callee_name()))
     });
-    let only_reports = body.is_some_and(|body| body.subtree().all(|node| !node.is(Kind::Call) || node.has(Flags::MACRO) || WORDS.reach.inert.has(node.callee_name())));
+    let only_reports = body.is_some_and(|body| {
+        body.subtree()
+            .all(|node| !node.is(Kind::Call) || node.has(Flags::MACRO) || WORDS.reach.inert.has(node.callee_name()))
+    });
     leaves || yields_an_error || races_work && only_reports
 }
 
 impl<'p> Analyser<'p> {
     pub(super) fn sleep_cycle(&self, site: &Site<'p>, at: Node<'p>) -> Cycle<'p> {
-        let is_raced = at.parent().is_some_and(|list| list.is(Kind::List) && list.children().any(|other| other != at && other.is(Kind::Call) && !other.has(Flags::CONSTRUCTS) && !WORDS.role.stop.is_in_any(other.identifiers())));
+        let is_raced = at.parent().is_some_and(|list| {
+            list.is(Kind::List)
+                && list.children().any(|other| {
+                    other != at
+                        && other.is(Kind::Call)
+                        && !other.has(Flags::CONSTRUCTS)
+                        && !WORDS.role.stop.is_in_any(other.identifiers())
+                })
+        });
         if loops::arm_of(at).is_some_and(is_deadline) || is_raced {
             return Cycle::other(Purpose::Timeout, at);
         }
@@ -53,10 +87,20 @@ impl<'p> Analyser<'p> {
         }
         let function = at.owner();
         let failure = guard::failure(at, at.named_owner().unwrap_or(function));
-        let found = self.recursion(site, at, failure).or_else(|| Self::second_attempt(at, failure?)).or_else(|| self.loop_in_caller(site, at, failure, limits::CALL_HOPS));
+        let found = self
+            .recursion(site, at, failure)
+            .or_else(|| Self::second_attempt(at, failure?))
+            .or_else(|| self.loop_in_caller(site, at, failure, limits::CALL_HOPS));
         found.unwrap_or_else(|| match failure {
             // A state machine or callback comes back to the work by ways that cannot be followed.
-            Some(failure) if site.kind != WaitKind::Timeout && (site.is_named(&WORDS.role.retry) || site.is_named(&WORDS.role.reconnect) || self.grows(site)) => Cycle::after(failure, at, Work::of([function])),
+            Some(failure)
+                if site.kind != WaitKind::Timeout
+                    && (site.is_named(&WORDS.role.retry)
+                        || site.is_named(&WORDS.role.reconnect)
+                        || self.grows(site)) =>
+            {
+                Cycle::after(failure, at, Work::of([function]))
+            }
             _ if site.kind == WaitKind::Timeout || loops::arm_of(at).is_some() => Cycle::other(Purpose::Timeout, at),
             _ => Cycle::other(Purpose::Once, at),
         })
@@ -67,8 +111,13 @@ impl<'p> Analyser<'p> {
     }
 
     fn recursion(&self, site: &Site<'p>, at: Node<'p>, failure: Option<Node<'p>>) -> Option<Cycle<'p>> {
-        let chained = at.ancestors().take_while(|outer| matches!(outer.kind(), Kind::Field | Kind::Call)).flat_map(Node::args).filter(|next| !next.contains(at));
-        let later = Work { regions: afterwards(at, at.owner()).collect(), tasks: chained.collect(), except: Vec::new() };
+        let chained = at
+            .ancestors()
+            .take_while(|outer| matches!(outer.kind(), Kind::Field | Kind::Call))
+            .flat_map(Node::args)
+            .filter(|next| !next.contains(at));
+        let later =
+            Work { regions: afterwards(at, at.owner()).collect(), tasks: chained.collect(), except: Vec::new() };
         let way_back = self.way_back(&later, at)?;
         let whole = Work::of([at.named_owner()?]);
         Some(self.rearmed(site, at, &way_back, failure, whole))
@@ -76,34 +125,63 @@ impl<'p> Analyser<'p> {
 
     /// `if connect() fails { sleep; connect() }`.
     fn second_attempt(at: Node<'p>, failure: Node<'p>) -> Option<Cycle<'p>> {
-        let is_call = |node: &Node| node.is(Kind::Call) && !node.has(Flags::MACRO) && !WORDS.reach.inert.has(node.callee_name());
-        let guarded = failure.ancestors().find(|outer| matches!(outer.kind(), Kind::Branch | Kind::Try | Kind::Match))?;
-        let tried: Vec<_> = guarded.earlier_siblings().take(1).chain([guarded]).flat_map(Node::own_nodes).filter(|node| is_call(node) && node.precedes(at)).collect();
+        let is_call =
+            |node: &Node| node.is(Kind::Call) && !node.has(Flags::MACRO) && !WORDS.reach.inert.has(node.callee_name());
+        let guarded =
+            failure.ancestors().find(|outer| matches!(outer.kind(), Kind::Branch | Kind::Try | Kind::Match))?;
+        let tried: Vec<_> = guarded
+            .earlier_siblings()
+            .take(1)
+            .chain([guarded])
+            .flat_map(Node::own_nodes)
+            .filter(|node| is_call(node) && node.precedes(at))
+            .collect();
         let is_same = |again: &Node| tried.iter().any(|first| first.text() == again.text());
         let again = afterwards(at, guarded).flat_map(Node::own_nodes).filter(is_call).find(is_same)?;
         Some(Cycle { is_one_shot: true, ..Cycle::after(failure, at, Work::of([again])) })
     }
 
-    fn loop_in_caller(&self, site: &Site<'p>, at: Node<'p>, failure: Option<Node<'p>>, hops: usize) -> Option<Cycle<'p>> {
+    fn loop_in_caller(
+        &self,
+        site: &Site<'p>,
+        at: Node<'p>,
+        failure: Option<Node<'p>>,
+        hops: usize,
+    ) -> Option<Cycle<'p>> {
         let function = at.enclosing(Kind::Function).filter(|_| hops > 0)?;
-        let is_work = |node: Node| node.is(Kind::Call) && !node.contains(at) && !at.contains(node) && !node.has(Flags::MACRO) && !WORDS.reach.inert.has(node.callee_name());
+        let is_work = |node: Node| {
+            node.is(Kind::Call)
+                && !node.contains(at)
+                && !at.contains(node)
+                && !node.has(Flags::MACRO)
+                && !WORDS.reach.inert.has(node.callee_name())
+        };
         let ends_the_step = !afterwards(at, function).flat_map(Node::own_nodes).any(is_work);
         let only_waits = WORDS.delay.sleeps.is_in(function.label()) || WORDS.role.retry.is_in(function.label());
         let always_waits = guard::guards(at, function).all(|guard| guard.sense == guard::Sense::Stop);
-        if !(only_waits || ends_the_step && (failure.is_some() || always_waits)) || site.kind == WaitKind::Timeout && !only_waits && !always_waits {
+        if !(only_waits || ends_the_step && (failure.is_some() || always_waits))
+            || site.kind == WaitKind::Timeout && !only_waits && !always_waits
+        {
             return None;
         }
         // A closure that is passed straight to a helper runs where it is written.
         let calls: Vec<_> = match function.fills(Slot::Arg, Kind::Call) {
             Some(call) if !WORDS.code.spawns.is_in(call.callee_name()) && failure.is_some() => vec![call],
-            _ => self.index.callers(function).calls().filter(|call| !call.has(Flags::DETACHED) && !function.contains(*call)).collect(),
+            _ => self
+                .index
+                .callers(function)
+                .calls()
+                .filter(|call| !call.has(Flags::DETACHED) && !function.contains(*call))
+                .collect(),
         };
         let through = |call: Node<'p>| {
             let failure = failure.or_else(|| guard::failure(call, call.owner()));
             match loop_around(call) {
                 Some(repetition) if failure.is_none() && self.sites_in(repetition).next().is_some() => None,
                 Some(repetition) => Some(loops::cycle(repetition, call, site, failure)),
-                None => self.recursion(site, call, failure).or_else(|| self.loop_in_caller(site, call, failure, hops - 1)),
+                None => {
+                    self.recursion(site, call, failure).or_else(|| self.loop_in_caller(site, call, failure, hops - 1))
+                }
             }
         };
         let cycles: Vec<_> = calls.into_iter().take(limits::NEIGHBOUR_STATEMENTS).filter_map(through).collect();

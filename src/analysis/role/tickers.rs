@@ -8,7 +8,9 @@ use crate::view::{Flags, Kind, Node, Slot};
 use crate::wait::Purpose;
 
 fn is_waited_on(node: Node) -> bool {
-    node.has(Flags::AWAITED) || matches!(node.slot(), Slot::Source | Slot::Test) && loops::arm_of(node).is_some() || node.slot() == Slot::Source
+    node.has(Flags::AWAITED)
+        || matches!(node.slot(), Slot::Source | Slot::Test) && loops::arm_of(node).is_some()
+        || node.slot() == Slot::Source
         || node.parent().is_some_and(|parent| parent.name() == "<-" || parent.is(Kind::List))
 }
 
@@ -17,7 +19,9 @@ impl<'p> Analyser<'p> {
     pub(in crate::analysis) fn handles(&self, site: &Site<'p>) -> Vec<Node<'p>> {
         let passes = |name: &str| WORDS.role.ticks.has(name) || WORDS.code.transparent.has(name) || name == "new";
         let reset = site.call.receiver().filter(|_| WORDS.role.resets.has(site.call.callee_name()));
-        let starts = reset.and_then(|handle| handle.subtree().find(|part| part.slot() != Slot::Callee && !part.is(Kind::Call))).map_or_else(|| vec![site.at], flow::reads);
+        let starts = reset
+            .and_then(|handle| handle.subtree().find(|part| part.slot() != Slot::Callee && !part.is(Kind::Call)))
+            .map_or_else(|| vec![site.at], flow::reads);
         starts.into_iter().flat_map(|start| self.flow(start, passes)).collect()
     }
 
@@ -25,10 +29,18 @@ impl<'p> Analyser<'p> {
         let ticks: Vec<_> = self.handles(site).into_iter().filter(|&node| is_waited_on(node)).collect();
         let cycle_at = |tick: Node<'p>| match loop_around(tick) {
             // An alarm set ahead of a loop goes off once.
-            Some(repetition) if site.kind != WaitKind::Ticker && !repetition.contains(site.at) && tick.owner() == site.at.owner() => {
+            Some(repetition)
+                if site.kind != WaitKind::Ticker
+                    && !repetition.contains(site.at)
+                    && tick.owner() == site.at.owner() =>
+            {
                 Cycle::other(if loop_around(site.at).is_some() { Purpose::Timeout } else { Purpose::Once }, tick)
             }
-            Some(repetition) if site.kind != WaitKind::Ticker && let Some(failure) = super::failure(site.at, repetition).filter(|_| repetition.contains(site.at)) => {
+            Some(repetition)
+                if site.kind != WaitKind::Ticker
+                    && let Some(failure) =
+                        super::failure(site.at, repetition).filter(|_| repetition.contains(site.at)) =>
+            {
                 loops::cycle(repetition, tick, site, Some(failure))
             }
             None if site.kind == WaitKind::Ticker => Cycle::other(Purpose::Once, tick),

@@ -12,12 +12,17 @@ use crate::wait::{Purpose, Role};
 pub(in crate::analysis) type WayBack<'p> = Vec<Node<'p>>;
 
 fn failure_around(node: Node<'_>) -> Option<Node<'_>> {
-    let registered = guard::handler_registration(node.ancestors().take(2).find(|outer| outer.is(Kind::Call) && outer.callee_name() == "bind").unwrap_or(node));
+    let registered = guard::handler_registration(
+        node.ancestors().take(2).find(|outer| outer.is(Kind::Call) && outer.callee_name() == "bind").unwrap_or(node),
+    );
     registered.or_else(|| guard::failure(node, node.named_owner().unwrap_or(node.view.root())))
 }
 
 fn gives_up(work: &Work) -> bool {
-    let throws = work.tasks.iter().any(|task| task.get(Slot::Body).and_then(guard::final_exit).is_some_and(|exit| exit.is(Kind::Throw)));
+    let throws = work
+        .tasks
+        .iter()
+        .any(|task| task.get(Slot::Body).and_then(guard::final_exit).is_some_and(|exit| exit.is(Kind::Throw)));
     throws || work.calls().map(Node::callee_name).chain(work.names()).any(|name| WORDS.role.gives_up.starts(name))
 }
 
@@ -30,15 +35,20 @@ impl<'p> Analyser<'p> {
     fn search_back(&self, work: &Work<'p>, at: Node<'p>, unguarded: bool) -> Option<WayBack<'p>> {
         let holds_the_wait = |function: Node<'p>| function.contains(at) && function.is(Kind::Function);
         let mut seen = Vec::new();
-        let mut level: Vec<(Node<'p>, WayBack<'p>)> = work.regions.iter().chain(&work.tasks).map(|&region| (region, Vec::new())).collect();
+        let mut level: Vec<(Node<'p>, WayBack<'p>)> =
+            work.regions.iter().chain(&work.tasks).map(|&region| (region, Vec::new())).collect();
         for _ in 0..=limits::CALL_HOPS {
             let mut next = Vec::new();
             for (region, way) in level {
-                for reference in region.subtree().take(limits::NEIGHBOUR_NODES).filter(|&node| self.may_run_own_code(node, at, work)) {
+                for reference in
+                    region.subtree().take(limits::NEIGHBOUR_NODES).filter(|&node| self.may_run_own_code(node, at, work))
+                {
                     if unguarded && failure_around(reference).is_some() {
                         continue;
                     }
-                    for function in self.index.runnables(reference).into_iter().filter(|function| function.same_file(at)) {
+                    for function in
+                        self.index.runnables(reference).into_iter().filter(|function| function.same_file(at))
+                    {
                         let way = || way.iter().copied().chain([reference]).collect();
                         if holds_the_wait(function) {
                             return Some(way());
@@ -57,35 +67,69 @@ impl<'p> Analyser<'p> {
 
     /// Whether a node may name a function or task of the wait's own file. Cheap, so that no other file is parsed.
     fn may_run_own_code(&self, node: Node<'p>, at: Node<'p>, work: &Work<'p>) -> bool {
-        let declares = |found: Node| matches!(found.kind(), Kind::Function | Kind::Class) || found.assigned().or(found.value()).is_some_and(|value| value.is(Kind::Function));
+        let declares = |found: Node| {
+            matches!(found.kind(), Kind::Function | Kind::Class)
+                || found.assigned().or(found.value()).is_some_and(|value| value.is(Kind::Function))
+        };
         match node.kind() {
             _ if work.tasks.contains(&node) => !node.is(Kind::Function),
-            Kind::Name | Kind::Field => node.slot() != Slot::Target && (node.slot() != Slot::Object || node.parent().is_some_and(|member| member.name() == "bind"))
-                && !node.as_callee().is_some_and(|call| call.has(Flags::CONSTRUCTS)) && at.view.root().occurrences(node.name()).take(limits::FLOW_STEPS).any(declares),
+            Kind::Name | Kind::Field => {
+                node.slot() != Slot::Target
+                    && (node.slot() != Slot::Object || node.parent().is_some_and(|member| member.name() == "bind"))
+                    && !node.as_callee().is_some_and(|call| call.has(Flags::CONSTRUCTS))
+                    && at.view.root().occurrences(node.name()).take(limits::FLOW_STEPS).any(declares)
+            }
             _ => false,
         }
     }
 
     /// The role of a wait that `way` leads back to.
-    pub(super) fn rearmed(&self, site: &Site<'p>, at: Node<'p>, way: &[Node<'p>], failure: Option<Node<'p>>, work: Work<'p>) -> Cycle<'p> {
+    pub(super) fn rearmed(
+        &self,
+        site: &Site<'p>,
+        at: Node<'p>,
+        way: &[Node<'p>],
+        failure: Option<Node<'p>>,
+        work: Work<'p>,
+    ) -> Cycle<'p> {
         if let Some(failure) = failure.or_else(|| way.iter().rev().find_map(|&reference| failure_around(reference))) {
             return Cycle::after(failure, at, work);
         }
         let steps = || way.iter().copied().chain([at]);
         let conditions = || steps().flat_map(|node| guard::guards(node, node.named_owner().unwrap_or(node.owner())));
         let earlier_exits = || {
-            let statements = steps().flat_map(|node| node.statement().earlier_siblings().take(limits::NEIGHBOUR_STATEMENTS));
-            statements.filter(|earlier| earlier.is(Kind::Branch) && earlier.get(Slot::Then).and_then(guard::final_exit).is_some()).filter_map(|branch| branch.get(Slot::Test))
+            let statements =
+                steps().flat_map(|node| node.statement().earlier_siblings().take(limits::NEIGHBOUR_STATEMENTS));
+            statements
+                .filter(|earlier| {
+                    earlier.is(Kind::Branch) && earlier.get(Slot::Then).and_then(guard::final_exit).is_some()
+                })
+                .filter_map(|branch| branch.get(Slot::Test))
         };
-        let tested = |wanted: Sense| conditions().find(|guard| guard.sense == wanted).map(|guard| guard.node).or_else(|| earlier_exits().find(|&test| guard::sense(test) == wanted));
+        let tested = |wanted: Sense| {
+            conditions()
+                .find(|guard| guard.sense == wanted)
+                .map(|guard| guard.node)
+                .or_else(|| earlier_exits().find(|&test| guard::sense(test) == wanted))
+        };
         let is_named_retry = site.is_named(&WORDS.role.retry) || site.is_named(&WORDS.role.reconnect);
         let is_bounded = || tested(Sense::Limit).filter(|limit| WORDS.role.attempts.is_in_any(limit.identifiers()));
         let last = way.last().copied().unwrap_or(at);
         match () {
             () if is_named_retry => Cycle::after(is_bounded().unwrap_or(last), at, work),
-            () if let Some(test) = tested(Sense::Progress).or_else(is_bounded) => Cycle { work, ..Cycle::other(Purpose::Polling, at).because(test, "ends when this holds") },
-            () if site.is_named(&WORDS.role.awaits) && !site.is_named(&WORDS.delay.lengths) => Cycle::other(Purpose::Polling, at),
-            () if WORDS.role.paging.is_in_any(last.as_callee().into_iter().flat_map(Node::args).flat_map(Node::identifiers)) => Cycle::other(Purpose::Pacing, at),
+            () if let Some(test) = tested(Sense::Progress).or_else(is_bounded) => {
+                Cycle { work, ..Cycle::other(Purpose::Polling, at).because(test, "ends when this holds") }
+            }
+            () if site.is_named(&WORDS.role.awaits) && !site.is_named(&WORDS.delay.lengths) => {
+                Cycle::other(Purpose::Polling, at)
+            }
+            () if WORDS
+                .role
+                .paging
+                .is_in_any(last.as_callee().into_iter().flat_map(Node::args).flat_map(Node::identifiers)) =>
+            {
+                Cycle::other(Purpose::Pacing, at)
+            }
             () => Cycle::new(Role::Periodic, at, work).because(last, "starts the next round"),
         }
     }
@@ -96,14 +140,25 @@ impl<'p> Analyser<'p> {
         let Some(task) = site.work else {
             // The library runs the enclosing function again.
             let work = Work::of([at.owner()]);
-            let failure = failure.or_else(|| site.is_named(&WORDS.role.retry).then_some(at)).or(WORDS.role.retry.is_in(at.callee_name()).then_some(at));
-            return failure.map_or_else(|| Cycle::new(Role::Periodic, at, work.clone()), |failure| Cycle::after(failure, at, work.clone()));
+            let failure = failure.or_else(|| site.is_named(&WORDS.role.retry).then_some(at)).or(WORDS
+                .role
+                .retry
+                .is_in(at.callee_name())
+                .then_some(at));
+            return failure.map_or_else(
+                || Cycle::new(Role::Periodic, at, work.clone()),
+                |failure| Cycle::after(failure, at, work.clone()),
+            );
         };
         let work = Work::tasks([task]);
         let is_named = |words| site.is_named(words) || crate::models::WordList::is_in_any(words, work.names().take(3));
         let sounds_like_retry = is_named(&WORDS.role.retry) || is_named(&WORDS.role.reconnect);
         let handle_and_delay = || site.names().filter(|name| Some(*name) != at.named_owner().map(Node::label));
-        if gives_up(&work) && (WORDS.role.timeouts.is_in_any(handle_and_delay()) || work.calls().count() <= 3) && self.search_back(&work, at, true).is_none() && !WORDS.role.reconnect.is_in_any(work.names()) {
+        if gives_up(&work)
+            && (WORDS.role.timeouts.is_in_any(handle_and_delay()) || work.calls().count() <= 3)
+            && self.search_back(&work, at, true).is_none()
+            && !WORDS.role.reconnect.is_in_any(work.names())
+        {
             return Cycle::other(Purpose::Timeout, at);
         }
         if WORDS.role.debounces.is_in_any(site.names()) {
@@ -116,7 +171,11 @@ impl<'p> Analyser<'p> {
         let connects = || work.names().any(|name| WORDS.role.connects.is_in(name));
         match failure {
             Some(failure) if sounds_like_retry || connects() || self.grows(site) => Cycle::after(failure, at, work),
-            None if sounds_like_retry && site.delay.is_some_and(|delay| !delay.is(Kind::Number)) || is_named(&WORDS.role.reconnect) => Cycle::after(at, at, work),
+            None if sounds_like_retry && site.delay.is_some_and(|delay| !delay.is(Kind::Number))
+                || is_named(&WORDS.role.reconnect) =>
+            {
+                Cycle::after(at, at, work)
+            }
             _ => Cycle { work, ..Cycle::other(Purpose::Once, at) },
         }
     }
@@ -131,11 +190,17 @@ impl<'p> Analyser<'p> {
         let work = site.work.map_or_else(|| Work::of([site.at.statement()]), |task| Work::tasks([task]));
         let Some(cancel) = self.self_cancellation(site, &work) else {
             let is_redial = site.is_named(&WORDS.role.reconnect);
-            return if is_redial { Cycle::after(failure_around(site.at).unwrap_or(site.at), site.at, work) } else { Cycle::new(Role::Periodic, site.at, work) };
+            return if is_redial {
+                Cycle::after(failure_around(site.at).unwrap_or(site.at), site.at, work)
+            } else {
+                Cycle::new(Role::Periodic, site.at, work)
+            };
         };
         let condition = guard::guards(cancel, cancel.owner()).next().map(|guard| (guard.sense, guard.node));
         match condition {
-            _ if site.is_named(&WORDS.role.reconnect) || site.is_named(&WORDS.role.retry) => Cycle::after(cancel, site.at, work),
+            _ if site.is_named(&WORDS.role.reconnect) || site.is_named(&WORDS.role.retry) => {
+                Cycle::after(cancel, site.at, work)
+            }
             Some((Sense::Stop | Sense::Failure, _)) => Cycle::new(Role::Periodic, site.at, work),
             _ => Cycle { work, ..Cycle::other(Purpose::Polling, site.at).because(cancel, "cancels itself here") },
         }
@@ -144,10 +209,22 @@ impl<'p> Analyser<'p> {
     /// A call in the timer's own work that is given the timer's handle, preferably not on a failure.
     fn self_cancellation(&self, site: &Site<'p>, work: &Work<'p>) -> Option<Node<'p>> {
         let handle = site.at.destination()?;
-        let bodies: Vec<_> = work.tasks.iter().flat_map(|&task| self.index.runnables(task)).filter(|body| body.same_file(handle)).collect();
+        let bodies: Vec<_> = work
+            .tasks
+            .iter()
+            .flat_map(|&task| self.index.runnables(task))
+            .filter(|body| body.same_file(handle))
+            .collect();
         let mentions = bodies.iter().flat_map(|body| body.occurrences(handle.name()));
-        let calls: Vec<_> = mentions.filter_map(|mention| mention.enclosing(Kind::Call)).filter(|call| WORDS.role.cancels.is_in(call.callee_name())).collect();
-        let is_ordinary = |call: &Node<'p>| guard::guards(*call, call.owner()).next().is_none_or(|guard| !matches!(guard.sense, Sense::Stop | Sense::Failure));
+        let calls: Vec<_> = mentions
+            .filter_map(|mention| mention.enclosing(Kind::Call))
+            .filter(|call| WORDS.role.cancels.is_in(call.callee_name()))
+            .collect();
+        let is_ordinary = |call: &Node<'p>| {
+            guard::guards(*call, call.owner())
+                .next()
+                .is_none_or(|guard| !matches!(guard.sense, Sense::Stop | Sense::Failure))
+        };
         calls.iter().copied().find(is_ordinary).or(calls.first().copied())
     }
 }
