@@ -1,6 +1,6 @@
 //! Turns the jobs that a host finds in one file into judged waits.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::sync::Arc;
 
@@ -151,12 +151,15 @@ impl<'a> Jobs<'a> {
             Some((&[hour], &[minute])) => Some((hour, minute)),
             _ => None,
         };
-        let starts: BTreeSet<_> = self.checked.waits.iter().filter_map(|judged| once_a_day(&judged.wait)).collect();
+        let start_of = |Judged { wait, .. }: &Judged| Some((once_a_day(wait)?, wait.scope.clone()));
+        let starts: BTreeMap<_, _> = self.checked.waits.iter().filter_map(start_of).collect();
         for Judged { wait, findings } in self.checked.waits.iter_mut().filter(|judged| !judged.findings.is_empty()) {
-            let follower =
-                once_a_day(wait).and_then(|(hour, minute)| starts.range((hour, minute + 1)..=(hour, 60)).next());
+            let later = once_a_day(wait).map(|(hour, minute)| starts.range((hour, minute + 1)..=(hour, 60)));
+            let follower = later.into_iter().flatten().find(|(_, job)| **job != wait.scope);
             let doubt = match follower {
-                Some((hour, minute)) => format!("the job at {hour:02}:{minute:02} may rely on this one being done"),
+                Some(((hour, minute), _)) => {
+                    format!("the job at {hour:02}:{minute:02} may rely on this one being done")
+                }
                 None if VOCABULARY.punctual.is_match(&wait.scope) => {
                     "the exact time may be this job's point".to_owned()
                 }

@@ -28,6 +28,10 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
+    pub fn is_shell(&self, name: &str) -> bool {
+        self.rich_shells.contains(name) || self.plain_shells.contains(name)
+    }
+
     pub fn is_packaged(&self, path: &str) -> bool {
         path.split('/').any(|folder| self.packaging.contains(folder))
     }

@@ -105,7 +105,7 @@ fn delay_among(commands: &[&Command], then: Then) -> Option<Answer<Delay>> {
 
 /// The random wait in a shell script that the command runs, if the script lies near the schedule.
 fn delay_in_script(files: &Files, command: &Command) -> Option<Answer<Delay>> {
-    let by_shell = VOCABULARY.rich_shells.contains(command.program()) || command.program() == "sh";
+    let by_shell = VOCABULARY.is_shell(command.program());
     let installed = &command.words.get(usize::from(by_shell))?.text;
     let tails: Vec<_> = installed.rmatch_indices('/').take(3).map(|(at, _)| &installed[at + 1..]).collect();
     let mut candidates = paths::ancestors(&installed.source.path)
@@ -113,7 +113,7 @@ fn delay_in_script(files: &Files, command: &Command) -> Option<Answer<Delay>> {
     let source = files.read(&candidates.find(|path| files.exists(path))?).ok()?;
     let interpreter = crate::language::interpreter(&source.text)?;
     let is_rich = VOCABULARY.rich_shells.contains(interpreter);
-    if !source.text.contains("sleep") || !(is_rich || VOCABULARY.plain_shells.contains(interpreter)) {
+    if !source.text.contains("sleep") || !VOCABULARY.is_shell(interpreter) {
         return None;
     }
     let mut shell = Shell::new(is_rich || command.program() == "bash");

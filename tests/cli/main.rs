@@ -7,6 +7,7 @@ mod config;
 mod fixtures;
 mod formats;
 mod samples;
+mod schedules;
 mod simulate;
 mod since;
 mod support;

@@ -63,7 +63,9 @@ pub fn format_of(files: &Files, path: &str) -> Option<Format> {
             possible(jenkins::may_schedule, jenkins::read)
         }
         _ if is_named("dockerfile") || is_named("containerfile") => possible(installer::may_install, dockerfile::read),
-        _ if files.interpreter(path).is_some_and(|name| is_shell(&name)) && crontab::kind_of(path).is_none() => {
+        _ if files.interpreter(path).is_some_and(|name| VOCABULARY.is_shell(&name))
+            && crontab::kind_of(path).is_none() =>
+        {
             possible(installer::may_install, installer::read)
         }
         _ if crontab::kind_of(path).is_some() => certain(|_| true, crontab::read),
@@ -72,10 +74,6 @@ pub fn format_of(files: &Files, path: &str) -> Option<Format> {
         }
         _ => None,
     }
-}
-
-fn is_shell(name: &str) -> bool {
-    VOCABULARY.rich_shells.contains(name) || VOCABULARY.plain_shells.contains(name)
 }
 
 fn without_template_suffix(name: &str) -> &str {

@@ -104,9 +104,9 @@ impl Shell {
     fn record(&mut self, mut command: Command) -> Text {
         self.take_assignments(&mut command.words);
         let printed = match inner_script(&command) {
-            Some((script, has_random)) => {
+            Some((script, is_rich)) => {
                 let outer = self.has_random;
-                self.has_random = has_random.unwrap_or(outer);
+                self.has_random |= is_rich;
                 let printed = self.read(&script);
                 self.has_random = outer;
                 command.words.clear();
@@ -159,22 +159,24 @@ impl Shell {
     }
 }
 
-/// The script of `sh -c` and the like, and whether its shell has `$RANDOM` if that differs from the outer one.
-fn inner_script(command: &Command) -> Option<(Text, Option<bool>)> {
-    let name = |word: &Word| paths::file_name(&word.text).to_owned();
-    let is_shell = |name: &String| VOCABULARY.rich_shells.contains(name) || VOCABULARY.plain_shells.contains(name);
+/// The script that `sh -c` and the like are given, and whether their shell is sure to have `$RANDOM`.
+fn inner_script(command: &Command) -> Option<(Text, bool)> {
+    let words = &command.words;
+    let name = |at: usize| paths::file_name(&words[at].text);
+    let shell = (0..words.len()).rfind(|&at| VOCABULARY.is_shell(name(at)) && !words[at].text.contains(' '))?;
     if VOCABULARY.printers.contains(command.program()) {
         return None;
     }
-    let first = command.words.iter().position(|word| is_shell(&name(word)))?;
-    let flag = command.words[first..].iter().position(|word| regex!("^-[a-z]*c[a-z]*$").is_match(&word.text));
-    let (script, before) = match flag {
-        Some(flag) => (&command.words.get(first + flag + 1)?.text, &command.words[..first + flag]),
-        None if first + 1 == command.words.len() && !command.input.is_empty() => (&command.input, &command.words[..]),
-        None => return None,
+    let options = &words[shell + 1..];
+    let script = match options.iter().position(|word| regex!("^-[a-z]*c[a-z]*$").is_match(&word.text)) {
+        // One word may name a user or a lock. A second is a program, and the flag is its own.
+        Some(flag) if options[..flag].iter().filter(|word| !word.text.starts_with('-')).count() < 2 => {
+            &options.get(flag + 1)?.text
+        }
+        None if options.is_empty() && !command.input.is_empty() => &command.input,
+        _ => return None,
     };
-    let is_rich = before.iter().any(|word| VOCABULARY.rich_shells.contains(&name(word)));
-    Some((script.clone(), is_rich.then_some(true)))
+    Some((script.clone(), VOCABULARY.rich_shells.contains(name(shell))))
 }
 
 fn strip_wrappers(words: &mut Vec<Word>) {
@@ -254,6 +256,7 @@ mod tests {
             ("cat <<-EOF | sudo -u me tee f\n\ta $(echo b)\n\tEOF\necho c", "\ta b\nc\n"),
             ("cat <<'EOF'\n$a\nEOF\n", "$a\n"),
             ("f() { case $1 in a) echo 'it''s' ;; esac; } # echo no\necho x >f 2>&1", "its\n"),
+            ("flock /lock echo -c x", "-c x\n"),
             (r#"sh -c "echo '\$x'""#, "$x\n"),
         ] {
             assert_eq!(printed(script), expected, "{script}");
