@@ -48,11 +48,17 @@ pub fn draw<'t>(
     let mut frame = format!(" {:width$} ╭─[{BOLD}{}:{}:{}{BOLD:#}]\n", "", escape(path), place.line(), place.column());
     // miette numbers the rows from 1, so its gutter is replaced.
     let gutter = rows.len().to_string().len() + 2;
-    for line in with_miette(text, labels, severity).lines().skip_while(|line| !line.contains('╭')).skip(1) {
+    let drawn = with_miette(text, labels, severity);
+    let lines = drawn.lines().skip_while(|line| !line.contains('╭')).skip(1).map(|line| {
         let (ordinal, rest) = line.split_at_checked(gutter).unwrap_or(("", line));
-        let row = ordinal.trim().parse().ok().and_then(|ordinal: usize| rows.get(ordinal - 1));
-        let number = row.map(|row| row.number.to_string()).unwrap_or_default();
-        frame += &format!(" {DIM}{number:>width$}{DIM:#} {}\n", rest.trim_end());
+        (ordinal.trim().parse().ok().and_then(|ordinal: usize| rows.get(ordinal - 1)).map(|row| row.number), rest)
+    });
+    let (mut lines, mut previous) = (lines.peekable(), 0);
+    while let Some((number, rest)) = lines.next() {
+        previous = number.unwrap_or(previous);
+        let is_before_gap = lines.peek().and_then(|(next, _)| *next).is_some_and(|next| next > previous + 1);
+        let margin = number.map_or(if is_before_gap { "⋮" } else { "" }.to_owned(), |number| number.to_string());
+        frame += &format!(" {DIM}{margin:>width$}{DIM:#} {}\n", rest.trim_end());
     }
     frame
 }
@@ -100,10 +106,10 @@ fn lay_out(source: &Source, rows: &[Row], main: Span) -> (String, Vec<LabeledSpa
             let before = safe(row.shown.start..at.clamp(row.shown.start, row.shown.end));
             text.len() + before.len().saturating_sub(indent)
         };
-        for label in &row.labels {
+        for (label, range) in row.labels.iter().zip(apart(&row.labels)) {
             let words =
                 Some(escape(&shorten(label.text, LABEL_CHARACTERS)).into_owned()).filter(|words| !words.is_empty());
-            let span = offset(label.span.range().start)..offset(label.span.range().end);
+            let span = offset(range.start)..offset(range.end);
             let new = if label.span == main { LabeledSpan::new_primary_with_span } else { LabeledSpan::new_with_span };
             labels.push(new(words, span));
         }
@@ -111,6 +117,21 @@ fn lay_out(source: &Source, rows: &[Row], main: Span) -> (String, Vec<LabeledSpa
         text += if row.shown.end < line.end { "…\n" } else { "\n" };
     }
     (text, labels)
+}
+
+/// Underlines cannot nest, so a label that holds the next one gives way to it. The labels are sorted.
+fn apart(labels: &[Label]) -> Vec<Range<usize>> {
+    let mut ranges: Vec<Range<usize>> = Vec::new();
+    for label in labels {
+        let mut range = label.span.range();
+        match ranges.last_mut() {
+            Some(last) if last.start < range.start => last.end = last.end.min(range.start),
+            Some(last) => range = last.end..range.end.max(last.end),
+            None => {}
+        }
+        ranges.push(range);
+    }
+    ranges
 }
 
 fn with_miette(text: String, labels: Vec<LabeledSpan>, severity: Severity) -> String {
@@ -165,13 +186,19 @@ mod tests {
         let expected = "     ╭─[a.js:101:4]
    1 │ dial()
      · ───┬──
-     ·    ╰── why
+   ⋮ ·    ╰── why
  101 │     sleep(5)
      ·     ────┬───
      ·         ╰── here
      ╰────
 ";
         assert_eq!(drawn(&text, "sleep(5)", "dial()"), expected);
+    }
+
+    #[test]
+    fn a_label_inside_another_keeps_its_place() {
+        let frame = drawn("every(5, dial())", "every(5, dial())", "dial()");
+        assert!(frame.contains("│ every(5, dial())\n    · ────┬───────┬──\n"), "{frame}");
     }
 
     #[test]
