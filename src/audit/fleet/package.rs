@@ -6,13 +6,13 @@ use regex::Regex;
 
 use super::{Clue, Kind, USERS_OF_A_CLIENT};
 use crate::paths;
-use crate::source::{Place, Source};
+use crate::source::{Place, Source, Span};
 
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is valid")
 }
 
-/// A name or a description, in JSON, TOML, INI, Python, XML, Gradle or `go.mod`.
+/// A name or a description, in JSON, TOML, INI, Python, XML or `go.mod`.
 static IDENTITY: LazyLock<Regex> = LazyLock::new(|| {
     regex(r#"(?m)^[ \t]*["<]?(?<key>name|description|artifactId|module)(?:"?[ \t]*[:=]|[> ])[ \t]*(?<value>.+)"#)
 });
@@ -31,24 +31,34 @@ pub fn is_manifest(path: &str) -> bool {
             | "setup.cfg"
             | "pom.xml"
             | "build.gradle"
+            | "build.gradle.kts"
             | "go.mod"
     )
 }
 
 pub fn clues(source: &Arc<Source>) -> Vec<Clue> {
-    let text = source.body();
-    if UNPUBLISHED.is_match(text) {
-        return Vec::new();
-    }
-    // A POM names its parent before itself. Later names, in any manifest, are those of other things.
-    let own = text.split_once("</parent>").map_or(text, |(_, rest)| rest);
-    let first = |key: &&str| IDENTITY.captures_iter(own).find(|found| &found["key"] == *key)?.name("value");
-    let mut values = ["name", "artifactId", "module", "description"].iter().filter_map(first);
-    Vec::from_iter(values.find(|value| CLIENT.is_match(value.as_str())).map(|value| Clue {
+    let place = calls_itself_a_client(source).filter(|_| !UNPUBLISHED.is_match(source.body()));
+    Vec::from_iter(place.map(|span| Clue {
         kind: Kind::Client,
         size: USERS_OF_A_CLIENT,
-        evidence: Place::new(source, source.span_of(value.as_str())).says("this package is published as a client"),
+        evidence: Place::new(source, span).says("this package calls itself a client, and is not private"),
     }))
+}
+
+fn calls_itself_a_client(source: &Source) -> Option<Span> {
+    let text = source.body();
+    // A Gradle module takes the name of its folder.
+    if paths::file_name(&source.path).starts_with("build.gradle") {
+        return CLIENT.is_match(paths::file_name(paths::parent(&source.path))).then(|| source.span_of(text));
+    }
+    // A POM names its parent first, and `setup.py` may describe build commands. Later names are not its own either.
+    let own = match paths::file_name(&source.path) {
+        "setup.py" => text.rsplit_once("setup(")?.1,
+        _ => text.split_once("</parent>").map_or(text, |(_, rest)| rest),
+    };
+    let first = |key: &&str| IDENTITY.captures_iter(own).find(|found| &found["key"] == *key)?.name("value");
+    let mut values = ["name", "artifactId", "module", "description"].iter().filter_map(first);
+    values.find(|value| CLIENT.is_match(value.as_str())).map(|value| source.span_of(value.as_str()))
 }
 
 #[cfg(test)]
@@ -57,16 +67,18 @@ mod tests {
 
     #[test]
     fn only_a_published_package_that_calls_itself_a_client_counts() {
-        for (text, expected) in [
-            ("{\n  \"name\": \"shop-client\"\n}", true),
-            ("setup(\n    name='shop',\n    description='The Shop SDK',\n)", true),
-            ("module example.com/shop/agent\n", true),
-            ("<parent>\n<artifactId>shop</artifactId>\n</parent>\n<artifactId>shop-client</artifactId>", true),
-            ("{\n  \"name\": \"shop-client\",\n  \"private\": true\n}", false),
-            ("<artifactId>shop</artifactId>\n<dependency>\n<artifactId>http-client</artifactId>", false),
-            ("[package]\nname = \"clientele\"\n", false),
+        for (path, text, expected) in [
+            ("package.json", "{\n  \"name\": \"shop-client\"\n}", true),
+            ("package.json", "{\n  \"name\": \"shop-client\",\n  \"private\": true\n}", false),
+            ("setup.py", "setup(\n    name='shop',\n    description='The Shop SDK',\n)", true),
+            ("setup.py", "class Css:\n    description = 'client styles'\nsetup(\n    name='shop',\n)", false),
+            ("go.mod", "module example.com/shop/agent\n", true),
+            ("pom.xml", "<parent>\n<artifactId>a</artifactId>\n</parent>\n<artifactId>a-client</artifactId>", true),
+            ("pom.xml", "<artifactId>shop</artifactId>\n<dependency>\n<artifactId>http-client</artifactId>", false),
+            ("shop-client/build.gradle.kts", "plugins {}", true),
+            ("Cargo.toml", "[package]\nname = \"clientele\"\n", false),
         ] {
-            assert_eq!(!clues(&Source::sample("manifest", text)).is_empty(), expected, "{text}");
+            assert_eq!(!clues(&Source::sample(path, text)).is_empty(), expected, "{text}");
         }
     }
 }
