@@ -9,8 +9,8 @@ inputs:
     description: Files and folders to check, one on each line
     default: "."
   fail-on:
-    description: The least severity that fails the step (note, warning or error)
-    default: warning
+    description: The least severity that fails the step (note, warning or error), if not the configured one
+    default: ""
   baseline:
     description: A baseline file, whose findings are not reported
     default: ""
@@ -74,7 +74,8 @@ runs:
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
         INPUT_ARGS: ${{ inputs.args }}
       run: |
-        arguments=(check --format=github "--fail-on=$INPUT_FAIL_ON")
+        arguments=(check --format=github)
+        if [ -n "$INPUT_FAIL_ON" ]; then arguments+=("--fail-on=$INPUT_FAIL_ON"); fi
         if [ -n "$INPUT_BASELINE" ]; then arguments+=("--baseline=$INPUT_BASELINE"); fi
         if [ -n "$INPUT_SINCE" ]; then arguments+=("--since=$INPUT_SINCE"); fi
         if [ -n "$INPUT_SARIF_FILE" ]; then arguments+=("--report=sarif=$INPUT_SARIF_FILE"); fi

@@ -16,6 +16,7 @@ use self::rank::Harm;
 use self::verdict::Verdict;
 use crate::gate::{Entry, Project, Reviewed};
 use crate::paths;
+use crate::settings::FixSettings;
 use crate::source::{Evidence, Place};
 use crate::wait::{Wait, duration};
 
@@ -39,6 +40,7 @@ struct Site<'a> {
     verdict: Verdict,
     reason: String,
     fleet: Fleet,
+    fix: FixSettings,
     /// Only a wait with a finding has one.
     harm: Option<Harm>,
 }
@@ -48,9 +50,10 @@ impl<'a> Audit<'a> {
         let (mut clues, mut sites) = (Vec::new(), Vec::new());
         for project in projects {
             let found = if given_fleet.is_some() { Vec::new() } else { fleet::clues(project) };
-            let site =
-                |reviewed: &'a Reviewed| Site::new(reviewed, Fleet::running(&reviewed.wait, given_fleet, &found));
-            sites.extend(project.waits.iter().map(site));
+            for reviewed in &project.waits {
+                let fleet = Fleet::running(&reviewed.wait, given_fleet, &found);
+                sites.push(Site::new(reviewed, fleet, project.setup.settings.fix));
+            }
             clues.extend(found);
         }
         clues.sort_by_key(|clue| Reverse(clue.size));
@@ -112,10 +115,10 @@ impl<'a> Audit<'a> {
 }
 
 impl<'a> Site<'a> {
-    fn new(Reviewed { wait, entries }: &'a Reviewed, fleet: Fleet) -> Self {
+    fn new(Reviewed { wait, entries }: &'a Reviewed, fleet: Fleet, fix: FixSettings) -> Self {
         let (verdict, reason) = verdict::of(wait, entries);
         let harm = (!entries.is_empty()).then(|| Harm::of(wait, &fleet));
-        Self { rank: 0, wait, entries, verdict, reason, fleet, harm }
+        Self { rank: 0, wait, entries, verdict, reason, fleet, fix, harm }
     }
 
     fn score(&self) -> f64 {

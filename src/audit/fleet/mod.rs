@@ -10,7 +10,6 @@ use crate::gate::Project;
 use crate::language::Language;
 use crate::paths;
 use crate::report::terminal::count;
-use crate::settings::Settings;
 use crate::source::{Evidence, Source};
 use crate::wait::{Mitigation, Wait};
 use crate::workspace::{Files, Overlay};
@@ -49,8 +48,8 @@ impl Kind {
 
 pub fn clues(project: &Project) -> Vec<Clue> {
     type Reader = fn(&Arc<Source>) -> Vec<Clue>;
-    let (settings, overlay) = (Settings::default(), Overlay::new());
-    let files = Files::new(&project.root, "", &settings, &overlay);
+    let overlay = Overlay::new();
+    let files = Files::new(&project.root, "", &project.setup.settings, &overlay);
     let clues_in = |path: &String| {
         let reader: Reader = match path {
             _ if package::is_manifest(path) => package::clues,

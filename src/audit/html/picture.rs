@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Bars;
 use crate::audit::{Site, rank};
-use crate::settings::FixSettings;
+use crate::settings::BackoffJitter;
 use crate::simulate::interval::Strategy::{Fixed, Jittered, RandomStart};
 use crate::simulate::{Load, SECOND, Sampling, burst_window, interval, retry};
 use crate::wait::{Delay, Role, duration};
@@ -42,12 +42,12 @@ pub fn of(site: &Site) -> Option<Picture> {
     let seconds = wait.seconds.filter(|&seconds| seconds > 0.0);
     let period = Duration::try_from_secs_f64(seconds.unwrap_or(rank::typical_seconds(wait))).ok()?;
     let length = duration(period.as_secs_f64()) + if seconds.is_some() { "" } else { " (a guess)" };
-    let spread = FixSettings::default().spread;
+    let spread = site.fix.spread;
     let either_way = format!("±{} %", (spread * 100.0).round());
     let model =
         interval::Model { clients, period, cycles: 4, earlier: spread, later: spread, window: burst_window(period) };
     match wait.role.value {
-        Role::Retry | Role::Reconnect if wait.delay.value == Delay::Growing => backoff(clients),
+        Role::Retry | Role::Reconnect if wait.delay.value == Delay::Growing => backoff(clients, site.fix.backoff),
         Role::Retry | Role::Reconnect => {
             let story = format!("{clients} instances fail together, and try every {length} while the target is down.");
             repeating(interval::Model { earlier: 0.5, later: 0.5, ..model }, Jittered, "With 0.5–1.5× the wait", story)
@@ -87,9 +87,13 @@ fn repeating(model: interval::Model, cure: interval::Strategy, title: &str, assu
 }
 
 /// The analysis knows that a delay grows but not how, so this is a typical backoff.
-fn backoff(clients: u32) -> Option<Picture> {
+fn backoff(clients: u32, jitter: BackoffJitter) -> Option<Picture> {
+    let cure = match jitter {
+        BackoffJitter::Full => retry::Strategy::Full,
+        BackoffJitter::Equal => retry::Strategy::Equal,
+    };
     let model = retry::Model { clients, capacity: clients.div_ceil(6), base: SECOND, cap: 30 * SECOND };
-    let outcomes = model.run(&[retry::Strategy::Backoff, retry::Strategy::Full], ONE_TRIAL).ok()?.outcomes;
+    let outcomes = model.run(&[retry::Strategy::Backoff, cure], ONE_TRIAL).ok()?.outcomes;
     let assumptions = format!(
         "{clients} instances call together, {} are served each second, and the rest back off from {} (both guesses).",
         model.capacity,
@@ -98,7 +102,7 @@ fn backoff(clients: u32) -> Option<Picture> {
     Some(draw(
         [&outcomes[0].sample_bursts, &outcomes[1].sample_bursts],
         model.window(),
-        "With full jitter",
+        &format!("With {} jitter", cure.name()),
         assumptions,
     ))
 }
