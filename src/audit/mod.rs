@@ -78,6 +78,11 @@ impl<'a> Audit<'a> {
         points
     }
 
+    /// The size that stands in where the repository shows none. A deployment's count applies to a whole project.
+    fn guessed_fleet(&self) -> Option<u32> {
+        self.clues.iter().all(|clue| clue.kind == fleet::Kind::Client).then_some(fleet::UNKNOWN_FLEET)
+    }
+
     fn files(&self) -> usize {
         self.projects.iter().map(|project| project.checked.len()).sum()
     }

@@ -4,7 +4,6 @@ use std::fmt::{self, Formatter};
 
 use clap::builder::styling::Style;
 
-use super::fleet::UNKNOWN_FLEET;
 use super::{Audit, Site, Verdict};
 use crate::gate::Standing;
 use crate::report::terminal::{self, BOLD, DIM, count, escape};
@@ -49,7 +48,10 @@ fn fleet(out: &mut Formatter, audit: &Audit) -> fmt::Result {
     if audit.clues.len() > NAMED {
         writeln!(out, "       and {} more", audit.clues.len() - NAMED)?;
     }
-    writeln!(out, "{UNKNOWN_FLEET:>5}  guessed where the repository shows no size; set it with --fleet N")
+    if let Some(size) = audit.guessed_fleet() {
+        writeln!(out, "{size:>5}  guessed where the repository shows no size")?;
+    }
+    writeln!(out, "       {DIM}If you know better, give --fleet N.{DIM:#}")
 }
 
 fn leverage(out: &mut Formatter, audit: &Audit) -> fmt::Result {

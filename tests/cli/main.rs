@@ -1,6 +1,8 @@
 //! End-to-end tests. They run the binary in scratch projects, and are one crate so that they link once.
 
 mod apply;
+mod audit;
+mod audit_page;
 mod baseline;
 mod check;
 mod config;

@@ -8,7 +8,6 @@ use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
 use serde_json::{Value, json};
 
-use super::fleet::UNKNOWN_FLEET;
 use super::{Audit, Verdict, json};
 use crate::report::terminal;
 
@@ -48,7 +47,7 @@ fn context(audit: &Audit) -> Value {
     context["project"] = json!(project.unwrap_or_default().to_string_lossy());
     context["other_projects"] = json!(audit.projects.len().saturating_sub(1));
     context["tool_version"] = json!(env!("CARGO_PKG_VERSION"));
-    context["unknown_fleet"] = json!(UNKNOWN_FLEET);
+    context["guessed_fleet"] = json!(audit.guessed_fleet());
     context["verdicts"] = json!(verdicts);
     context["featured"] = json!(featured);
     context["day"] = json!(day_map::of(&audit.sites));
