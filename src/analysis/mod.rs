@@ -82,7 +82,10 @@ impl<'p> Analyser<'p> {
                     limits::DELAY_DEPTH
                 ));
             }
-            let findings = rules::judge(&analysed.wait, || fix::plan(&self.index, &analysed));
+            let mut findings = rules::judge(&analysed.wait, || fix::plan(&self.index, &analysed));
+            for finding in findings.iter_mut().filter(|finding| !finding.rule.is_about_jitter()) {
+                finding.fix.code = fix::advise(finding.rule.id, &analysed);
+            }
             if self.audits() || !findings.is_empty() {
                 checked.waits.push(Judged { wait: analysed.wait, findings });
             }

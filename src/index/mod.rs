@@ -180,6 +180,11 @@ impl<'p> Index<'p> {
         found.into_iter().filter_map(|module| if let Module::File(path) = module { Some(path) } else { None }).collect()
     }
 
+    /// Whether another file of the package declares `name`, which is then visible at `node`.
+    pub fn is_ambient(&self, node: Node<'p>, name: &str) -> bool {
+        self.resolver().name(node, name).iter().any(|thing| thing.library().is_none())
+    }
+
     /// Whether a file is compiled only for tests, by the way its parent module declares it.
     pub fn is_test_module(&self, path: &str, language: Language) -> bool {
         modules::of(language).is_test_module(self, path)

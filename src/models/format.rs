@@ -227,6 +227,8 @@ pub struct Policy {
     pub fix: Vec<Switch>,
     /// Code to suggest when none fits.
     pub suggest: String,
+    /// Code to suggest for a retry that has no limit.
+    pub limit: String,
 }
 
 /// The entry holds only if the project's manifest or lock file puts `package` in this range.

@@ -108,6 +108,7 @@ pub struct Words {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CodeWords {
+    pub python_standard: WordList,
     pub wrapper_types: WordList,
     pub transparent: WordList,
     pub elements: WordList,
@@ -123,6 +124,7 @@ pub struct CodeWords {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct DelayWords {
+    pub moments: WordList,
     pub sleeps: WordList,
     pub random: WordList,
     pub unranged: WordList,

@@ -41,6 +41,8 @@ const JITTER: [&Rule; 9] = [
 /// Faults that jitter does not cure. They come on top.
 const ON_TOP: [&Rule; 2] = [&unbounded_retry::RULE, &non_idempotent_retry::RULE];
 
+pub const UNBOUNDED: &str = unbounded_retry::RULE.id;
+
 /// Every rule, by id.
 pub fn all() -> Vec<&'static Rule> {
     let mut rules: Vec<_> = JITTER.into_iter().chain(ON_TOP).collect();
@@ -124,10 +126,10 @@ fn always(wait: &Wait) -> String {
     phrase(wait, |length| format!("always {length}"), "the same on every instance")
 }
 
-fn advice(description: &str, code: String) -> Fix {
+fn advice(description: &str) -> Fix {
     Fix {
         description: description.to_owned(),
-        code,
+        code: String::new(),
         edits: Vec::new(),
         doubt: Some("it takes a decision about the design".into()),
     }

@@ -24,6 +24,6 @@ fn check(wait: &Wait) -> Option<Report> {
         minor: !repeated.costly,
         place: Some(repeated.call.clone()),
         evidence: Some(evidence),
-        fix: advice("make one idempotency key before the first attempt, and send it with each", String::new()),
+        fix: advice("make one idempotency key before the first attempt, and send it with each"),
     })
 }

@@ -14,7 +14,7 @@ fn check(wait: &Wait) -> Option<Report> {
     let evidence =
         wait.unbounded.clone().filter(|_| wait.role.value == Role::Retry && wait.reach.value == Reach::Remote)?;
     let message = "this operation is retried for ever, so callers pile up for as long as an outage lasts";
-    let fix = advice("give up after a number of attempts or a deadline, and pass the failure on", String::new());
+    let fix = advice("give up after a number of attempts or a deadline, and pass the failure on");
     Report::on(wait, message.into(), "no limit on attempts or time").map(|report| Report {
         evidence: Some(vec![evidence]),
         fix,

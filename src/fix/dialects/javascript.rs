@@ -1,0 +1,31 @@
+use super::{Dialect, Length, Precision, as_factor};
+use crate::fix::{Factor, Patch};
+
+pub struct JavaScript;
+
+impl Dialect for JavaScript {
+    fn scale<'p>(&self, patch: &mut Patch<'_, 'p>, length: &Length<'p>, factor: Factor) {
+        if length.amount.may_be_null && !length.amount.is_known {
+            patch.doubt("the delay may be null or undefined");
+        }
+        let math = if patch.is_free("Math") { "Math" } else { "globalThis.Math" };
+        let (open, close) = as_factor(length.node);
+        let product = format!("{close} * {}", factor.from_fraction(&format!("{math}.random()")).replace("1.0 ", "1 "));
+        match length.precision {
+            Precision::Whole => patch.wrap(length.node, &format!("{math}.round({open}"), &format!("{product})")),
+            _ => patch.wrap(length.node, open, &product),
+        }
+    }
+
+    fn random_sleep(&self) -> &'static str {
+        "await new Promise((resolve) => setTimeout(resolve, Math.random() * 600_000));"
+    }
+
+    fn bounded_loop(&self) -> &'static str {
+        "for (let attempt = 0; attempt < 5; attempt++) { … }"
+    }
+
+    fn stable_key(&self) -> &'static str {
+        "const idempotencyKey = crypto.randomUUID(); // above the retries"
+    }
+}
