@@ -34,7 +34,7 @@ pub struct Amount {
     pub is_a_minimum: bool,
     /// The work fails if it comes late, so it may not be lengthened.
     pub is_a_deadline: bool,
-    pub(super) overflowed: bool,
+    pub overflowed: bool,
 }
 
 impl Amount {
