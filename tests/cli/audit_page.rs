@@ -55,7 +55,7 @@ fn the_table_filters_sorts_and_opens() {
             marked: one("#wait-1 mark").checkVisibility() && one("#wait-1 mark").textContent,
             shortest: click("[data-sort=seconds]").slice(0, 2),
             longest: click("[data-sort=seconds]")[0],
-            opened: (click("#wait-2 button"), one("#wait-2 .evidence").checkVisibility()),
+            opened: (click("#wait-2 button"), one("#wait-2 .fix").checkVisibility()),
             busiest: one("#day b").textContent,
             peaks: all("#worst article:first-of-type .load b").map((peak) => Number(peak.textContent)),
         }"##,
