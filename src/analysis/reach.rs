@@ -58,6 +58,8 @@ enum Touch {
 
 /// Past the first remote call, the search goes only this deep, to tell a reconnect from a retry.
 const CONNECT_DEPTH: usize = 2;
+/// Further from the wait than this, a name alone is too little to report on.
+const GUESS_DEPTH: usize = 4;
 
 struct Search<'a, 'p> {
     analyser: &'a Analyser<'p>,
@@ -69,12 +71,27 @@ struct Search<'a, 'p> {
     reached: Reached<'p>,
 }
 
-fn is_inert(call: Node) -> bool {
-    let root = call.receiver().map_or("", |receiver| receiver.callee().unwrap_or(receiver).name());
+/// Whether a call is not worth following: logging, formatting, or the handling of plain data.
+pub(super) fn is_inert(call: Node) -> bool {
+    let name = call.callee_name();
+    let chain = || std::iter::successors(call.receiver(), |part| part.receiver().or(part.get(Slot::Object)));
+    let is_own = call
+        .receiver()
+        .map_or_else(|| call.callee().and_then(Node::declaration).is_some(), |receiver| receiver.is(Kind::This));
     call.has(Flags::MACRO)
-        || WORDS.reach.inert.has(call.callee_name()) && !WORDS.reach.verbs.starts(call.callee_name())
-        || WORDS.reach.loggers.ends(root)
         || call.slot() == Slot::Decorator
+        || WORDS.reach.inert.has(name)
+            && !WORDS.reach.verbs.starts(name)
+            && (!is_own || WORDS.reach.loggers.starts(name))
+        || chain()
+            .take(limits::NEIGHBOUR_STATEMENTS)
+            .any(|part| WORDS.reach.loggers.ends(part.callee().unwrap_or(part).name()))
+}
+
+fn sends_nothing(name: &str) -> bool {
+    WORDS.reach.housekeeping.has(name)
+        || WORDS.reach.accessors.starts(name) && WORDS.reach.plumbing.ends(name)
+        || WORDS.role.failure.ends(name)
 }
 
 /// Whether a call, or a variable that it is given, spells out a loopback address.
@@ -95,11 +112,14 @@ fn aims_at_loopback(call: Node) -> bool {
 fn by_names(name: &str, owners: &[&str]) -> Touch {
     let owner_is = |words: &crate::models::WordList| owners.iter().any(|owner| words.ends(owner));
     match () {
-        () if WORDS.reach.housekeeping.has(name) => Touch::Nothing,
+        () if sends_nothing(name) || owners.first().is_some_and(|owner| WORDS.role.failure.ends(owner)) => {
+            Touch::Nothing
+        }
+        () if WORDS.code.transparent.has(name) && !WORDS.reach.queries.has(name) => Touch::Nothing,
         () if WORDS.role.connects.starts(name) && !owner_is(&WORDS.reach.containers) => Touch::Connect,
         () if owner_is(&WORDS.reach.clients) => Touch::Remote,
         () if owner_is(&WORDS.reach.connections) => {
-            if WORDS.reach.queries.starts(name) {
+            if WORDS.reach.queries.starts(name) && !WORDS.code.transparent.starts(name) {
                 Touch::Remote
             } else {
                 Touch::Stream
@@ -107,6 +127,7 @@ fn by_names(name: &str, owners: &[&str]) -> Touch {
         }
         () if owner_is(&WORDS.reach.containers) => Touch::Local,
         () if WORDS.reach.verbs.starts(name) => Touch::Remote,
+        () if WORDS.reach.pings.is_in(name) => Touch::Stream,
         () if WORDS.reach.accessors.starts(name) => Touch::Nothing,
         () => Touch::Unknown,
     }
@@ -175,14 +196,18 @@ impl<'p> Search<'_, 'p> {
                 self.reached.unknown.get_or_insert(call);
                 return self.queue.clear();
             }
-            if is_settled && !WORDS.role.opens.is_in(call.callee_name()) {
+            // A worker that the work starts has a life of its own.
+            if is_settled && !WORDS.role.opens.is_in(call.callee_name()) || call.has(Flags::DETACHED) && !via.is_empty()
+            {
                 continue;
             }
             if !is_inert(call) && self.analyser.modelled_site(call).is_none_or(|site| !site.sleeps()) {
                 self.visit(call, via);
             }
             for argument in call.args().map(|arg| arg.of_kind(Kind::Pair).and_then(Node::value).unwrap_or(arg)) {
-                if self.may_be_function(argument) {
+                if WORDS.code.spawns.has(call.callee_name()) && !argument.is(Kind::Function) && self.is_task(argument) {
+                    self.run(argument, via);
+                } else if self.may_be_function(argument) {
                     self.analyser
                         .index
                         .runnables(argument)
@@ -211,7 +236,8 @@ impl<'p> Search<'_, 'p> {
         if matches!(task.kind(), Kind::Function | Kind::Call | Kind::Record) {
             self.queue.push_back((task, via.to_vec()));
         }
-        let (functions, things) = (index.runnables(task), index.things(task));
+        let (functions, mut things) = (index.runnables(task), index.things(task));
+        things.extend(task.declaration().filter(|variable| variable.slot() == Slot::Param).map(Thing::Parameter));
         functions
             .iter()
             .filter(|function| !task.contains(**function))
@@ -220,6 +246,7 @@ impl<'p> Search<'_, 'p> {
         for thing in &things {
             match thing {
                 Thing::Parameter(parameter) => self.follow_parameter(*parameter, task, via),
+                Thing::Class(class) if functions.is_empty() => self.construct(*class, task, via),
                 Thing::Library(path) if functions.is_empty() && supplied == 0 && !task.is(Kind::Call) => {
                     self.record(self.library(task, path), task, via)
                 }
@@ -269,8 +296,7 @@ impl<'p> Search<'_, 'p> {
         }
         let targets = index.targets(call);
         let is_code = targets.iter().any(Thing::is_code);
-        if !is_code
-            && WORDS.code.entry_points.has(name)
+        if WORDS.code.entry_points.has(name)
             && let Some(task) = call.receiver().filter(|&task| self.is_task(task))
         {
             return self.run(task, via);
@@ -278,10 +304,7 @@ impl<'p> Search<'_, 'p> {
         for target in &targets {
             match *target {
                 Thing::Function(function) => self.declared(function, call, via),
-                Thing::Class(class) => class
-                    .children()
-                    .filter(|member| member.has(Flags::CONSTRUCTS) && call.get(Slot::Body).is_none())
-                    .for_each(|constructor| self.enter(constructor, call, via)),
+                Thing::Class(class) if call.get(Slot::Body).is_none() => self.construct(class, call, via),
                 Thing::Parameter(parameter) => self.follow_parameter(parameter, call, via),
                 Thing::Library(ref path) if !is_code => self.record(self.library(call, path), call, via),
                 _ => {}
@@ -292,11 +315,25 @@ impl<'p> Search<'_, 'p> {
         }
     }
 
+    fn construct(&mut self, class: Node<'p>, call: Node<'p>, via: &[Node<'p>]) {
+        class
+            .children()
+            .filter(|member| member.has(Flags::CONSTRUCTS))
+            .for_each(|constructor| self.enter(constructor, call, via));
+    }
+
     /// Whether a value is a function in an object's clothing, such as a `Runnable`.
     fn is_task(&self, value: Node<'p>) -> bool {
         let things = self.analyser.index.things(value);
-        let is_functional =
-            |thing: &Thing| thing.library().is_some_and(|path| WORDS.code.functional_types.has(last_segment(path)));
+        let is_functional = |thing: &Thing| match thing {
+            Thing::Library(path) => WORDS.code.functional_types.has(last_segment(path)),
+            Thing::Instance(class) => {
+                class.has(Flags::INTERFACE)
+                    && class.all(Slot::Item).count() == 1
+                    && value.declaration().is_some_and(|variable| variable.slot() == Slot::Param)
+            }
+            _ => false,
+        };
         things.iter().any(|thing| is_functional(thing) || matches!(thing, Thing::Function(_)))
     }
 
@@ -345,10 +382,10 @@ impl<'p> Search<'_, 'p> {
     fn library(&self, call: Node<'p>, path: &str) -> (Touch, bool) {
         let (model, name) = (&self.analyser.index.model(call).data, last_segment(path));
         let steps: Vec<_> = path.rsplit('.').skip(1).collect();
-        let is_payload = steps.len() > 1
-            && steps[..steps.len() - 1].iter().any(|step| WORDS.reach.payloads.has(step))
-            && !WORDS.reach.verbs.starts(name)
-            && name != "send";
+        let mut members =
+            steps.iter().take(steps.len().saturating_sub(1)).take_while(|step| !step.starts_with(char::is_uppercase));
+        let is_payload =
+            members.any(|step| WORDS.reach.payloads.has(step)) && !WORDS.reach.verbs.starts(name) && name != "send";
         let lists = [
             (&model.local, Touch::Local),
             (&model.remote, Touch::Remote),
@@ -357,9 +394,7 @@ impl<'p> Search<'_, 'p> {
         ];
         match lists.into_iter().filter_map(|(list, touch)| Some((list.best(path)?, touch))).max() {
             Some((_, Touch::Local)) => (Touch::Local, false),
-            _ if is_payload || WORDS.reach.housekeeping.has(name) || WORDS.role.failure.ends(name) => {
-                (Touch::Nothing, false)
-            }
+            _ if is_payload || sends_nothing(name) => (Touch::Nothing, false),
             Some((_, touch)) => (touch, false),
             None => {
                 let receiver = call.receiver().map_or("", Node::name);
@@ -372,7 +407,14 @@ impl<'p> Search<'_, 'p> {
     fn record(&mut self, (touch, is_guess): (Touch, bool), call: Node<'p>, via: &[Node<'p>]) {
         let is_loopback = touch >= Touch::Stream && via.iter().chain([&call]).any(|&step| aims_at_loopback(step));
         let (reached, trail) = (&mut self.reached, || Trail { call, via: via.to_vec(), is_guess });
-        match if is_loopback { Touch::Local } else { touch } {
+        let is_far_fetched = is_guess && touch >= Touch::Stream && via.len() > GUESS_DEPTH;
+        match if is_loopback {
+            Touch::Local
+        } else if is_far_fetched {
+            Touch::Unknown
+        } else {
+            touch
+        } {
             Touch::Nothing => {}
             Touch::Local => drop(reached.local.get_or_insert(call)),
             Touch::Unknown => drop(reached.unknown.get_or_insert(call)),

@@ -2,7 +2,7 @@
 
 use super::delay::{Traced, Value};
 use super::reach::Reached;
-use super::role::{Cycle, Work};
+use super::role::{Cycle, Work, logged_beside};
 use super::{Analyser, Site, Usage};
 use crate::limits;
 use crate::models::{Unit, WORDS, WaitKind};
@@ -71,11 +71,6 @@ fn failure_words<'p>(cycle: &Cycle<'p>) -> Vec<&'p str> {
         .flat_map(Node::own_nodes)
         .map(Node::name)
         .collect()
-}
-
-fn logged_beside(at: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let statements = at.statement().earlier_siblings().take(2).filter(|statement| statement.is(Kind::Call));
-    statements.flat_map(Node::own_nodes).filter(|node| node.is(Kind::Text))
 }
 
 impl<'p> Analyser<'p> {
@@ -176,8 +171,12 @@ impl<'p> Analyser<'p> {
 
 /// The code whose failure a test or handler is about.
 fn attempt(failure: Node<'_>) -> Work<'_> {
-    let guarded =
-        failure.ancestors().find(|outer| matches!(outer.kind(), Kind::Try | Kind::Match | Kind::Branch | Kind::Loop));
+    let handler =
+        failure.ancestors().take_while(|outer| !outer.is(Kind::Loop)).find(|outer| outer.slot() == Slot::Handler);
+    let guarded = handler
+        .unwrap_or(failure)
+        .ancestors()
+        .find(|outer| matches!(outer.kind(), Kind::Try | Kind::Match | Kind::Branch | Kind::Loop));
     let tested: Vec<_> = match guarded {
         Some(attempt) if attempt.is(Kind::Try) => {
             return Work::of(attempt.all(Slot::Init).chain(attempt.all(Slot::Body)));
@@ -208,9 +207,10 @@ fn renews_credential(site: &Site, work: &Work, expires: bool) -> bool {
 
 fn refine_role<'p>(wait: &mut Wait, site: &Site<'p>, cycle: &Cycle<'p>, reached: &Reached<'p>, traced: &Traced) {
     let says_reconnect = site.is_named(&WORDS.role.reconnect)
-        || WORDS.role.reconnect.is_in_any(
-            logged_beside(site.at).map(Node::name).chain(cycle.work.names().take(limits::NEIGHBOUR_STATEMENTS)),
-        );
+        || WORDS
+            .role
+            .reconnect
+            .is_in_any(logged_beside(site.at).chain(cycle.work.names().take(limits::NEIGHBOUR_STATEMENTS)));
     let is_bounded_attempt = cycle.is_one_shot
         && cycle
             .repetition
@@ -264,7 +264,7 @@ fn reach_answer<'p>(wait: &Wait, site: &Site<'p>, cycle: &Cycle<'p>, reached: &R
         }
         _ if let Some(call) = undecided => match role {
             Role::Retry if WORDS.reach.remote_errors.is_in_any(words) => remote(failure, "the failure is a remote one"),
-            Role::Retry if WORDS.reach.remote_errors.is_in_any(logged_beside(site.at).map(Node::name)) => {
+            Role::Retry if WORDS.reach.remote_errors.is_in_any(logged_beside(site.at)) => {
                 remote(call, "its log message speaks of a remote call")
             }
             Role::Retry if wait.delay.value == Delay::Growing => {
@@ -287,14 +287,26 @@ fn open_connection<'p>(
     cycle: &Cycle<'p>,
     reached: &Reached<'p>,
 ) -> Option<Answer<Mitigation>> {
-    let is_ping = |name: &str| WORDS.reach.pings.is_in(name) && !WORDS.reach.plainly_remote.is_in(name);
-    let only_pings = cycle.work.names().next().is_some()
-        && cycle.work.names().filter(|name| !WORDS.delay.sleeps.is_in(name)).all(is_ping)
-        && reached.connects.is_none();
-    let only_streams = reached.remote.is_none()
-        && reached.stream.is_some()
-        && (!site.is_named(&WORDS.reach.plainly_remote)
-            || WORDS.reach.pings.is_in_any(site.names().chain(cycle.work.names())));
+    let mentioned = || {
+        cycle
+            .work
+            .regions
+            .iter()
+            .chain(&cycle.work.tasks)
+            .flat_map(|region| region.subtree().take(limits::NEIGHBOUR_NODES))
+    };
+    let pings = || {
+        mentioned().any(|node| {
+            WORDS.reach.pings.is_in(node.name())
+                && !node.name().contains(' ')
+                && !WORDS.delay.lengths.is_in(node.name())
+        })
+    };
+    let only_pings = reached.remote.is_none()
+        && (reached.stream.is_some() || !WORDS.reach.plainly_remote.is_in_any(cycle.work.names()))
+        && pings();
+    let only_streams =
+        reached.remote.is_none() && reached.stream.is_some() && !site.is_named(&WORDS.reach.plainly_remote);
     (wait.role.value == Role::Periodic && (only_pings || only_streams))
         .then(|| Answer::new(Mitigation::OpenConnection, None))
 }

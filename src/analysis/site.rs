@@ -79,7 +79,7 @@ impl<'p> Analyser<'p> {
         } else if !entries.is_empty() && !node.has(Flags::MACRO) {
             let paths = self.index.paths(node);
             let is_own = |entry: &Entry| {
-                model.own.entries().any(|own| own.calls() == entry.calls())
+                (matches!(entry, Entry::Policy(_)) || model.own.entries().any(|own| own.calls() == entry.calls()))
                     && entry.calls().matches_any(&self.index.own_paths(node))
             };
             entries.retain(|entry| entry.calls().matches_any(&paths) || is_own(entry));
@@ -105,7 +105,7 @@ impl<'p> Analyser<'p> {
         })
     }
 
-    fn fitted(&self, call: Node<'p>, model: &WaitModel) -> Option<Site<'p>> {
+    pub(super) fn fitted(&self, call: Node<'p>, model: &WaitModel) -> Option<Site<'p>> {
         let delay =
             argument(call, &model.delay).filter(|delay| !matches!(delay.kind(), Kind::Function | Kind::Constant))?;
         let subjects = || {

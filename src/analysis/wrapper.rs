@@ -117,8 +117,10 @@ impl<'p> Analyser<'p> {
             .targets(call)
             .into_iter()
             .filter_map(|thing| if let Thing::Function(function) = thing { Some(function) } else { None });
-        let wrapper =
-            functions.flat_map(|function| self.index.bodies(function)).find_map(|body| self.wrapper(body, depth))?;
+        let bodies: Vec<_> = functions.flat_map(|function| self.index.bodies(function)).collect();
+        let Some(wrapper) = bodies.iter().find_map(|&body| self.wrapper(body, depth)) else {
+            return self.opaque_sleep(call, &bodies);
+        };
         let (delay, unit) = (call.argument_for(wrapper.parameter), wrapper.inner.unit);
         Some(Site {
             call,
@@ -131,6 +133,20 @@ impl<'p> Analyser<'p> {
             unit_named_by: None,
             wrapper: Some(wrapper),
         })
+    }
+
+    /// A call of the project's own `sleep`, built on something that the models do not know.
+    fn opaque_sleep(&self, call: Node<'p>, bodies: &[Node<'p>]) -> Option<Site<'p>> {
+        let is_plain = |body: &Node| {
+            !WORDS.delay.random.is_in_any(body.subtree().map(Node::name))
+                && body.get(Slot::Param).is_some_and(|first| !WORDS.role.attempts.is_in(first.name()))
+        };
+        let mut entries = self
+            .index
+            .model(call)
+            .named(call.callee_name())
+            .filter(|_| WORDS.delay.plain_sleeps.has(call.callee_name()) && bodies.iter().all(is_plain));
+        entries.find_map(|(_, entry)| if let Entry::Wait(model) = entry { self.fitted(call, model) } else { None })
     }
 
     /// Keeps the search for wrappers from parsing the file of every function that is called.

@@ -37,31 +37,32 @@ pub fn split(name: &str) -> String {
 #[serde(from = "String")]
 pub struct WordList {
     words: FxHashSet<String>,
-    /// Phrases and stems, spaced as `split` spaces them.
-    fragments: Vec<String>,
+    /// Spaced as `split` spaces them.
+    phrases: Vec<String>,
+    /// The same, but with nothing after their last letter unless a new word must start there.
+    stems: Vec<String>,
 }
 
 impl From<String> for WordList {
     fn from(written: String) -> Self {
-        let (fragments, words): (Vec<_>, Vec<_>) =
-            written.split_whitespace().partition(|entry| entry.contains(['_', '*']));
-        let spaced = |entry: &str| format!(" {} ", entry.replace('_', " ")).replace("* ", "");
-        Self {
-            words: words.into_iter().map(str::to_owned).collect(),
-            fragments: fragments.into_iter().map(spaced).collect(),
+        let mut list = Self::default();
+        for entry in written.split_whitespace().map(|entry| entry.replace('_', " ")) {
+            match entry.strip_suffix('*') {
+                Some(stem) => list.stems.push(format!(" {stem}")),
+                None if entry.contains(' ') => list.phrases.push(format!(" {entry} ")),
+                None => drop(list.words.insert(entry)),
+            }
         }
+        list
     }
 }
 
 impl WordList {
     /// Whether any word of the name is listed.
     pub fn is_in(&self, name: &str) -> bool {
-        self.finds(&split(name))
-    }
-
-    fn finds(&self, spaced: &str) -> bool {
-        spaced.split(' ').any(|word| self.words.contains(word))
-            || self.fragments.iter().any(|fragment| spaced.contains(fragment.as_str()))
+        let spaced = split(name);
+        let mut word_starts = spaced.match_indices(' ').map(|(at, _)| &spaced[at..]);
+        word_starts.any(|rest| rest.len() > 1 && self.opens(rest))
     }
 
     pub fn is_in_any<'n>(&self, names: impl IntoIterator<Item = &'n str>) -> bool {
@@ -72,23 +73,27 @@ impl WordList {
     pub fn has(&self, name: &str) -> bool {
         let spaced = split(name);
         self.words.contains(spaced.trim())
-            || self.fragments.iter().any(|fragment| {
-                spaced.starts_with(fragment.as_str()) && (!fragment.ends_with(' ') || spaced == *fragment)
-            })
+            || self.phrases.contains(&spaced)
+            || self.stems.iter().any(|stem| spaced.starts_with(stem) && spaced != *stem)
     }
 
     /// Whether the name's last word is listed: the noun that says what a thing is.
     pub fn ends(&self, name: &str) -> bool {
         let spaced = split(name);
-        spaced.split_whitespace().next_back().is_some_and(|last| self.words.contains(last))
-            || self.fragments.iter().any(|fragment| spaced.ends_with(fragment.as_str()))
+        let Some(last) = spaced.trim_end().rfind(' ').map(|at| &spaced[at..]) else { return false };
+        self.opens(last) || self.phrases.iter().any(|phrase| spaced.ends_with(phrase))
     }
 
     /// Whether the name's first word is listed: the verb that says what a call does.
     pub fn starts(&self, name: &str) -> bool {
-        let spaced = split(name);
-        spaced.split_whitespace().next().is_some_and(|first| self.words.contains(first))
-            || self.fragments.iter().any(|fragment| spaced.starts_with(fragment.as_str()))
+        self.opens(&split(name))
+    }
+
+    fn opens(&self, spaced: &str) -> bool {
+        let initial = spaced.as_bytes().get(1);
+        let is_prefix = |entry: &String| entry.as_bytes().get(1) == initial && spaced.starts_with(entry);
+        spaced.split(' ').nth(1).is_some_and(|first| self.words.contains(first))
+            || self.phrases.iter().chain(&self.stems).any(is_prefix)
     }
 }
 
@@ -124,6 +129,11 @@ pub struct CodeWords {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct DelayWords {
+    pub plain_sleeps: WordList,
+    pub strategy_calls: WordList,
+    pub strategies: WordList,
+    pub unit_setters: WordList,
+    pub clocks: WordList,
     pub moments: WordList,
     pub sleeps: WordList,
     pub random: WordList,
@@ -158,6 +168,9 @@ pub struct DelayWords {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RoleWords {
+    pub queues: WordList,
+    pub takes: WordList,
+    pub services: WordList,
     pub failure: WordList,
     pub success: WordList,
     pub stop: WordList,
@@ -198,6 +211,7 @@ pub struct RoleWords {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ReachWords {
+    pub plumbing: WordList,
     pub inert: WordList,
     pub loggers: WordList,
     pub containers: WordList,
@@ -232,6 +246,11 @@ pub struct ContextWords {
 }
 
 impl Words {
+    /// The unit that a conversion such as `hoursToMilliseconds` starts from.
+    pub fn first_unit_in(&self, name: &str) -> Option<f64> {
+        split(name).split_whitespace().find_map(|word| self.units.get(word).copied())
+    }
+
     /// The seconds in the unit that a name mentions, as `from_secs` or `MINUTES` do.
     pub fn unit_in(&self, name: &str) -> Option<f64> {
         split(name).split_whitespace().rev().find_map(|word| self.units.get(word).copied())
@@ -254,6 +273,7 @@ mod tests {
         assert!(list.is_in("userDB") && list.is_in("maxRetries") && list.is_in("sendKeepAlive"));
         assert!(!list.is_in("dbus") && !list.is_in("keepsAlive"));
         assert!(list.has("keepAlive") && !list.has("keepAliveNow") && list.ends("user_db") && !list.starts("user_db"));
+        assert!(WordList::from("as_*".to_owned()).has("as_millis") && !WordList::from("as_*".to_owned()).has("assign"));
         assert_eq!(WORDS.unit_in("from_millis"), Some(0.001));
     }
 }

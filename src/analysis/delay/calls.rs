@@ -13,6 +13,17 @@ fn looks_up_setting(call: Node) -> bool {
     callee.map(Node::name).any(|name| WORDS.delay.settings.is_in(name))
 }
 
+/// Whether a call rounds a moment to the clock, or asks a cron schedule when it next fires.
+fn moves_to_boundary(call: Node) -> bool {
+    let (name, words) = (call.callee_name(), &WORDS.delay);
+    let zeroes_a_field = |arg: Node| {
+        arg.is(Kind::Pair) && words.clock_fields.has(arg.name()) && arg.value().and_then(Node::number) == Some(0.0)
+    };
+    let asks_a_calendar = words.upcoming.is_in(name)
+        && call.receiver().is_some_and(|receiver| words.calendars.is_in_any(receiver.identifiers()));
+    words.boundaries.has(name) || asks_a_calendar || call.args().any(zeroes_a_field) && words.unit_setters.has(name)
+}
+
 impl<'p> Tracer<'_, 'p> {
     pub(super) fn call(&mut self, call: Node<'p>, context: Context) -> Value<'p> {
         let index = &self.analyser.index;
@@ -34,14 +45,22 @@ impl<'p> Tracer<'_, 'p> {
         if model.instance.matches_any(&paths) {
             return Value { instance: Some(call), ..Value::fixed() };
         }
-        if model.clock.matches_any(&paths) {
+        if model.clock.matches_any(&paths) || WORDS.delay.clocks.has(name) && call.arg(0).is_none() {
             return Value { is_timed: true, ..Value::fixed() };
         }
         if model.truncates.matches_any(&paths) {
             return self.any(call.arg(0).or(call.receiver()), context).truncated(call);
         }
+        if moves_to_boundary(call) {
+            let moved = self.all(call.receiver().into_iter().chain(call.args()), context);
+            if moved.is_timed || !WORDS.delay.roundings.has(name) {
+                return Value { boundary: Some(call), draw: moved.draw, is_timed: true, ..Value::fixed() };
+            }
+        }
         match self.own_function(call, context) {
-            Some(value) if value.unknown.is_some() && !value.spreads() && looks_up_setting(call) => {
+            Some(value)
+                if value.unknown.or(value.unresolved).is_some() && !value.spreads() && looks_up_setting(call) =>
+            {
                 Value { origin: Some(call), ..opaque(call) }
             }
             Some(value) => value,
@@ -153,24 +172,24 @@ impl<'p> Tracer<'_, 'p> {
             return self.setting(call, context);
         }
         let operands: Vec<_> = receiver.into_iter().chain(call.args()).collect();
-        if WORDS.delay.boundaries.has(name)
-            || call.args().any(|arg| {
-                arg.is(Kind::Pair)
-                    && WORDS.delay.clock_fields.has(arg.name())
-                    && arg.value().and_then(Node::number) == Some(0.0)
-            })
-            || WORDS.delay.calendars.is_in_any(receiver.into_iter().flat_map(Node::identifiers))
-                && WORDS.delay.upcoming.is_in(name)
-        {
-            let moved = self.all(operands, context);
-            let is_of_clock = moved.is_timed || !WORDS.delay.roundings.has(name);
-            return if is_of_clock { Value { boundary: Some(call), unknown: None, ..moved } } else { moved };
-        }
         if WORDS.delay.hashes.is_in(name) {
             let input = self.all(operands, context);
-            return if input.spreads() { input } else { Value::unknown(call) };
+            return if input.spreads() { input } else { Value { instance: Some(call), ..Value::fixed() } };
         }
-        if call.has(Flags::MACRO) || WORDS.delay.passes.has(name) || WORDS.delay.integers.has(name) {
+        // A backoff object may draw inside any of its methods.
+        let asks_a_strategy = receiver.is_some_and(|receiver| WORDS.delay.strategies.ends(receiver.name()))
+            && WORDS.delay.strategy_calls.is_in(name);
+        if asks_a_strategy && receiver.is_some_and(|strategy| self.value(strategy, context).range.is_none()) {
+            return Value::unknown(call);
+        }
+        if call.has(Flags::MACRO)
+            || WORDS.delay.passes.has(name)
+            || WORDS.delay.integers.has(name)
+            || WORDS.unit_in(name).is_some()
+                && call.arg(0).is_some()
+                && !WORDS.delay.lengths.starts(name)
+                && !WORDS.role.retry.is_in(name)
+        {
             return self.conversion(call, receiver, &operands, context);
         }
         let is_accessor = operands.len() <= 1
@@ -179,10 +198,14 @@ impl<'p> Tracer<'_, 'p> {
                 || WORDS.delay.expiry.is_in(name)
                 || WORDS.delay.server.is_in(name));
         if is_accessor {
-            self.setting(call, context)
-        } else {
-            Value { draw: self.all(call.args(), context).draw, ..Value::unknown(call) }
+            return self.setting(call, context);
         }
+        let names = || call.callee().into_iter().flat_map(Node::identifiers);
+        let computes_a_wait = WORDS.delay.lengths.is_in(name)
+            || WORDS.role.retry.is_in_any(names())
+            || WORDS.delay.strategy_calls.is_in(name);
+        let draw = self.all(call.args(), context).draw;
+        Value { draw, unknown: computes_a_wait.then_some(call), unresolved: Some(call), ..Value::fixed() }
     }
 
     /// A look-up by key or getter. A default does not say what the value is.
@@ -248,6 +271,9 @@ impl<'p> Tracer<'_, 'p> {
             }
             ([length], Some(size), None) if length.is_duration && receiver.is_some() => {
                 Value { is_duration: false, ..length.scaled(Some(1.0 / size)) }
+            }
+            ([count], Some(size), None) if let Some(from) = WORDS.first_unit_in(name).filter(|&from| from != size) => {
+                count.scaled(Some(from / size))
             }
             ([count], Some(size), None)
                 if receiver.is_none() || words.converts.starts(name) || count.range.is_some() =>

@@ -119,6 +119,7 @@ impl<'a, 'p> Tracer<'a, 'p> {
             Kind::Index => self.indexed(node, context),
             Kind::Operator => self.operation(node, context),
             Kind::Cast if WORDS.delay.integers.has(node.name()) => self.any(node.value(), context).truncated(node),
+            Kind::Assign if node.name() == "+" => Value { growth: Some(node), ..Value::fixed() },
             Kind::Cast | Kind::Pair | Kind::Assign => self.any(node.value(), context),
             Kind::List => {
                 let items = self.any(node.all(Slot::Item), context);
@@ -130,6 +131,7 @@ impl<'a, 'p> Tracer<'a, 'p> {
             Kind::Loop => self.any(node.get(Slot::Body), context),
             Kind::Block | Kind::Branch | Kind::Match | Kind::Select => self.any(node.outcomes(), context),
             Kind::Return | Kind::Break | Kind::Continue | Kind::Throw => Value::empty(),
+            Kind::Opaque => Value { unresolved: Some(node), ..Value::fixed() },
             _ => Value::unknown(node),
         }
     }
@@ -139,7 +141,7 @@ impl<'a, 'p> Tracer<'a, 'p> {
         let Some(first) = operands.next() else { return Value::fixed() };
         let left = self.value(first, context);
         match (node.name(), first.later_siblings().next()) {
-            ("<-", _) => Value::unknown(node),
+            ("<-", _) => Value { unresolved: Some(node), ..Value::fixed() },
             ("-", None) => Value::number(0.0).computed(left, |_, b| -b),
             ("..", Some(end)) => {
                 let ends = left.or(self.value(end, context));

@@ -36,6 +36,9 @@ pub struct Value<'p> {
     /// What the clock was divided by.
     pub divisor: Option<Node<'p>>,
     pub unknown: Option<Node<'p>>,
+    /// A call that could not be followed, but does not sound as if it computed a wait.
+    /// Stored in a field or passed to a parameter, its result is taken for a setting.
+    pub unresolved: Option<Node<'p>>,
 }
 
 impl<'p> Value<'p> {
@@ -61,6 +64,11 @@ impl<'p> Value<'p> {
 
     pub fn random(at: Node<'p>, range: Option<(f64, f64)>) -> Self {
         Self { draw: Some(at), range, has_own_path: true, ..Self::default() }
+    }
+
+    /// The value as a field or parameter holds it.
+    pub fn stored(self) -> Self {
+        Self { unresolved: None, ..self }
     }
 
     pub fn exact(&self) -> Option<f64> {
@@ -98,6 +106,7 @@ impl<'p> Value<'p> {
             phase: self.phase.or(other.phase),
             divisor: self.divisor.or(other.divisor),
             unknown: self.unknown.or(other.unknown),
+            unresolved: self.unresolved.or(other.unresolved),
         }
     }
 

@@ -197,7 +197,7 @@ impl<'p> Tracer<'_, 'p> {
             return self.any(call.receiver(), context);
         }
         let callers = self.analyser.index.callers(function);
-        let seen = callers.calls().fold(Value::empty(), |all, call| all.or(passed(self, call, None)));
+        let seen = callers.calls().fold(Value::empty(), |all, call| all.or(passed(self, call, None))).stored();
         match (callers.complete, seen.is_empty && !seen.is_cyclic) {
             (false, _) => seen.or(Value::unknown(parameter)),
             (true, true) => default.or(seen),
@@ -216,7 +216,10 @@ impl<'p> Tracer<'_, 'p> {
                 .flat_map(|file| file.occurrences(name))
                 .filter(|node| node.is(Kind::Field) && node.slot() == Slot::Target);
             let writes: Vec<_> = entries.iter().copied().chain(later).collect();
-            return writes.into_iter().fold(Value::empty(), |all, write| all.or(self.written(write, read, None)));
+            return writes
+                .into_iter()
+                .fold(Value::empty(), |all, write| all.or(self.written(write, read, None)))
+                .stored();
         }
         let home = declared.first().copied();
         let class = home.and_then(|home| home.enclosing(Kind::Class));
@@ -239,7 +242,7 @@ impl<'p> Tracer<'_, 'p> {
                 found
             });
         }
-        if class.is_none() && value.unknown.is_some() && !value.spreads() { Value::empty() } else { value }
+        if class.is_none() && value.unknown.is_some() && !value.spreads() { Value::empty() } else { value.stored() }
     }
 
     /// The other files worth parsing for writes: those that compute one, or the few that have any.

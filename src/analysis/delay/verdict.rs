@@ -42,7 +42,9 @@ fn answer(value: &Value) -> Answer<Delay> {
         }
         Value { draw: Some(draw), .. } => because(Delay::Random, draw, "the randomness comes from here"),
         Value { instance: Some(id), .. } => because(Delay::PerInstance, id, "this differs between instances"),
-        Value { unknown: Some(node), .. } => because(Delay::Unknown, node, "this could not be followed"),
+        Value { unknown: Some(node), .. } | Value { unresolved: Some(node), boundary: None, .. } => {
+            because(Delay::Unknown, node, "this could not be followed")
+        }
         Value { weak: Some((Weakness::ConstantSeed, seed)), .. } => {
             because(Delay::Weak(Weakness::ConstantSeed), seed, "the seed is a constant")
         }

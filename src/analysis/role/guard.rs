@@ -103,7 +103,7 @@ pub fn sense(test: Node) -> Sense {
         (Kind::Operator, "!", [inner]) => return sense(*inner).negated(),
         (Kind::Operator, "&&" | "||", _) => {
             let senses: Vec<_> = operands.iter().map(|operand| sense(*operand)).collect();
-            let ranked = [Sense::Progress, Sense::Failure, Sense::Success, Sense::Limit, Sense::Other, Sense::Stop];
+            let ranked = [Sense::Progress, Sense::Failure, Sense::Success, Sense::Limit, Sense::Stop, Sense::Other];
             return ranked.into_iter().find(|sense| senses.contains(sense)).unwrap_or(Sense::Other);
         }
         (Kind::Assign, ..) if let Some(pattern) = test.get(Slot::Pattern) => by_name(pattern),

@@ -208,7 +208,26 @@ pub fn cycle<'p>(repetition: Node<'p>, at: Node<'p>, site: &Site<'p>, inherited:
         .take(limits::NEIGHBOUR_NODES)
         .find(|node| node.slot() == Slot::Handler && !node.contains(at));
 
+    // A service may have a way out without being a wait for one thing.
+    let is_service =
+        at.named_owner().is_some_and(|function| WORDS.role.services.is_in(function.label())) && !awaits_by_name;
+    let hands_back = |exit: &Exit| {
+        exit.node.value().is_some_and(|value| !value.is(Kind::Constant))
+            && !matches!(exit.sense, Sense::Failure | Sense::Stop)
+    };
+    let goes_on = is_service
+        && shape == Shape::Endless
+        && awaited.is_none()
+        && !exits.iter().any(hands_back)
+        && exit_on(Sense::Success).is_none();
+    let redials = site.is_named(&WORDS.role.reconnect) || WORDS.role.reconnect.is_in_any(super::logged_beside(at));
+
     match (shape, failed) {
+        (Shape::Endless, None) if redials && !awaits_by_name => retry(repetition),
+        (_, None) if !is_ticker && let Some(event) = awaited_event(repetition, at) => {
+            other(Purpose::Pacing, event, "each round waits for this first")
+        }
+        (_, None) if goes_on => periodic(repetition, at),
         (Shape::Collection, _) => other(Purpose::Pacing, repetition, "each round takes the next item"),
         (Shape::Counted, Some(_)) if exits.is_empty() && !speaks_of_attempts => {
             other(Purpose::Pacing, repetition, "no round is tried again")
@@ -260,6 +279,28 @@ pub fn cycle<'p>(repetition: Node<'p>, at: Node<'p>, site: &Site<'p>, inherited:
             None => periodic(repetition, at),
         },
     }
+}
+
+/// A message that the loop blocks on before it waits, so that the wait only spaces messages out.
+fn awaited_event<'p>(repetition: Node<'p>, at: Node<'p>) -> Option<Node<'p>> {
+    let in_arm = at.steps_up().take_while(|(child, _)| *child != repetition).find(|(child, parent)| {
+        child.slot() == Slot::Body && parent.parent().is_some_and(|select| select.is(Kind::Select))
+    });
+    let blocks = |value: &Node| {
+        value.name() == "<-"
+            || value.is(Kind::Call)
+                && value.arg(0).is_none()
+                && (WORDS.role.takes.has(value.callee_name())
+                    || value.callee_name() == "get"
+                        && value.receiver().is_some_and(|queue| WORDS.role.queues.ends(queue.name())))
+    };
+    let statements = repetition
+        .get(Slot::Body)
+        .into_iter()
+        .flat_map(Node::children)
+        .take(limits::NEIGHBOUR_STATEMENTS)
+        .filter(|statement| statement.precedes(at));
+    in_arm.and_then(|(_, arm)| arm.get(Slot::Test)).or_else(|| statements.filter_map(Node::value).find(blocks))
 }
 
 /// A field that the loop tests but never sets, so that only another thread can end it.

@@ -91,6 +91,13 @@ impl<'p> Cycle<'p> {
     }
 }
 
+/// The messages that are logged just before a wait.
+pub fn logged_beside(at: Node<'_>) -> impl Iterator<Item = &str> {
+    let statement = loops::arm_of(at).and_then(Node::parent).unwrap_or(at).statement();
+    let calls = statement.earlier_siblings().take(2).filter(|earlier| earlier.is(Kind::Call));
+    calls.flat_map(Node::own_nodes).filter(|node| node.is(Kind::Text)).map(Node::name)
+}
+
 impl<'p> Site<'p> {
     /// The names that say what the wait is for: of its delay, its handle, and the function that holds it.
     pub(super) fn names(&self) -> impl Iterator<Item = &'p str> + use<'p> {

@@ -68,6 +68,18 @@ fn is_deadline(arm: Node) -> bool {
     leaves || yields_an_error || races_work && only_reports
 }
 
+fn is_work(node: Node) -> bool {
+    node.is(Kind::Call) && !crate::analysis::reach::is_inert(node)
+}
+
+/// The body of the `try` whose handler waits at `at` as the function's last act.
+fn left_attempt<'p>(at: Node<'p>, failure: Node<'p>) -> Option<Node<'p>> {
+    let attempt = failure.fills(Slot::Handler, Kind::Try)?;
+    let is_last =
+        !afterwards(at, at.owner()).flat_map(Node::own_nodes).any(is_work) && attempt.enclosing(Kind::Loop).is_none();
+    attempt.get(Slot::Body).filter(|_| is_last && at.enclosing(Kind::Function).is_some())
+}
+
 impl<'p> Analyser<'p> {
     pub(super) fn sleep_cycle(&self, site: &Site<'p>, at: Node<'p>) -> Cycle<'p> {
         let is_raced = at.parent().is_some_and(|list| {
@@ -100,6 +112,13 @@ impl<'p> Analyser<'p> {
                         || self.grows(site)) =>
             {
                 Cycle::after(failure, at, Work::of([function]))
+            }
+            // To pause in a handler and then leave is to slow down a caller that will try again.
+            Some(failure)
+                if site.kind == WaitKind::Sleep
+                    && let Some(attempt) = left_attempt(at, failure) =>
+            {
+                Cycle::after(failure, at, Work::of([attempt]))
             }
             _ if site.kind == WaitKind::Timeout || loops::arm_of(at).is_some() => Cycle::other(Purpose::Timeout, at),
             _ => Cycle::other(Purpose::Once, at),
