@@ -69,6 +69,8 @@ struct Search<'a, 'p> {
     files: FxHashSet<Node<'p>>,
     calls: usize,
     reached: Reached<'p>,
+    /// A method of one of the project's own clients, which counts if the search inside it does not finish.
+    likely: Option<Trail<'p>>,
 }
 
 /// Whether a call is not worth following: logging, formatting, or the handling of plain data.
@@ -86,6 +88,32 @@ pub(super) fn is_inert(call: Node) -> bool {
         || chain()
             .take(limits::NEIGHBOUR_STATEMENTS)
             .any(|part| WORDS.reach.loggers.ends(part.callee().unwrap_or(part).name()))
+}
+
+/// A function that serves a channel for ever has a life of its own, whoever starts it.
+fn is_worker(function: Node) -> bool {
+    let mut loops = function
+        .get(Slot::Body)
+        .into_iter()
+        .flat_map(Node::children)
+        .filter(|node| node.is(Kind::Loop) && node.children().count() == 1);
+    loops.any(|repetition| {
+        repetition.get(Slot::Body).and_then(|body| body.children().next()).is_some_and(|first| first.is(Kind::Select))
+    })
+}
+
+/// Whether a call is given something that reads as an address.
+fn takes_an_address(call: Node) -> bool {
+    let is_address = |node: Node| match node.kind() {
+        Kind::Text => node.name().starts_with("http://") || node.name().starts_with("https://"),
+        _ => WORDS.reach.addresses.ends(node.name()),
+    };
+    call.args()
+        .filter(|arg| !matches!(arg.kind(), Kind::Function | Kind::Record))
+        .flat_map(Node::own_nodes)
+        .any(is_address)
+        && !call.has(Flags::CONSTRUCTS)
+        && !WORDS.reach.inspects.is_in(call.callee_name())
 }
 
 fn sends_nothing(name: &str) -> bool {
@@ -143,13 +171,15 @@ impl<'p> Analyser<'p> {
             files: FxHashSet::default(),
             calls: 0,
             reached: Reached::default(),
+            likely: None,
         };
         search.queue.extend(work.regions.iter().map(|&region| (region, Vec::new())));
         work.tasks.iter().for_each(|&task| search.run(task, &[]));
         while let Some((region, via)) = search.queue.pop_front() {
             search.walk(region, &via);
         }
-        search.reached
+        let Search { reached, likely, .. } = search;
+        Reached { remote: reached.remote.clone().or(likely.filter(|_| reached.unknown.is_some())), ..reached }
     }
 
     /// The arguments that callers pass for a parameter, and whether those are all.
@@ -274,6 +304,9 @@ impl<'p> Search<'_, 'p> {
     }
 
     fn enter(&mut self, function: Node<'p>, call: Node<'p>, via: &[Node<'p>]) {
+        if is_worker(function) && !via.is_empty() {
+            return;
+        }
         self.files.insert(function.view.root());
         if via.len() >= limits::REACH_DEPTH || self.files.len() > limits::REACH_FILES {
             self.reached.unknown.get_or_insert(call);
@@ -296,6 +329,7 @@ impl<'p> Search<'_, 'p> {
         }
         let targets = index.targets(call);
         let is_code = targets.iter().any(Thing::is_code);
+        let is_supplied = targets.iter().any(|target| matches!(target, Thing::Parameter(_)));
         if WORDS.code.entry_points.has(name)
             && let Some(task) = call.receiver().filter(|&task| self.is_task(task))
         {
@@ -306,7 +340,9 @@ impl<'p> Search<'_, 'p> {
                 Thing::Function(function) => self.declared(function, call, via),
                 Thing::Class(class) if call.get(Slot::Body).is_none() => self.construct(class, call, via),
                 Thing::Parameter(parameter) => self.follow_parameter(parameter, call, via),
-                Thing::Library(ref path) if !is_code => self.record(self.library(call, path), call, via),
+                Thing::Library(ref path) if !is_code && !is_supplied => {
+                    self.record(self.library(call, path), call, via)
+                }
                 _ => {}
             }
         }
@@ -344,6 +380,13 @@ impl<'p> Search<'_, 'p> {
         let guess = by_names(function.name(), &[class]);
         if is_abstract && guess >= Touch::Remote && !WORDS.reach.accessors.starts(function.name()) {
             return self.record((guess, true), call, via);
+        }
+        if guess >= Touch::Remote
+            && via.len() <= 1
+            && call.receiver().is_some_and(|receiver| !receiver.is(Kind::This))
+            && !WORDS.reach.accessors.starts(function.name())
+        {
+            self.likely.get_or_insert_with(|| Trail { call, via: via.to_vec(), is_guess: true });
         }
         let bodies = self.analyser.index.bodies(function);
         if bodies.is_empty() && is_abstract {
@@ -398,13 +441,18 @@ impl<'p> Search<'_, 'p> {
             Some((_, touch)) => (touch, false),
             None => {
                 let receiver = call.receiver().map_or("", Node::name);
-                let owners: Vec<_> = steps.into_iter().chain([receiver]).collect();
+                let class = steps.iter().find(|step| step.starts_with(char::is_uppercase)).or(steps.last());
+                let owners: Vec<_> = class.copied().into_iter().chain([receiver]).collect();
                 (by_names(name, &owners), true)
             }
         }
     }
 
     fn record(&mut self, (touch, is_guess): (Touch, bool), call: Node<'p>, via: &[Node<'p>]) {
+        let is_aimed = is_guess
+            && matches!(touch, Touch::Unknown | Touch::Stream)
+            && (takes_an_address(call) || WORDS.reach.addresses.ends(call.callee_name()));
+        let touch = if is_aimed { Touch::Remote } else { touch };
         let is_loopback = touch >= Touch::Stream && via.iter().chain([&call]).any(|&step| aims_at_loopback(step));
         let (reached, trail) = (&mut self.reached, || Trail { call, via: via.to_vec(), is_guess });
         let is_far_fetched = is_guess && touch >= Touch::Stream && via.len() > GUESS_DEPTH;

@@ -134,8 +134,11 @@ impl<'p> Analyser<'p> {
 
     /// The call that failed decides, where it is known; the rest of the loop may touch other things.
     fn reach_of(&self, cycle: &Cycle<'p>) -> Reached<'p> {
-        let attempt =
-            cycle.failure.filter(|_| cycle.repetition.is_some()).map(attempt).map(|attempt| self.reach(&attempt));
+        let attempt = cycle
+            .failure
+            .filter(|failure| cycle.repetition.is_some_and(|repetition| repetition != *failure))
+            .map(attempt)
+            .map(|attempt| self.reach(&attempt));
         let is_decided = |reached: &Reached| {
             reached.connects.is_some()
                 || reached.remote.is_none()
@@ -262,8 +265,13 @@ fn reach_answer<'p>(wait: &Wait, site: &Site<'p>, cycle: &Cycle<'p>, reached: &R
         _ if let Some(call) = reached.callback.filter(|_| role.follows_failure()) => {
             remote(call, "runs whatever its callers pass")
         }
+        _ if role == Role::Retry
+            && (undecided.is_some() || reached.local.is_none())
+            && words.iter().any(|word| WORDS.reach.remote_errors.is_in(word) || WORDS.reach.clients.is_in(word)) =>
+        {
+            remote(failure, "the failure is a remote one")
+        }
         _ if let Some(call) = undecided => match role {
-            Role::Retry if WORDS.reach.remote_errors.is_in_any(words) => remote(failure, "the failure is a remote one"),
             Role::Retry if WORDS.reach.remote_errors.is_in_any(logged_beside(site.at)) => {
                 remote(call, "its log message speaks of a remote call")
             }
@@ -296,7 +304,7 @@ fn open_connection<'p>(
             .flat_map(|region| region.subtree().take(limits::NEIGHBOUR_NODES))
     };
     let pings = || {
-        mentioned().any(|node| {
+        mentioned().chain(reached.stream.as_ref().and_then(|trail| trail.call.callee())).any(|node| {
             WORDS.reach.pings.is_in(node.name())
                 && !node.name().contains(' ')
                 && !WORDS.delay.lengths.is_in(node.name())

@@ -54,10 +54,10 @@ impl<'p> Analyser<'p> {
             }),
             _ => true,
         };
-        let names_a_limit = repetition
-            .own_nodes()
-            .take(limits::NEIGHBOUR_NODES)
-            .any(|node| WORDS.role.budgets.is_in(node.name()) && !node.is(Kind::Text));
+        let names_a_limit = repetition.own_nodes().take(limits::NEIGHBOUR_NODES).any(|node| {
+            WORDS.role.budgets.is_in(node.name()) && !node.is(Kind::Text)
+                || node.slot() == Slot::Test && role::sense(node) == Sense::Limit
+        });
         let is_supervisor =
             repetition.named_owner().is_none_or(|function| WORDS.role.supervisors.is_in(function.label()));
         let is_bounded = !is_endless || names_a_limit || role::exits(repetition).iter().any(may_be_a_limit);

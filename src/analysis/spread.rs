@@ -19,98 +19,119 @@ fn before(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
         .filter(|statement| !matches!(statement.kind(), Kind::Function | Kind::Class))
 }
 
+/// A nearby wait that is not the same on every instance, or may not be.
+#[derive(Clone, Copy)]
+pub(super) struct Spreader<'p> {
+    call: Node<'p>,
+    delay: Delay,
+}
+
+impl<'p> Spreader<'p> {
+    pub(super) fn overrule(self, traced: Traced<'p>, when: &str) -> Traced<'p> {
+        traced.overruled(self.delay, self.call, &format!("this wait comes {when}"))
+    }
+}
+
+/// Whether a node runs each time its region does, short of a failure.
+fn is_ordinary<'p>(node: Node<'p>, region: Node<'p>) -> bool {
+    let mut between = node.ancestors().take_while(|outer| *outer != region);
+    node == region || role::failure(node, region).is_none() && between.all(|outer| !outer.is(Kind::Loop))
+}
+
+/// Whether two waits are arms of one select, so that neither follows the other.
+fn are_rivals(one: &Site, other: &Site) -> bool {
+    let select = |site: &Site| role::arm_of(site.at).and_then(Node::parent).map(Node::span);
+    select(one).is_some() && select(one) == select(other)
+}
+
 impl<'p> Analyser<'p> {
-    fn spreads(&self, site: &Site<'p>) -> bool {
-        self.trace(site, site.delay).answer.value.spreads()
+    fn spreader(&self, site: &Site<'p>) -> Option<Spreader<'p>> {
+        let delay = self.trace(site, site.delay).answer.value;
+        (delay.spreads() || delay == Delay::Unknown).then_some(Spreader { call: site.call, delay })
     }
 
-    /// A random sleep that runs in the ordinary course of a region, or of the functions that it calls.
-    fn random_sleep_in(&self, region: Node<'p>, own: Option<&Site<'p>>, hops: usize) -> Option<Node<'p>> {
-        let is_ordinary = |node: Node<'p>| {
-            role::failure(node, region).is_none()
-                && node.ancestors().take_while(|outer| *outer != region).all(|outer| !outer.is(Kind::Loop))
-                || node == region
+    /// A random sleep in the ordinary course of a region, or of the functions that it calls.
+    fn random_sleep_in(&self, region: Node<'p>, own: Option<&Site<'p>>, hops: usize) -> Option<Spreader<'p>> {
+        let pauses = |site: &Site<'p>| match site.kind {
+            WaitKind::Sleep | WaitKind::Timeout => true,
+            WaitKind::Alarm => self
+                .ticks(site)
+                .iter()
+                .any(|tick| tick.enclosing(Kind::Loop) == site.at.enclosing(Kind::Loop) && !role::is_deadline(*tick)),
+            _ => false,
         };
-        let pauses = |site: &Site<'p>| {
-            site.sleeps() || site.kind == WaitKind::Alarm && !WORDS.role.resets.has(site.call.callee_name())
-        };
-        let is_rival_arm = |site: &Site<'p>| {
-            own.is_some_and(|own| {
-                own.at.enclosing(Kind::Select).is_some_and(|select| {
-                    select.contains(site.at) && role::arm_of(site.at).is_some_and(|arm| arm.parent() == Some(select))
-                })
-            })
-        };
-        let mut sites = self
-            .sites_in(region)
-            .filter(|site| pauses(site) && own.is_none_or(|own| own.call != site.call) && !is_rival_arm(site));
-        sites.find(|site| is_ordinary(site.at) && self.spreads(site)).map(|site| site.call).or_else(|| {
-            let calls = region
-                .own_nodes()
-                .take(limits::NEIGHBOUR_NODES)
-                .filter(|node| hops > 0 && node.is(Kind::Call) && is_ordinary(*node));
+        let is_other = |site: &Site<'p>| own.is_none_or(|own| own.call != site.call && !are_rivals(own, site));
+        let mut sleeps =
+            self.sites_in(region).filter(|site| is_other(site) && is_ordinary(site.at, region) && pauses(site));
+        sleeps.find_map(|site| self.spreader(&site)).or_else(|| {
+            let is_declared_here = |name| {
+                region.view.root().occurrences(name).take(limits::FLOW_STEPS).any(|node| node.is(Kind::Function))
+            };
             let is_near = |callee: &Node<'p>| {
                 WORDS.delay.sleeps.is_in(callee.name())
                     || WORDS.delay.random.is_in(callee.name())
-                    || region
-                        .view
-                        .root()
-                        .occurrences(callee.name())
-                        .take(limits::FLOW_STEPS)
-                        .any(|node| node.is(Kind::Function))
+                    || is_declared_here(callee.name())
             };
-            let mut functions = calls
-                .filter_map(Node::callee)
-                .filter(is_near)
+            let calls = region.own_nodes().take(limits::NEIGHBOUR_NODES).filter(|node| hops > 0 && node.is(Kind::Call));
+            let helpers = calls.filter(|&call| {
+                call.callee().is_some_and(|callee| is_near(&callee))
+                    && is_ordinary(call, region)
+                    && self.site(call).is_none()
+            });
+            let functions = helpers
                 .take(limits::NEIGHBOUR_STATEMENTS)
+                .filter_map(Node::callee)
                 .flat_map(|callee| self.index.runnables(callee));
-            functions.find_map(|function| self.random_sleep_in(function, own, hops - 1))
+            // So far from the wait, a delay that cannot be traced says too little.
+            functions
+                .filter_map(|function| self.random_sleep_in(function, own, hops - 1))
+                .find(|found| found.delay.spreads())
         })
     }
 
     /// A random sleep between the tick and the work.
-    pub(super) fn random_sleep_within(&self, work: &Work<'p>, own: Option<&Site<'p>>) -> Option<Node<'p>> {
-        let bodies = work.tasks.iter().flat_map(|&task| {
-            self.index.runnables(task).into_iter().chain(task.subtree().filter(|node| node.is(Kind::Function)))
-        });
-        let regions: Vec<_> = work.regions.iter().copied().chain(bodies).collect();
-        let is_in_round = |sleep: &Node<'p>| !work.except.iter().any(|part| part.contains(*sleep));
-        regions.into_iter().find_map(|region| {
+    pub(super) fn random_sleep_within(&self, work: &Work<'p>, own: Option<&Site<'p>>) -> Option<Spreader<'p>> {
+        let inline = |task: Node<'p>| task.subtree().filter(|node| node.is(Kind::Function));
+        let bodies = work.tasks.iter().flat_map(|&task| self.index.runnables(task).into_iter().chain(inline(task)));
+        let is_in_round = |found: &Spreader<'p>| !work.except.iter().any(|part| part.contains(found.call));
+        let mut regions = work.regions.iter().copied().chain(bodies);
+        regions.find_map(|region| {
             self.random_sleep_in(region, own, 2).filter(is_in_round).or_else(|| self.random_timer_in(region, own))
         })
     }
 
-    /// A callback that only hands its work to a timer with a random delay.
-    fn random_timer_in(&self, function: Node<'p>, own: Option<&Site<'p>>) -> Option<Node<'p>> {
-        let is_whole_body = |site: &Site<'p>| {
+    /// A callback that hands its work to a timer with a random delay.
+    fn random_timer_in(&self, function: Node<'p>, own: Option<&Site<'p>>) -> Option<Spreader<'p>> {
+        let defers = |site: &Site<'p>| {
             site.kind == WaitKind::Timer
                 && role::failure(site.at, function).is_none()
                 && own.is_none_or(|own| own.call != site.call)
         };
         self.sites_in(function.of_kind(Kind::Function)?)
-            .find(|site| is_whole_body(site) && self.spreads(site))
-            .map(|site| site.call)
+            .filter(defers)
+            .filter_map(|site| self.spreader(&site))
+            .find(|found| found.delay.spreads())
     }
 
     /// A random wait before `start` is first reached: above it, around it, or at its callers.
-    fn random_lead_in(&self, start: Node<'p>, hops: usize) -> Option<Node<'p>> {
-        let timer_around = || {
-            start
-                .ancestors()
-                .filter_map(|outer| self.modelled_site(outer))
-                .find(|site| site.kind == WaitKind::Timer && self.spreads(site))
-                .map(|site| site.call)
-        };
+    fn random_lead_in(&self, start: Node<'p>, own: &Site<'p>, hops: usize) -> Option<Spreader<'p>> {
+        let timers_around = start
+            .ancestors()
+            .filter_map(|outer| self.modelled_site(outer))
+            .filter(|site| site.kind == WaitKind::Timer && site.call != own.call);
         let at_callers = || {
             let function = start.named_owner().filter(|_| hops > 0)?;
             let references =
                 self.index.nearby_references(function).into_iter().filter(|reference| !function.contains(*reference));
-            references.take(limits::NEIGHBOUR_STATEMENTS).find_map(|reference| self.random_lead_in(reference, hops - 1))
+            references
+                .take(limits::NEIGHBOUR_STATEMENTS)
+                .filter(|&reference| role::failure(reference, reference.owner()).is_none())
+                .find_map(|reference| self.random_lead_in(reference, own, hops - 1))
         };
-        before(start)
-            .filter(|statement| !statement.is(Kind::Loop))
-            .find_map(|statement| self.random_sleep_in(statement, None, 1))
-            .or_else(timer_around)
+        let mut above = before(start).filter(|statement| !statement.is(Kind::Loop));
+        above
+            .find_map(|statement| self.random_sleep_in(statement, Some(own), 1))
+            .or_else(|| timers_around.into_iter().find_map(|site| self.spreader(&site)))
             .or_else(at_callers)
     }
 
@@ -152,7 +173,7 @@ impl<'p> Analyser<'p> {
                 .chain(statement.later_siblings().take(2))
                 .filter(|other| matches!(other.kind(), Kind::Call | Kind::Assign));
             return match beside.find_map(|other| self.random_sleep_in(other, Some(site), 0)) {
-                Some(sleep) => period.overruled(Delay::Random, sleep, "a random wait follows the same failure"),
+                Some(sleep) => sleep.overrule(period, "after the same failure"),
                 None => period,
             };
         }
@@ -162,14 +183,14 @@ impl<'p> Analyser<'p> {
             cycle.repetition.unwrap_or(site.at)
         };
         let lead_in = || {
-            self.random_lead_in(start, 2)
+            self.random_lead_in(start, site, 2)
                 .or_else(|| self.first_alarm(site, cycle))
-                .filter(|_| period.answer.value != Delay::Boundary)
+                .filter(|_| period.answer.value != Delay::Boundary && period.value.expiry.is_none())
         };
         if let Some(sleep) = self.random_sleep_within(&cycle.work, Some(site)) {
-            period.overruled(Delay::Random, sleep, "a random wait comes between the tick and the work")
+            sleep.overrule(period, "between the tick and the work")
         } else if let Some(sleep) = lead_in() {
-            period.overruled(Delay::Random, sleep, "each instance starts after this random wait")
+            sleep.overrule(period, "before the first round")
         } else if site.kind == WaitKind::Ticker
             && let Some(reset) = self.resets(site).into_iter().find(|reset| !reset.answer.value.aligns())
         {
@@ -185,11 +206,10 @@ impl<'p> Analyser<'p> {
     }
 
     /// The random first setting of an alarm that `site` sets again.
-    fn first_alarm(&self, site: &Site<'p>, cycle: &Cycle<'p>) -> Option<Node<'p>> {
+    fn first_alarm(&self, site: &Site<'p>, cycle: &Cycle<'p>) -> Option<Spreader<'p>> {
         let handle = site.at.destination().or(site.call.receiver()).filter(|_| cycle.repetition.is_some())?;
-        let mut settings =
-            handle.declaration()?.writes().filter_map(Node::assigned).filter_map(|value| self.site(value));
-        settings.find(|first| first.call != site.call && self.spreads(first)).map(|first| first.call)
+        let settings = handle.declaration()?.writes().filter_map(Node::assigned).filter_map(|value| self.site(value));
+        settings.filter(|first| first.call != site.call).find_map(|first| self.spreader(&first))
     }
 
     /// The jittered periodic wait that a one-off, fixed `site` leads into.
@@ -222,8 +242,10 @@ impl<'p> Analyser<'p> {
                 || cycle.anchor != next.at && site.at.destination().is_some()
         };
         periodic
-            .find(|(cycle, next)| self.spreads(next) && works_first(next, cycle))
+            .find(|(cycle, next)| {
+                self.spreader(next).is_some_and(|found| found.delay.spreads()) && works_first(next, cycle)
+            })
             .map(|(cycle, next)| (next, cycle))
-            .filter(|_| self.random_lead_in(site.at, 1).is_none())
+            .filter(|_| self.random_lead_in(site.at, site, 1).is_none())
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Index, Query, Shape, Thing, modules};
 use crate::limits;
-use crate::models::split;
+use crate::models::{last_segment, split};
 use crate::view::{Flags, Kind, Node, Slot};
 
 #[derive(Debug, Default)]
@@ -31,6 +31,14 @@ fn class_of(function: Node<'_>) -> Option<Node<'_>> {
         .parent()
         .and_then(|parent| parent.of_kind(Kind::Class))
         .or_else(|| function.fills(Slot::Value, Kind::Assign)?.parent()?.of_kind(Kind::Class))
+}
+
+/// The names of a class and of the bases that this block of it declares.
+fn own_family(class: Node<'_>) -> impl Iterator<Item = &str> {
+    std::iter::once(class)
+        .chain(class.all(Slot::Base))
+        .map(|part| last_segment(part.name()))
+        .filter(|name| !name.is_empty())
 }
 
 /// The name by which a function is called: a constructor goes by its class's.
@@ -80,12 +88,15 @@ impl<'p> Index<'p> {
             return Vec::new();
         }
         let (language, path) = (function.view.language, function.path());
-        let query = modules::of(language).visible_from(path, Query::new(language, name, Shape::Mention));
+        let query = modules::of(language).visible_from(
+            path,
+            Query::new(language, name, if function.has(Flags::CONSTRUCTS) { Shape::Use } else { Shape::Mention }),
+        );
         let mut files = match class_of(function).filter(|_| !function.has(Flags::CONSTRUCTS)) {
-            Some(class) if !is_distinctive(name) => self.search_near(path, &query.with(Self::family(class))),
+            Some(class) if !is_distinctive(name) => self.search_near(path, &query.with(own_family(class))),
             Some(class) => match self.search_near(path, &query) {
                 many if many.len() > limits::IMPLEMENTATION_FILES => {
-                    self.search_near(path, &query.with(Self::family(class)))
+                    self.search_near(path, &query.with(own_family(class)))
                 }
                 few => few,
             },

@@ -112,7 +112,7 @@ impl<'p> Resolver<'_, 'p> {
 
 impl<'p> Index<'p> {
     /// The names of a method's class, and of the classes and interfaces that it directly extends.
-    pub(super) fn family(class: Node<'p>) -> Vec<&'p str> {
+    fn family(class: Node<'p>) -> Vec<&'p str> {
         let bases = parts(class, class.view.root()).into_iter().flat_map(|part| part.all(Slot::Base));
         std::iter::once(class.name())
             .chain(bases.map(|base| last_segment(base.name())))

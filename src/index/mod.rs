@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 pub use callers::{Callers, is_distinctive};
 pub use memo::Memo;
-pub use search::{Query, Sketch};
+pub use search::Query;
 pub use shape::Shape;
 
 use crate::language::Language;

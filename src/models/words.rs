@@ -168,6 +168,7 @@ pub struct DelayWords {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RoleWords {
+    pub brakes: WordList,
     pub queues: WordList,
     pub takes: WordList,
     pub services: WordList,
@@ -211,6 +212,8 @@ pub struct RoleWords {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ReachWords {
+    pub inspects: WordList,
+    pub addresses: WordList,
     pub plumbing: WordList,
     pub inert: WordList,
     pub loggers: WordList,

@@ -45,10 +45,7 @@ impl From<std::io::Error> for ReadError {
     }
 }
 
-pub struct File {
-    pub path: String,
-    view: OnceLock<Result<View, ReadError>>,
-}
+type Parsed = OnceLock<Result<View, ReadError>>;
 
 pub struct Files<'s> {
     pub root: Arc<Path>,
@@ -57,7 +54,7 @@ pub struct Files<'s> {
     pub settings: &'s Settings,
     overlay: &'s Overlay,
     listing: OnceLock<Listing>,
-    opened: FrozenMap<String, Box<File>>,
+    opened: FrozenMap<String, Box<Parsed>>,
     folders: FrozenMap<String, Vec<String>>,
 }
 
@@ -162,17 +159,12 @@ impl<'s> Files<'s> {
         skip::by_text(path, &source.text, self.settings).map_or(Ok(source), |reason| Err(ReadError::Skipped(reason)))
     }
 
-    pub fn file(&self, path: &str) -> &File {
-        self.opened.get(path).unwrap_or_else(|| {
-            self.opened.insert(path.to_owned(), Box::new(File { path: path.to_owned(), view: OnceLock::new() }))
-        })
-    }
-
     pub fn view(&self, path: &str) -> Result<&View, &ReadError> {
         let parse = || {
             let language = self.language(path).ok_or(ReadError::Foreign)?;
             Ok(frontend::parse(&self.read_code(path)?, language, self.inline_tests())?)
         };
-        self.file(path).view.get_or_init(parse).as_ref()
+        let slot = self.opened.get(path).unwrap_or_else(|| self.opened.insert(path.to_owned(), Box::default()));
+        slot.get_or_init(parse).as_ref()
     }
 }

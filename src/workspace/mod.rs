@@ -5,6 +5,6 @@ mod root;
 mod skip;
 mod walk;
 
-pub use files::{File, Files, Overlay, ReadError};
-pub use root::{CONFIG_FILE, Request, group_by_project, project_root};
+pub use files::{Files, Overlay, ReadError};
+pub use root::{CONFIG_FILE, Request, group_by_project};
 pub use skip::{SkipReason, Skipped};

@@ -75,10 +75,9 @@ fn folder(path: &str) -> Option<SkipReason> {
             SkipReason::Generated
         }
         (_, [.., "example" | "examples" | "samples"]) | ("sample" | "demo" | "demos", _) => SkipReason::Example,
-        (
-            _,
-            [.., "test" | "tests" | "e2e" | "benchmark" | "benchmarks" | "fixtures" | "mocks"] | ["test" | "e2e", ..],
-        )
+        _ if words.iter().any(|word| matches!(*word, "test" | "tests" | "e2e")) => SkipReason::Test,
+        _ if path == "t" || path.ends_with("features/steps") => SkipReason::Test,
+        (_, [.., "benchmark" | "benchmarks" | "fixtures" | "mocks"])
         | (
             "testing" | "testdata" | "testutil" | "testutils" | "testhelpers" | "testsuite" | "testkit"
             | "testfixtures",
@@ -116,6 +115,12 @@ fn file(path: &str) -> Option<SkipReason> {
     }
 }
 
+const BUNDLER_MARKS: [&str; 4] = [
+    "webpackuniversalmoduledefinition",
+    "webpackbootstrap",
+    "typeof require==\"function\"",
+    "\"function\"==typeof require",
+];
 const HEADER_BYTES: usize = 1024;
 const MINIFIED_LINE_BYTES: usize = 300;
 const MINIFIED_FUNCTIONS: usize = 20;
@@ -143,8 +148,15 @@ pub fn by_text(path: &str, text: &str, settings: &Settings) -> Option<SkipReason
     {
         return Some(SkipReason::Minified);
     }
+    if BUNDLER_MARKS.iter().any(|mark| header.contains(mark)) {
+        return Some(SkipReason::Generated);
+    }
     // A copy of a library is served as an asset and keeps its licence banner.
     let is_asset = path.split('/').any(|folder| matches!(folder, "static" | "assets" | "public" | "webapp" | "www"));
-    (is_asset && (header.starts_with("/*!") || header.contains("license") || header.contains("(c)")))
-        .then_some(SkipReason::Vendored)
+    (is_asset
+        && (header.starts_with("/*!")
+            || path.contains("jquery")
+            || header.contains("license")
+            || header.contains("(c)")))
+    .then_some(SkipReason::Vendored)
 }

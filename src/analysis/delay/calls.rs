@@ -49,19 +49,23 @@ impl<'p> Tracer<'_, 'p> {
             return Value { is_timed: true, ..Value::fixed() };
         }
         if model.truncates.matches_any(&paths) {
-            return self.any(call.arg(0).or(call.receiver()), context).truncated(call);
+            let whole = self.any(call.arg(0).or(call.receiver()), context).truncated(call);
+            return Value { counts_nanoseconds: WORDS.delay.lengths.has(name), ..whole };
         }
         if moves_to_boundary(call) {
-            let moved = self.all(call.receiver().into_iter().chain(call.args()), context);
+            let moved = self.all(call.receiver(), context);
             if moved.is_timed || !WORDS.delay.roundings.has(name) {
                 return Value { boundary: Some(call), draw: moved.draw, is_timed: true, ..Value::fixed() };
             }
         }
         match self.own_function(call, context) {
             Some(value)
-                if value.unknown.or(value.unresolved).is_some() && !value.spreads() && looks_up_setting(call) =>
+                if value.range.is_none()
+                    && value.draw.is_none()
+                    && value.growth.is_none()
+                    && (looks_up_setting(call) || WORDS.delay.expiry.is_in(name) && call.arg(0).is_none()) =>
             {
-                Value { origin: Some(call), ..opaque(call) }
+                Value { origin: Some(call), is_duration: value.is_duration, ..opaque(call) }
             }
             Some(value) => value,
             None if WORDS.delay.random.is_in(name) && !looks_up_setting(call) => self.draw(call, false, context),
@@ -172,14 +176,16 @@ impl<'p> Tracer<'_, 'p> {
             return self.setting(call, context);
         }
         let operands: Vec<_> = receiver.into_iter().chain(call.args()).collect();
-        if WORDS.delay.hashes.is_in(name) {
+        if WORDS.delay.hashes.ends(name) {
             let input = self.all(operands, context);
             return if input.spreads() { input } else { Value { instance: Some(call), ..Value::fixed() } };
         }
         // A backoff object may draw inside any of its methods.
-        let asks_a_strategy = receiver.is_some_and(|receiver| WORDS.delay.strategies.ends(receiver.name()))
+        let asks_a_strategy = call
+            .receiver()
+            .is_some_and(|receiver| receiver.identifiers().any(|part| WORDS.delay.strategies.ends(part)))
             && WORDS.delay.strategy_calls.is_in(name);
-        if asks_a_strategy && receiver.is_some_and(|strategy| self.value(strategy, context).range.is_none()) {
+        if asks_a_strategy && receiver.is_none_or(|strategy| self.value(strategy, context).range.is_none()) {
             return Value::unknown(call);
         }
         if call.has(Flags::MACRO)
@@ -205,7 +211,13 @@ impl<'p> Tracer<'_, 'p> {
             || WORDS.role.retry.is_in_any(names())
             || WORDS.delay.strategy_calls.is_in(name);
         let draw = self.all(call.args(), context).draw;
-        Value { draw, unknown: computes_a_wait.then_some(call), unresolved: Some(call), ..Value::fixed() }
+        match self.any(call.receiver(), context) {
+            // Whatever is made of a header or a host's name still comes from it.
+            Value { server: Some(_), .. } | Value { instance: Some(_), .. } if draw.is_none() && !computes_a_wait => {
+                Value { range: None, ..self.any(call.receiver(), context) }
+            }
+            _ => Value { draw, unknown: computes_a_wait.then_some(call), unresolved: Some(call), ..Value::fixed() },
+        }
     }
 
     /// A look-up by key or getter. A default does not say what the value is.

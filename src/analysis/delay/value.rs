@@ -9,6 +9,8 @@ pub struct Value<'p> {
     pub range: Option<(f64, f64)>,
     /// The range counts seconds, whatever unit the wait takes.
     pub is_duration: bool,
+    /// A plain number cast to the duration type: a factor in a product, but nanoseconds in a sum.
+    pub counts_nanoseconds: bool,
     /// No value at all: a null, or a variable met again while it is being traced.
     pub is_empty: bool,
     pub is_cyclic: bool,
@@ -86,6 +88,7 @@ impl<'p> Value<'p> {
     fn merged(self, other: Self) -> Self {
         Self {
             range: None,
+            counts_nanoseconds: false,
             is_duration: self.is_duration || other.is_duration,
             is_empty: self.is_empty && other.is_empty,
             is_cyclic: self.is_cyclic || other.is_cyclic,
@@ -142,6 +145,9 @@ impl<'p> Value<'p> {
 
     /// `left symbol right`, where `at` is the operation and `right_node` its second operand.
     pub fn arithmetic(self, symbol: &str, right: Self, at: Node<'p>, right_node: Node<'p>) -> Self {
+        if matches!(symbol, "+" | "-") && self.is_duration && !right.is_duration && right.counts_nanoseconds {
+            return self.arithmetic(symbol, Self { is_duration: true, ..right.scaled(Some(1e-9)) }, at, right_node);
+        }
         let mut result = match symbol {
             "+" => self.computed(right, |a, b| a + b),
             "-" => self.computed(right, |a, b| a - b),

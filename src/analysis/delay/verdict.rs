@@ -42,7 +42,7 @@ fn answer(value: &Value) -> Answer<Delay> {
         }
         Value { draw: Some(draw), .. } => because(Delay::Random, draw, "the randomness comes from here"),
         Value { instance: Some(id), .. } => because(Delay::PerInstance, id, "this differs between instances"),
-        Value { unknown: Some(node), .. } | Value { unresolved: Some(node), boundary: None, .. } => {
+        Value { unknown: Some(node), .. } | Value { unresolved: Some(node), boundary: None, server: None, .. } => {
             because(Delay::Unknown, node, "this could not be followed")
         }
         Value { weak: Some((Weakness::ConstantSeed, seed)), .. } => {

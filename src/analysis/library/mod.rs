@@ -70,7 +70,7 @@ impl<'p> Analyser<'p> {
         let work = usage.work();
         let is_steady = matches!(wait.role.value, Role::Periodic | Role::Calendar);
         let traced = match self.random_sleep_within(&work, None).filter(|_| is_steady && traced.answer.value.aligns()) {
-            Some(sleep) => traced.overruled(Delay::Random, sleep, "a random wait comes between the tick and the work"),
+            Some(sleep) => sleep.overrule(traced, "between the tick and the work"),
             None => traced,
         };
         (wait.seconds, wait.delay) = (traced.value.exact(), traced.answer.clone());

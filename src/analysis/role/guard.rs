@@ -82,7 +82,11 @@ fn by_name(node: Node) -> Option<Sense> {
         .declaration()
         .and_then(Node::assigned)
         .is_some_and(|source| matches!(source.kind(), Kind::Index | Kind::Cast | Kind::Operator));
-    if WORDS.role.failure.is_in(name) && !WORDS.delay.lengths.is_in(name)
+    let is_own_mode =
+        node.get(Slot::Object).is_some_and(|object| object.is(Kind::This)) && WORDS.role.brakes.is_in(name);
+    if is_own_mode {
+        None
+    } else if WORDS.role.failure.is_in(name) && !WORDS.delay.lengths.is_in(name)
         || node.is(Kind::Call) && node.receiver().is_some_and(|receiver| WORDS.role.failure.has(receiver.name()))
     {
         Some(Sense::Failure)

@@ -223,9 +223,15 @@ pub fn cycle<'p>(repetition: Node<'p>, at: Node<'p>, site: &Site<'p>, inherited:
     let redials = site.is_named(&WORDS.role.reconnect) || WORDS.role.reconnect.is_in_any(super::logged_beside(at));
 
     match (shape, failed) {
-        (Shape::Endless, None) if redials && !awaits_by_name => retry(repetition),
+        (Shape::Endless, None) if redials && !awaits_by_name && !is_ticker => retry(repetition),
         (_, None) if !is_ticker && let Some(event) = awaited_event(repetition, at) => {
             other(Purpose::Pacing, event, "each round waits for this first")
+        }
+        (_, None)
+            if let Some(brake) =
+                guards(at, repetition).find(|guard| WORDS.role.brakes.is_in_any(guard.node.identifiers())) =>
+        {
+            other(Purpose::Pacing, brake.node, "waits only to keep to a rate")
         }
         (_, None) if goes_on => periodic(repetition, at),
         (Shape::Collection, _) => other(Purpose::Pacing, repetition, "each round takes the next item"),
@@ -300,7 +306,10 @@ fn awaited_event<'p>(repetition: Node<'p>, at: Node<'p>) -> Option<Node<'p>> {
         .flat_map(Node::children)
         .take(limits::NEIGHBOUR_STATEMENTS)
         .filter(|statement| statement.precedes(at));
-    in_arm.and_then(|(_, arm)| arm.get(Slot::Test)).or_else(|| statements.filter_map(Node::value).find(blocks))
+    in_arm
+        .and_then(|(_, arm)| arm.get(Slot::Test))
+        .filter(|test| !test.is(Kind::Call) || WORDS.role.receives.is_in(test.callee_name()))
+        .or_else(|| statements.filter_map(Node::value).find(blocks))
 }
 
 /// A field that the loop tests but never sets, so that only another thread can end it.

@@ -6,8 +6,9 @@ mod sleeps;
 mod tickers;
 mod timers;
 
-pub use guard::{Sense, failure, guards};
+pub use guard::{Sense, failure, guards, sense};
 pub use loops::{Exit, arm_of, exits};
+pub use sleeps::is_deadline;
 
 use super::{Analyser, Site};
 use crate::models::{WORDS, WaitKind, WordList};

@@ -45,8 +45,9 @@ pub(super) fn loop_around(at: Node<'_>) -> Option<Node<'_>> {
     }
 }
 
-/// Whether the code that a select arm runs gives up.
-fn is_deadline(arm: Node) -> bool {
+/// Whether a wait is a select arm that gives up.
+pub fn is_deadline(at: Node) -> bool {
+    let Some(arm) = loops::arm_of(at) else { return false };
     let body = arm.get(Slot::Body);
     let leaves = body.and_then(guard::final_exit).is_some_and(|exit| match exit.kind() {
         Kind::Break => !exit.name().is_empty() || !arm.parent().is_some_and(|select| select.has(Flags::CATCHES_BREAK)),
@@ -89,9 +90,10 @@ impl<'p> Analyser<'p> {
                         && other.is(Kind::Call)
                         && !other.has(Flags::CONSTRUCTS)
                         && !WORDS.role.stop.is_in_any(other.identifiers())
+                        && !WORDS.role.receives.is_in(other.callee_name())
                 })
         });
-        if loops::arm_of(at).is_some_and(is_deadline) || is_raced {
+        if is_deadline(at) || is_raced {
             return Cycle::other(Purpose::Timeout, at);
         }
         if let Some(repetition) = loop_around(at) {
@@ -113,6 +115,9 @@ impl<'p> Analyser<'p> {
             {
                 Cycle::after(failure, at, Work::of([function]))
             }
+            None if site.kind == WaitKind::Sleep && self.is_backoff_step(site) => {
+                Cycle::after(at, at, Work::of([function]))
+            }
             // To pause in a handler and then leave is to slow down a caller that will try again.
             Some(failure)
                 if site.kind == WaitKind::Sleep
@@ -123,6 +128,12 @@ impl<'p> Analyser<'p> {
             _ if site.kind == WaitKind::Timeout || loops::arm_of(at).is_some() => Cycle::other(Purpose::Timeout, at),
             _ => Cycle::other(Purpose::Once, at),
         })
+    }
+
+    /// A method that sleeps for a delay which it then makes longer, for callers that cannot be seen.
+    fn is_backoff_step(&self, site: &Site<'p>) -> bool {
+        let owner = site.at.owner().parent().map_or("", Node::name);
+        (site.is_named(&WORDS.role.retry) || WORDS.role.retry.is_in(owner)) && self.grows(site)
     }
 
     pub(super) fn grows(&self, site: &Site<'p>) -> bool {
@@ -168,13 +179,6 @@ impl<'p> Analyser<'p> {
         hops: usize,
     ) -> Option<Cycle<'p>> {
         let function = at.enclosing(Kind::Function).filter(|_| hops > 0)?;
-        let is_work = |node: Node| {
-            node.is(Kind::Call)
-                && !node.contains(at)
-                && !at.contains(node)
-                && !node.has(Flags::MACRO)
-                && !WORDS.reach.inert.has(node.callee_name())
-        };
         let ends_the_step = !afterwards(at, function).flat_map(Node::own_nodes).any(is_work);
         let only_waits = WORDS.delay.sleeps.is_in(function.label()) || WORDS.role.retry.is_in(function.label());
         let always_waits = guard::guards(at, function).all(|guard| guard.sense == guard::Sense::Stop);

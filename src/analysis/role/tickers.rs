@@ -25,8 +25,12 @@ impl<'p> Analyser<'p> {
         starts.into_iter().flat_map(|start| self.flow(start, passes)).collect()
     }
 
+    /// The places where a ticker or alarm is waited on.
+    pub(in crate::analysis) fn ticks(&self, site: &Site<'p>) -> Vec<Node<'p>> {
+        self.handles(site).into_iter().filter(|&node| is_waited_on(node)).collect()
+    }
+
     pub(super) fn ticker_cycle(&self, site: &Site<'p>) -> Cycle<'p> {
-        let ticks: Vec<_> = self.handles(site).into_iter().filter(|&node| is_waited_on(node)).collect();
         let cycle_at = |tick: Node<'p>| match loop_around(tick) {
             // An alarm set ahead of a loop goes off once.
             Some(repetition)
@@ -46,7 +50,7 @@ impl<'p> Analyser<'p> {
             None if site.kind == WaitKind::Ticker => Cycle::other(Purpose::Once, tick),
             _ => self.sleep_cycle(site, tick),
         };
-        let cycles: Vec<_> = ticks.into_iter().map(cycle_at).collect();
+        let cycles: Vec<_> = self.ticks(site).into_iter().map(cycle_at).collect();
         match cycles.iter().find(|cycle| cycle.repeats()).or(cycles.last()) {
             Some(cycle) => cycle.clone(),
             None if site.kind == WaitKind::Sleep => self.sleep_cycle(site, site.at),

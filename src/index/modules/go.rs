@@ -14,7 +14,12 @@ impl ModuleSystem for Packages {
             Some(paths::join(&manifest.folder, inside))
                 .filter(|folder| !manifest.name.is_empty() && index.files.is_folder(folder))
         });
-        folders.next().map(|folder| Module::Folder(folder.into())).into_iter().collect()
+        // Without a go.mod, the project is taken to lie at `host/owner/name`.
+        let unversioned = || {
+            let folder = specifier.splitn(4, '/').nth(3).filter(|folder| index.files.is_folder(folder))?;
+            index.manifests_above(from, "go.mod").next().is_none().then(|| folder.to_owned())
+        };
+        folders.next().or_else(unversioned).map(|folder| Module::Folder(folder.into())).into_iter().collect()
     }
 
     fn narrow(&self, index: &Index, module: &Module, name: &str) -> Vec<Module> {
