@@ -1,12 +1,23 @@
 //! Cache writes that take a lifetime.
 
-use super::delay::{Traced, Tracer};
+use super::delay::{Traced, Tracer, Value};
 use super::record::scope_name;
 use super::site::argument;
 use super::{Amount, Analysed, Analyser, Subject};
+use crate::limits;
 use crate::models::{TtlModel, WORDS};
 use crate::view::{Kind, Node, Slot};
 use crate::wait::{Answer, Mitigation, Purpose, Reach, Role, Wait};
+
+/// The argument that gives the entry a lifetime, if one does.
+fn lifetime<'p>(call: Node<'p>, model: &TtlModel) -> Option<Node<'p>> {
+    let flagged = model.after.as_ref().and_then(|flag| {
+        call.args().find(|arg| arg.is(Kind::Text) && arg.name().eq_ignore_ascii_case(flag))?.later_siblings().next()
+    });
+    let ttl = flagged.or_else(|| argument(call, &model.ttl))?;
+    let is_length = !matches!(ttl.kind(), Kind::Text | Kind::Record | Kind::Function | Kind::Constant);
+    (is_length && ttl.number() != Some(0.0)).then_some(ttl)
+}
 
 /// What makes one write happen for many keys at once: a loop over them, or a warm-up.
 fn bulk<'p>(call: Node<'p>, key: Option<Node<'p>>) -> Option<Node<'p>> {
@@ -17,87 +28,61 @@ fn bulk<'p>(call: Node<'p>, key: Option<Node<'p>>) -> Option<Node<'p>> {
         }
         _ => false,
     };
-    let varies_in = |outer: &Node| {
-        key.is_some_and(|key| {
-            key.own_nodes()
-                .filter_map(Node::declaration)
-                .any(|variable| variable.writes().any(|write| outer.contains(write)))
-        })
+    let varies_the_key = |outer: &Node| {
+        let variables = key.into_iter().flat_map(Node::own_nodes).filter_map(Node::declaration);
+        variables.flat_map(Node::writes).any(|write| outer.contains(write))
     };
     let function = call.named_owner();
-    let repeated = call.ancestors().take_while(|outer| Some(*outer) != function).filter(iterates).find(varies_in);
+    let repeated = call.ancestors().take_while(|outer| Some(*outer) != function).filter(iterates).find(varies_the_key);
     repeated.or(function.filter(|function| WORDS.context.warm_ups.is_in(function.label())))
+}
+
+/// Whether the names around a write speak of a lock, a session or the like, whose lifetime is no cache's.
+fn has_own_meaning<'p>(call: Node<'p>, key: Option<Node<'p>>, ttl: Node<'p>) -> bool {
+    let key_source = key.and_then(Node::declaration).and_then(Node::assigned);
+    let described = key.into_iter().chain(key_source.filter(|source| source.size() < limits::FLOW_STEPS)).chain([ttl]);
+    // A command's flags, such as `NX`, have two letters.
+    let is_flag = |part: &Node| part.is(Kind::Pair) || part.name().len() == 2;
+    let flags = call.args().flat_map(Node::own_nodes).filter(is_flag);
+    let names = described.flat_map(Node::own_nodes).chain(flags).map(Node::name);
+    WORDS.context.lifetimes.is_in_any(names.chain(call.named_owner().map(Node::label)))
+}
+
+/// A lifetime that each item brings with it is not one lifetime.
+fn comes_with_each_item(ttl: Node, repetition: Node) -> bool {
+    let mut variables = ttl.own_nodes().filter_map(Node::declaration);
+    variables.any(|variable| variable.fills(Slot::Target, Kind::Loop) == Some(repetition))
 }
 
 impl<'p> Analyser<'p> {
     pub(super) fn cache_write(&self, call: Node<'p>, model: &TtlModel) -> Option<Analysed<'p>> {
-        let flag = model
-            .after
-            .as_ref()
-            .and_then(|flag| call.args().find(|arg| arg.is(Kind::Text) && arg.name().eq_ignore_ascii_case(flag)));
-        let ttl = flag.and_then(|flag| flag.later_siblings().next()).or_else(|| argument(call, &model.ttl));
-        let ttl = ttl.filter(|ttl| {
-            !matches!(ttl.kind(), Kind::Text | Kind::Record | Kind::Function | Kind::Constant)
-                && ttl.number() != Some(0.0)
-        })?;
-        let is_client = || self.index.model(call).data.remote.matches_any(&self.index.paths(call));
-        if model.on.as_ref().is_some_and(|words| {
-            !words.is_in_any(call.receiver().into_iter().flat_map(Node::identifiers)) && !is_client()
-        }) {
-            return None;
-        }
-        let key = call.arg(model.key);
-        let key_source = key
-            .and_then(Node::declaration)
-            .and_then(Node::assigned)
-            .filter(|source| source.size() < crate::limits::FLOW_STEPS);
-        let mut names = key
-            .into_iter()
-            .chain(key_source)
-            .chain([ttl])
-            .flat_map(Node::own_nodes)
-            .chain(
-                call.args()
-                    .flat_map(|arg| arg.own_nodes().filter(|part| part.is(Kind::Pair) || part.name().len() == 2)),
-            )
-            .map(Node::name)
-            .chain(call.named_owner().map(Node::label));
-        let role = if names.any(|name| WORDS.context.lifetimes.is_in(name)) {
-            Role::Other(Purpose::Lifetime)
-        } else {
-            Role::Expiry
-        };
+        let ttl = lifetime(call, model).filter(|_| self.is_on_a_cache(call, model))?;
+        let (key, unit_named_by) = (call.arg(model.key), argument(call, &model.unit_from));
         let bulk = bulk(call, key);
-        let mut wait = Wait::new(
-            call.place(),
-            scope_name(call),
-            Answer::new(role, bulk.map(|bulk| bulk.says("writes many keys at once"))),
-        );
+        let role = if has_own_meaning(call, key, ttl) { Role::Other(Purpose::Lifetime) } else { Role::Expiry };
+        let evidence = bulk.map(|bulk| bulk.says("writes many keys at once"));
+        let mut wait = Wait::new(call.place(), scope_name(call), Answer::new(role, evidence));
 
-        let unit_named_by = argument(call, &model.unit_from);
         let mut tracer = Tracer::new(self);
-        let (value, unit) =
-            (tracer.of(ttl), unit_named_by.map_or(model.unit.seconds(), |unit| tracer.of(unit).exact()));
-        // A lifetime that each item brings with it is not one lifetime.
-        let is_per_item = bulk.is_some_and(|bulk| {
-            bulk.is(Kind::Loop)
-                && ttl
-                    .own_nodes()
-                    .filter_map(Node::declaration)
-                    .any(|variable| variable.slot() == Slot::Target && variable.parent() == Some(bulk))
-        });
-        let traced = Traced::new(if is_per_item {
-            super::delay::Value::unknown(ttl)
-        } else if value.is_duration {
-            value
-        } else {
-            value.scaled(unit)
+        let unit = unit_named_by.map_or(model.unit.seconds(), |unit| tracer.of(unit).exact());
+        let traced = Traced::new(match tracer.of(ttl) {
+            _ if bulk.is_some_and(|bulk| comes_with_each_item(ttl, bulk)) => Value::unknown(ttl),
+            value if value.is_duration => value,
+            value => value.scaled(unit),
         });
         (wait.seconds, wait.delay) = (traced.value.exact(), traced.answer.clone());
         wait.reach = Answer::new(Reach::Remote, None);
-        let per_key = bulk.is_none().then(|| Answer::new(Mitigation::PerKey, None));
-        wait.mitigation = per_key.filter(|_| role == Role::Expiry).or_else(|| self.mitigation(&wait, call, None));
+        wait.mitigation = match bulk {
+            None if role == Role::Expiry => Some(Answer::new(Mitigation::PerKey, None)),
+            _ => self.mitigation(&wait, call, None),
+        };
         let amount = Amount { is_a_deadline: false, ..Amount::of(&traced) };
         Some(Analysed { wait, subject: Subject::Lifetime { call, ttl, unit: model.unit, unit_named_by }, amount })
+    }
+
+    fn is_on_a_cache(&self, call: Node<'p>, model: &TtlModel) -> bool {
+        let names = call.receiver().into_iter().flat_map(Node::identifiers);
+        model.on.as_ref().is_none_or(|words| words.is_in_any(names))
+            || self.index.model(call).data.remote.matches_any(&self.index.paths(call))
     }
 }

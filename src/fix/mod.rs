@@ -3,7 +3,9 @@
 mod dialects;
 mod factor;
 mod library;
+mod options;
 mod patch;
+mod schedule;
 
 use dialects::{Dialect, Length, Precision};
 use factor::Factor;

@@ -1,5 +1,7 @@
 //! Collects the edits of one fix, and shows what they make of the code.
 
+use std::cmp::Reverse;
+
 use crate::finding::{Edit, Fix};
 use crate::index::Index;
 use crate::source::{Place, Source, Span};
@@ -61,18 +63,21 @@ impl<'i, 'p> Patch<'i, 'p> {
         self.insert(source.line_span(offset).end, format!("{}{}{line}", source.newline(), source.indentation(offset)));
     }
 
-    /// Adds a statement ahead of the focus, if that starts a line of a block.
+    pub fn starts_its_line(&self, node: Node) -> bool {
+        let (source, start) = (self.source(), node.span().start);
+        source.column(start) == source.indentation(start).chars().count() + 1
+    }
+
+    /// Adds a statement ahead of the focus, if that is in a plain statement that starts a line of a block.
     pub fn hoist(&mut self, statement: &str) -> bool {
-        let (home, source) = (self.focus.statement(), self.source());
-        let starts_its_line =
-            source.column(home.span().start) == source.indentation(home.span().start).chars().count() + 1;
-        let is_plain = matches!(home.kind(), Kind::Call | Kind::Assign | Kind::Return)
-            && home.fills(Slot::Item, Kind::Block).is_some();
-        if starts_its_line && is_plain {
+        let home = self.focus.statement();
+        let is_plain = matches!(home.kind(), Kind::Call | Kind::Assign | Kind::Return);
+        let has_room = is_plain && home.fills(Slot::Item, Kind::Block).is_some() && self.starts_its_line(home);
+        if has_room {
             self.line_above(home.span().start, statement);
             self.prelude = format!("{statement}\n");
         }
-        starts_its_line && is_plain
+        has_room
     }
 
     /// Whether `name` is free to be used at the focus for something new.
@@ -87,53 +92,39 @@ impl<'i, 'p> Patch<'i, 'p> {
 
     /// The focus as it will read, on one line, with long callbacks left out.
     fn preview(&self) -> String {
-        let whole = self.focus.place().span;
-        let shown = Span {
-            start: if self.focus.has(Flags::AWAITED) && self.focus.text().starts_with("await") {
-                self.focus.span().start
-            } else {
-                whole.start
-            },
-            ..whole
-        };
-        let is_untouched = |node: &Node| {
-            !self.edits.iter().any(|edit| {
-                node.span().contains(edit.place.span)
-                    && edit.place.span.start > node.span().start
-                    && edit.place.span.end < node.span().end
-            })
-        };
-        let bodies = self
-            .focus
-            .subtree()
-            .filter(|node| node.slot() == Slot::Body && node.text().contains('\n') && is_untouched(node));
-        let mut changes: Vec<_> = self
-            .edits
-            .iter()
-            .map(|edit| (edit.place.span, edit.text.as_str()))
-            .chain(bodies.map(|body| (body.span(), "{ … }")))
-            .collect();
-        changes.sort_by_key(|&(span, _)| (span.start, span.end != span.start, std::cmp::Reverse(span.end)));
+        let mut shown = self.focus.place().span;
+        if self.focus.has(Flags::AWAITED) && self.focus.text().starts_with("await") {
+            shown.start = self.focus.span().start;
+        }
+        let is_own_line = |span: Span, text: &str| text.ends_with('\n') && span.start == shown.start;
+        let edits = self.edits.iter().map(|edit| (edit.place.span, edit.text.as_str()));
+        let elisions = self.long_bodies().map(|body| (body.span(), "{ … }"));
+        let mut changes: Vec<_> = edits.filter(|&(span, text)| !is_own_line(span, text)).chain(elisions).collect();
+        changes.sort_by_key(|&(span, _)| (span.start, span.end != span.start, Reverse(span.end)));
+
         let (mut text, mut done) = (String::new(), shown.start);
         for (span, replacement) in changes {
-            if span.start >= done
-                && span.end <= shown.end
-                && !(replacement.ends_with('\n') && span.start == shown.start)
-            {
+            if span.start >= done && span.end <= shown.end {
                 text += self.source().slice(Span { start: done, end: span.start });
                 text += replacement;
                 done = span.end;
             }
         }
-        text += self.source().slice(Span { start: done, end: shown.end });
-        let is_comment = |line: &&str| line.starts_with("//") || line.starts_with("# ");
-        text.lines()
-            .map(str::trim)
-            .filter(|line| !is_comment(line))
-            .collect::<Vec<_>>()
-            .join(" ")
-            .replace("( ", "(")
-            .replace(", )", ")")
-            .replace(" )", ")")
+        on_one_line(&(text + self.source().slice(Span { start: done, end: shown.end })))
     }
+
+    /// The bodies inside the focus that span lines and hold no edit.
+    fn long_bodies(&self) -> impl Iterator<Item = Node<'p>> {
+        let is_edited = |body: Span| {
+            self.edits.iter().any(|edit| body.start < edit.place.span.start && edit.place.span.end < body.end)
+        };
+        let bodies = self.focus.subtree().filter(|node| node.slot() == Slot::Body);
+        bodies.filter(move |body| body.text().contains('\n') && !is_edited(body.span()))
+    }
+}
+
+fn on_one_line(code: &str) -> String {
+    let is_comment = |line: &&str| line.starts_with("//") || line.starts_with("# ");
+    let lines: Vec<_> = code.lines().map(str::trim).filter(|line| !is_comment(line)).collect();
+    lines.join(" ").replace("( ", "(").replace(", )", ")").replace(" )", ")").replace(") .", ").")
 }

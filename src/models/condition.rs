@@ -20,10 +20,14 @@ pub enum Expectation {
     Off,
     /// `name=list`: given as a list or tuple.
     List,
-    /// `name=word`: its value's text holds the word.
+    /// `name='text'`: given as exactly this string.
+    Text(String),
+    /// `name=word`: its value, or the definition of that value, holds the word in any case.
     Mentions(String),
-    /// `name>other`: above a number, or another option.
-    Above(String),
+    /// `name>1`: known to be above the number.
+    AboveNumber(f64),
+    /// `name>other`: not known to be at or below the other option.
+    AboveOption(String),
 }
 
 impl Term {
@@ -37,8 +41,12 @@ impl Term {
         let (option, expects) = match (term.split_once('='), term.split_once('>')) {
             (Some((option, "off")), _) => (option, Expectation::Off),
             (Some((option, "list")), _) => (option, Expectation::List),
+            (Some((option, text)), _) if text.starts_with('\'') => {
+                (option, Expectation::Text(text.trim_matches('\'').to_owned()))
+            }
             (Some((option, word)), _) => (option, Expectation::Mentions(word.to_owned())),
-            (_, Some((option, bound))) => (option, Expectation::Above(bound.to_owned())),
+            (_, Some((option, bound))) if let Ok(number) = bound.parse() => (option, Expectation::AboveNumber(number)),
+            (_, Some((option, other))) => (option, Expectation::AboveOption(other.to_owned())),
             _ => (term, Expectation::On),
         };
         if option.is_empty() || !option.trim_end_matches('*').chars().all(|c| c.is_alphanumeric() || c == '_') {

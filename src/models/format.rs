@@ -194,12 +194,18 @@ pub struct Policy {
     pub role: PolicyRole,
     /// Names for the positional arguments.
     pub params: Vec<String>,
+    /// Options that hold more options. If one of them cannot be seen into, the delay is unknown.
+    pub groups: Vec<String>,
+    /// Options whose function does the waiting, so that the calls in it count as options too.
+    pub handlers: Vec<String>,
     /// When the entry applies; always, if empty.
     pub when: Conditions,
     /// When the wait is random.
     pub random: Conditions,
     /// When that randomness has a constant seed.
     pub seeded: Conditions,
+    /// When that randomness leaves the first wait fixed.
+    pub fixed_first: Conditions,
     /// When the wait grows.
     pub grows: Conditions,
     /// When there is no wait at all.
@@ -211,6 +217,8 @@ pub struct Policy {
     /// The options that hold the delay, or a function that computes it.
     pub delay: Vec<String>,
     pub unit: Unit,
+    /// The options that name another unit.
+    pub unit_from: Vec<String>,
     /// The delay in seconds when no option gives it.
     pub default: Option<f64>,
     /// The width in seconds of a random part that does not scale with the delay.
@@ -219,6 +227,8 @@ pub struct Policy {
     pub at: Vec<String>,
     /// The library itself makes the remote call.
     pub remote: bool,
+    /// The library elects one instance to do the work.
+    pub leader_only: bool,
     /// Builder methods return a new value, so a call whose result is dropped has no effect.
     pub by_value: bool,
     pub version: Option<Versions>,
@@ -252,6 +262,9 @@ pub struct Calendar {
     pub layout: Layout,
     /// A word of the file that switches the layout to seconds first.
     pub seconds_with: Option<String>,
+    /// The expression may be written as `${key:default}`.
+    #[serde(default)]
+    pub placeholders: bool,
     /// Fields finer than the last one given are 0, not `*`.
     #[serde(default)]
     pub zero_fills: bool,
@@ -265,8 +278,8 @@ pub struct Calendar {
     pub constants: std::collections::BTreeMap<String, String>,
 }
 
-/// One edit that switches a library's jitter on. In its text, `{share}` is the spread in whole seconds, `{width}` is
-/// twice the spread as a fraction, and `{crate}` is the module that the policy's type comes from.
+/// One edit that switches a library's jitter on. In its text, `{seconds}` is the delay, `{share}` is the spread in
+/// whole seconds, and `{width}` is twice the spread as a fraction.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Switch {
@@ -283,6 +296,12 @@ pub struct Switch {
     pub before: Option<String>,
     /// Calls this sibling of the function instead.
     pub rename: Option<String>,
+    /// Replaces the starting call with this text, where `{call}` is that call and `{sibling}` names `sibling`.
+    pub rewrite: Option<String>,
+    /// A function of the same module as the starting call.
+    pub sibling: Option<String>,
+    /// Why the edit is only suggested.
+    pub doubt: Option<String>,
     /// Multiplies the delay by a random factor.
     pub scale: bool,
     /// When this way fits; always, if empty.

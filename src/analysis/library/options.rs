@@ -1,207 +1,228 @@
 //! Gathers the options that a library's policy is given, however they are spelled.
 
+use super::usage::{Setting, Usage, exported_name};
 use crate::analysis::Analyser;
 use crate::index::Thing;
 use crate::limits;
-use crate::models::{Conditions, Expectation, Policy, Term, WORDS, last_segment};
+use crate::models::{Policy, WORDS, last_segment};
 use crate::view::{Flags, Kind, Node, Slot};
 
-/// A keyword argument, object entry, builder call or assigned field.
-#[derive(Clone, Debug)]
-pub struct Setting<'p> {
-    pub name: String,
-    /// The pair, call, assignment or positional argument.
-    pub node: Node<'p>,
-    /// None for a call without arguments.
-    pub value: Option<Node<'p>>,
-}
-
-/// One use of a library's policy.
-#[derive(Debug)]
-pub struct Usage<'p> {
-    pub policy: &'p Policy,
-    pub anchor: Node<'p>,
-    pub settings: Vec<Setting<'p>>,
-    /// The functions that it is given, or decorates.
-    pub(in crate::analysis) tasks: Vec<Node<'p>>,
-    /// Some options come from where they cannot be seen.
-    pub is_partial: bool,
-    pub written: Option<super::calendar::Written<'p>>,
-}
-
-/// A constant's literal, or the node itself.
-fn literal(node: Node<'_>) -> Node<'_> {
-    let constant =
-        node.declaration().filter(|variable| variable.slot() != Slot::Param && variable.writes().count() == 1);
-    constant.and_then(Node::assigned).unwrap_or(node)
-}
-
-impl Setting<'_> {
-    fn is_off(&self) -> bool {
-        self.value
-            .map(literal)
-            .is_some_and(|value| value.is_constant("false") || value.is_constant("null") || value.number() == Some(0.0))
-    }
-
-    fn number(&self) -> Option<f64> {
-        literal(self.value?).number()
-    }
-}
-
-impl<'p> Usage<'p> {
-    pub fn get(&self, name: &str) -> Option<&Setting<'p>> {
-        self.settings.iter().rfind(|setting| setting.name == name)
-    }
-
-    pub fn first_of(&self, names: &[String]) -> Option<&Setting<'p>> {
-        names.iter().find_map(|name| self.get(name))
-    }
-
-    fn meets(&self, term: &Term) -> bool {
-        self.settings.iter().filter(|setting| term.is_about(&setting.name)).any(|setting| match &term.expects {
-            Expectation::On => !setting.is_off(),
-            Expectation::Off => setting.is_off(),
-            Expectation::List => setting.value.is_some_and(|value| !literal(value).is(Kind::Number)),
-            Expectation::Mentions(word) => setting.value.is_some_and(|value| {
-                literal(value).text().contains(word.as_str()) || value.text().contains(word.as_str())
-            }),
-            Expectation::Above(bound) => {
-                match (setting.number(), bound.parse::<f64>().ok().or_else(|| self.get(bound)?.number())) {
-                    (Some(number), Some(bound)) => number > bound,
-                    // Between two options, only the same text is known not to differ.
-                    _ => {
-                        bound.parse::<f64>().is_err()
-                            && self.get(bound).and_then(|other| other.value).map(Node::text)
-                                != setting.value.map(Node::text)
-                    }
-                }
-            }
-        })
-    }
-
-    pub fn holds(&self, conditions: &Conditions) -> bool {
-        conditions.hold(|term| self.meets(term))
-    }
-
-    pub fn allows(&self, conditions: &Conditions) -> bool {
-        conditions.allow(|term| self.meets(term))
-    }
-
-    fn add(&mut self, name: &str, node: Node<'p>, value: Option<Node<'p>>) {
-        if self.settings.len() < limits::FLOW_STEPS
-            && !self.settings.iter().any(|known| known.node == node && known.name == name)
-        {
-            self.settings.push(Setting { name: name.to_owned(), node, value });
-        }
-    }
-}
+/// Arguments of a builder call that are options of their own.
+const MOST_ARGUMENTS: usize = 4;
 
 impl<'p> Analyser<'p> {
     pub(super) fn usage(&self, anchor: Node<'p>, policy: &'p Policy) -> Usage<'p> {
-        let mut usage =
-            Usage { policy, anchor, settings: Vec::new(), tasks: Vec::new(), is_partial: false, written: None };
-        if !policy.option.is_empty() && (anchor.is(Kind::Pair) || anchor.slot() == Slot::Target) {
-            usage.add(anchor.name(), anchor, anchor.value().or(anchor.assigned()));
-            anchor.parent().into_iter().for_each(|holder| self.add_entries(&mut usage, holder, 0));
-            return usage;
+        let mut gatherer = Gatherer { analyser: self, usage: Usage::new(policy, anchor), opened: Vec::new() };
+        if anchor.is(Kind::Pair) || anchor.slot() == Slot::Target {
+            gatherer.start_at_option();
+        } else {
+            gatherer.start_at_call();
         }
-        for (name, argument) in policy.params.iter().zip(anchor.args().filter(|arg| !arg.is(Kind::Pair))) {
-            usage.add(name, argument, Some(argument));
+        gatherer.usage
+    }
+
+    /// The expression or function that a name stands for, if it is given only one; else the node itself.
+    pub(super) fn definition(&self, node: Node<'p>) -> Node<'p> {
+        let step = |node: &Node<'p>| match node.kind() {
+            Kind::Cast => node.value(),
+            Kind::Name | Kind::Field => match *self.index.meaning(*node) {
+                [Thing::Function(function)] => Some(function),
+                [Thing::Variable(variable)] => sole_value(variable),
+                _ => None,
+            },
+            _ => None,
+        };
+        std::iter::successors(Some(node), step).take(limits::NEIGHBOUR_STATEMENTS).last().unwrap_or(node)
+    }
+}
+
+/// A parameter's default is not its only value.
+fn sole_value(variable: Node<'_>) -> Option<Node<'_>> {
+    match variable.kind() {
+        Kind::Pair => variable.value(),
+        Kind::Bind if variable.writes().count() > 1 || variable.get(Slot::Key).is_some() => None,
+        _ => variable.fills(Slot::Target, Kind::Assign).and(variable.assigned()),
+    }
+}
+
+fn is_spread(item: Node) -> bool {
+    item.has(Flags::WRAPPED) && item.text().starts_with(['.', '*']) || item.text().ends_with("...")
+}
+
+struct Gatherer<'a, 'p> {
+    analyser: &'a Analyser<'p>,
+    usage: Usage<'p>,
+    /// The calls and literals whose entries were read.
+    opened: Vec<Node<'p>>,
+}
+
+impl<'p> Gatherer<'_, 'p> {
+    fn start_at_option(&mut self) {
+        let option = self.usage.anchor;
+        let value = option.value().or(option.assigned());
+        self.add(option.name(), option, value);
+        if let Some(holder) = option.parent() {
+            self.add_entries(holder, 0);
         }
+    }
+
+    fn start_at_call(&mut self) {
+        let (policy, anchor) = (self.usage.policy, self.usage.anchor);
+        let positional = anchor.args().filter(|argument| !argument.is(Kind::Pair) && !is_spread(*argument));
+        for (name, argument) in policy.params.iter().zip(positional) {
+            self.add(name, argument, Some(argument));
+        }
+        self.add_entries(anchor, 0);
         // The starting call is an option too, so that one entry can serve several of them.
         if anchor.is(Kind::Call) {
-            self.add_call(&mut usage, anchor);
+            self.add_call(anchor);
         }
-        self.add_entries(&mut usage, anchor, 0);
         // A client's methods make requests; they do not configure it.
         let passes = |name: &str| !policy.remote || !WORDS.reach.verbs.starts(name);
-        for node in self.flow(anchor, passes) {
-            self.add_surroundings(&mut usage, node);
+        for holder in self.analyser.flow(anchor, passes) {
+            self.add_surroundings(holder);
         }
-        usage
+    }
+
+    fn add(&mut self, name: &str, node: Node<'p>, value: Option<Node<'p>>) {
+        let settings = &self.usage.settings;
+        if settings.len() >= limits::FLOW_STEPS || settings.iter().any(|known| known.node == node && known.name == name)
+        {
+            return;
+        }
+        let definition = value.map(|value| self.analyser.definition(value));
+        self.usage.settings.push(Setting { name: name.to_owned(), node, value, definition });
+        let Some((value, definition)) = value.zip(definition) else { return };
+        let policy = self.usage.policy;
+        if policy.groups.iter().any(|group| group == name) && !self.is_visible(definition) {
+            self.usage.hidden.push(value);
+        }
+        if policy.handlers.iter().any(|handler| handler == name) && definition.is(Kind::Function) {
+            let calls = definition.subtree().filter(|node| node.is(Kind::Call));
+            calls.take(limits::FLOW_STEPS).for_each(|call| self.add_call(call));
+        }
+    }
+
+    /// The literals that an expression evaluates to, such as those that a function of the project returns.
+    fn records(&self, value: Node<'p>) -> Vec<Node<'p>> {
+        let record = |thing| if let Thing::Record(record) = thing { Some(record) } else { None };
+        self.analyser.index.things(value).into_iter().filter_map(record).collect()
+    }
+
+    /// Whether all the options in a value can be seen. A caller may pass others than a parameter's default.
+    fn is_visible(&self, definition: Node<'p>) -> bool {
+        match definition.kind() {
+            Kind::Record | Kind::List | Kind::Number | Kind::Text | Kind::Constant | Kind::Function => true,
+            Kind::Call if definition.args().all(|argument| argument.is(Kind::Pair)) && definition.size() > 2 => true,
+            _ => {
+                let things = self.analyser.index.things(definition);
+                !things.is_empty() && things.iter().all(|thing| matches!(thing, Thing::Record(_)))
+            }
+        }
     }
 
     /// What the code around one holder of the policy adds to it.
-    fn add_surroundings(&self, usage: &mut Usage<'p>, node: Node<'p>) {
+    fn add_surroundings(&mut self, node: Node<'p>) {
         let holder = node.fills(Slot::Value, Kind::Pair).unwrap_or(node);
         let Some(parent) = holder.parent() else { return };
         match (parent.kind(), holder.slot()) {
-            (Kind::Function, Slot::Decorator) => usage.tasks.push(parent),
-            (Kind::Call, Slot::Callee) => self.add_entries(usage, parent, 1),
-            (Kind::Field, _) if parent.slot() == Slot::Target => {
-                usage.add(parent.name(), parent.parent().unwrap_or(parent), parent.assigned())
-            }
+            (Kind::Function, Slot::Decorator) => self.usage.tasks.push(parent),
+            (Kind::Call, Slot::Callee) | (Kind::Record, _) => self.add_entries(parent, 1),
+            (Kind::Field, _) if parent.slot() == Slot::Target => self.add_assignment(parent),
             (Kind::Field, _) if let Some(call) = parent.as_callee() => {
                 let is_dropped =
                     call.slot() == Slot::Item && call.parent().is_some_and(|block| !block.outcomes().contains(&call));
-                if !(usage.policy.by_value && is_dropped) {
-                    self.add_call(usage, call);
+                if !(self.usage.policy.by_value && is_dropped) {
+                    self.add_call(call);
                 }
             }
-            (Kind::Call, Slot::Arg) if !self.index.targets(parent).iter().any(Thing::is_code) => {
-                self.add_call(usage, parent);
-                usage.tasks.extend(parent.receiver().filter(|&receiver| !self.index.runnables(receiver).is_empty()));
-                let chain =
-                    std::iter::successors(parent.receiver(), |call| call.receiver()).filter(|call| call.is(Kind::Call));
-                chain.for_each(|call| self.add_call(usage, call));
+            (Kind::Call, Slot::Arg) if !self.analyser.index.targets(parent).iter().any(Thing::is_code) => {
+                self.add_consumer(parent);
             }
-            (Kind::Record, _) => self.add_entries(usage, parent, 1),
-            (Kind::Operator, _) => {
-                parent.children().filter(|other| other.is(Kind::Call)).for_each(|other| self.add_call(usage, other))
-            }
+            (Kind::Operator, _) => parent.children().for_each(|operand| self.add_value(operand, 1)),
             _ => {}
         }
     }
 
-    fn add_call(&self, usage: &mut Usage<'p>, call: Node<'p>) {
-        usage.add(last_segment(call.callee_name()), call, call.arg(0));
-        // `withDelay(1, 5)` and `withDelay(1)` may differ, so later arguments are `withDelay_2` and so on.
-        for (position, argument) in call.args().enumerate().skip(1).take(3) {
-            usage.add(&format!("{}_{}", call.callee_name(), position + 1), argument, Some(argument));
-        }
-        self.add_entries(usage, call, 1);
+    /// A library call that takes the policy, with the builder calls that lead up to it.
+    fn add_consumer(&mut self, call: Node<'p>) {
+        let is_task = |receiver: &Node<'p>| !self.analyser.index.runnables(*receiver).is_empty();
+        self.usage.tasks.extend(call.receiver().filter(is_task));
+        let chain = std::iter::successors(Some(call), |link| link.receiver()?.of_kind(Kind::Call));
+        chain.for_each(|link| self.add_call(link));
     }
 
-    /// The keywords of a call or the entries of a record, with those of the objects and calls in it.
-    fn add_entries(&self, usage: &mut Usage<'p>, holder: Node<'p>, depth: usize) {
-        if depth > limits::CALL_HOPS {
+    /// `options.name = value`, or `options["name"] = value`.
+    fn add_assignment(&mut self, target: Node<'p>) {
+        let name = target.get(Slot::Key).unwrap_or(target).name();
+        self.add(name, target.parent().unwrap_or(target), target.assigned());
+    }
+
+    fn add_call(&mut self, call: Node<'p>) {
+        self.add_arguments(call);
+        self.add_entries(call, 1);
+    }
+
+    /// `withDelay(1, 5)` and `withDelay(1)` may differ, so later arguments are `withDelay_2` and so on.
+    fn add_arguments(&mut self, call: Node<'p>) {
+        let name = last_segment(call.callee().map_or("", exported_name));
+        self.add(name, call, call.arg(0));
+        for (position, argument) in call.args().enumerate().take(MOST_ARGUMENTS).skip(1) {
+            self.add(&format!("{name}_{}", position + 1), argument, Some(argument));
+        }
+    }
+
+    /// The keywords of a call or the entries of a literal, with those of the objects and calls in it.
+    fn add_entries(&mut self, holder: Node<'p>, depth: usize) {
+        if depth > limits::CALL_HOPS || self.opened.contains(&holder) {
             return;
         }
-        for item in
-            holder.children().filter(|item| matches!(item.slot(), Slot::Arg | Slot::Item)).take(limits::FLOW_STEPS)
-        {
-            let value = if item.is(Kind::Pair) { item.value() } else { Some(item) };
+        self.opened.push(holder);
+        let items = holder.children().filter(|item| matches!(item.slot(), Slot::Arg | Slot::Item));
+        for item in items.take(limits::FLOW_STEPS) {
+            let Some(value) = (if item.is(Kind::Pair) { item.value() } else { Some(item) }) else { continue };
             if item.is(Kind::Pair) {
-                usage.add(item.name(), item, value);
+                self.add(item.name(), item, Some(value));
+            } else if self.hides_options(item) {
+                self.usage.hidden.push(item);
             }
-            let Some(value) = value else { continue };
-            match value.kind() {
-                Kind::Record | Kind::List => self.add_entries(usage, value, depth + 1),
-                Kind::Function => usage.tasks.push(value),
-                Kind::Call if value != usage.anchor => {
-                    usage.add(value.callee_name(), value, value.arg(0));
-                    self.add_entries(usage, value, depth + 1);
-                }
-                Kind::Name | Kind::Field => self.add_named(usage, item, value, depth),
-                _ => {}
-            }
+            self.add_value(value, depth + 1);
         }
     }
 
-    fn add_named(&self, usage: &mut Usage<'p>, item: Node<'p>, value: Node<'p>, depth: usize) {
-        let things = self.index.things(value);
-        for thing in &things {
-            match *thing {
-                Thing::Record(record) if !record.contains(item) => self.add_entries(usage, record, depth + 1),
-                Thing::Function(_) if !usage.tasks.contains(&value) => usage.tasks.push(value),
-                _ => {}
+    fn hides_options(&self, item: Node<'p>) -> bool {
+        let is_named_so = item.parent() == Some(self.usage.anchor) && WORDS.delay.settings.ends(item.name());
+        (is_spread(item) || is_named_so) && !self.is_visible(self.analyser.definition(item))
+    }
+
+    fn add_value(&mut self, value: Node<'p>, depth: usize) {
+        let definition = self.analyser.definition(value);
+        match definition.kind() {
+            _ if definition == self.usage.anchor => {}
+            Kind::Record | Kind::List => self.add_entries(definition, depth),
+            Kind::Function => self.add_task(value),
+            Kind::Call => {
+                self.add_arguments(definition);
+                self.add_entries(definition, depth);
+            }
+            _ => {}
+        }
+        if matches!(definition.kind(), Kind::Call | Kind::Name | Kind::Field) {
+            self.records(definition).into_iter().for_each(|record| self.add_entries(record, depth));
+            if !definition.is(Kind::Call) && !self.analyser.index.runnables(definition).is_empty() {
+                self.add_task(value);
             }
         }
-        let is_spread = !item.is(Kind::Pair)
-            && (item.has(Flags::WRAPPED) && item.text().starts_with(['.', '*'])
-                || WORDS.delay.settings.ends(value.name()));
-        usage.is_partial |= is_spread
-            && item.parent().is_some_and(|holder| holder == usage.anchor || holder.parent() == Some(usage.anchor))
-            && !things.iter().any(|thing| matches!(thing, Thing::Record(_)));
+        if value.is(Kind::Name) && !definition.is(Kind::Function) {
+            let reads = value.declaration().into_iter().flat_map(Node::reads).take(limits::FLOW_STEPS);
+            let members = reads.filter(|read| read.slot() == Slot::Object).filter_map(Node::parent);
+            members.filter(|member| member.slot() == Slot::Target).for_each(|member| self.add_assignment(member));
+        }
+    }
+
+    fn add_task(&mut self, task: Node<'p>) {
+        if !self.usage.tasks.contains(&task) {
+            self.usage.tasks.push(task);
+        }
     }
 }

@@ -74,6 +74,10 @@ impl Dialect for Go {
         );
     }
 
+    fn scaled_sample(&self, factor: Factor) -> String {
+        format!("time.Duration(float64(delay) * {})", factor.from_fraction("rand.Float64()"))
+    }
+
     fn random_sleep(&self) -> &'static str {
         "time.Sleep(rand.N(10 * time.Minute))"
     }

@@ -161,6 +161,15 @@ impl Dialect for Java {
         Some(" = ")
     }
 
+    /// An annotation's lone value would need its name spelled out.
+    fn keyword(&self, call: Node, name: &str, value: &str) -> Option<String> {
+        call.arg(0).is_none().then(|| format!("{name} = {value}"))
+    }
+
+    fn scaled_sample(&self, factor: Factor) -> String {
+        format!("(long) (delay * ThreadLocalRandom.current().nextDouble({:?}, {:?}))", factor.low, factor.high)
+    }
+
     fn random_sleep(&self) -> &'static str {
         "Thread.sleep(ThreadLocalRandom.current().nextLong(600_000));"
     }

@@ -17,6 +17,10 @@ impl Dialect for JavaScript {
         }
     }
 
+    fn scaled_sample(&self, factor: Factor) -> String {
+        format!("delay * {}", factor.from_fraction("Math.random()"))
+    }
+
     fn random_sleep(&self) -> &'static str {
         "await new Promise((resolve) => setTimeout(resolve, Math.random() * 600_000));"
     }

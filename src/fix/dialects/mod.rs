@@ -59,10 +59,18 @@ pub trait Dialect {
         None
     }
 
-    /// Makes `new` available by its bare name wherever the import of `old` does.
-    fn import_sibling(&self, _patch: &mut Patch, _old: &str, _new: &str) -> bool {
-        false
+    /// A keyword argument that can be appended to this call.
+    fn keyword(&self, _call: Node, name: &str, value: &str) -> Option<String> {
+        Some(format!("{name}{}{value}", self.keyword_sign()?))
     }
+
+    /// Makes `new` available by its bare name wherever the import of `old` does, in its stead if it `replaces` a use.
+    fn import_sibling(&self, _patch: &mut Patch, _old: &str, _new: &str, _replaces: bool) -> Option<()> {
+        None
+    }
+
+    /// A variable named `delay`, multiplied by the factor.
+    fn scaled_sample(&self, factor: Factor) -> String;
 
     /// A statement that sleeps for up to ten minutes.
     fn random_sleep(&self) -> &'static str;

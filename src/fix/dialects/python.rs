@@ -1,7 +1,6 @@
 use super::{Dialect, Length, Precision, as_factor};
 use crate::fix::{Factor, Patch};
 use crate::models::WORDS;
-use crate::source::Span;
 use crate::view::{Import, Kind};
 
 pub struct Python;
@@ -86,20 +85,24 @@ impl Dialect for Python {
         Some("=")
     }
 
-    fn import_sibling(&self, patch: &mut Patch, old: &str, new: &str) -> bool {
-        let view = patch.focus.view;
-        let Some(import) = view.import(old).filter(|import| import.members == [old]) else { return false };
-        let statement = patch.source().slice(import.span);
-        let mut words = statement.split(|c: char| !c.is_alphanumeric() && c != '_');
-        let Some(name) = words.rfind(|word| *word == old).map(|word| Span::of(word, &patch.source().text)) else {
-            return false;
-        };
-        match (view.import(new), view.root().occurrences(old).count()) {
-            (Some(sibling), _) => return sibling.module == import.module,
-            (None, 1) => patch.replace(name, new),
-            (None, _) => patch.insert(name.end, format!(", {new}")),
+    fn import_sibling(&self, patch: &mut Patch, old: &str, new: &str, replaces: bool) -> Option<()> {
+        let (view, source) = (patch.focus.view, patch.source());
+        let import = view.import(old).filter(|import| import.members == [old] && patch.focus.lookup(new).is_none())?;
+        let mut words = source.slice(import.span).split(|c: char| !c.is_alphanumeric() && c != '_');
+        let name = source.span_of(words.rfind(|word| *word == old)?);
+        match view.import(new) {
+            Some(sibling) => return (sibling.module == import.module).then_some(()),
+            None if replaces && view.root().occurrences(old).count() == 1 => patch.replace(name, new),
+            None if source.slice(source.line_span(name.start)).trim() == format!("{old},") => {
+                patch.line_below(name.end, &format!("{new},"));
+            }
+            None => patch.insert(name.end, format!(", {new}")),
         }
-        patch.focus.lookup(new).is_none()
+        Some(())
+    }
+
+    fn scaled_sample(&self, factor: Factor) -> String {
+        format!("delay * random.uniform({}, {})", factor.low, factor.high)
     }
 
     fn random_sleep(&self) -> &'static str {

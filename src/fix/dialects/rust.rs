@@ -96,6 +96,10 @@ impl Dialect for Rust {
         self.scale(patch, period, factor);
     }
 
+    fn scaled_sample(&self, factor: Factor) -> String {
+        format!("delay.mul_f64(rand::random_range({:?}..{:?}))", factor.low, factor.high)
+    }
+
     fn random_sleep(&self) -> &'static str {
         "tokio::time::sleep(Duration::from_secs(rand::random_range(0..600))).await;"
     }
