@@ -6,6 +6,10 @@ pub const NESTING: usize = 4096;
 /// tree-sitter's Python scanner aborts the process near 400 open indents.
 pub const INDENT_WIDTHS: usize = 200;
 pub const MACRO_NESTING: usize = 32;
+/// Nodes that are copied when several names share one declared type.
+pub const COPIED_NODES: usize = 1024;
+/// Segments of a Rust `use` path, and bounds of a type parameter. Each is copied for every name that it applies to.
+pub const COPIED_NAMES: usize = 16;
 /// Levels of a YAML, JSON, TOML or HCL file.
 pub const CONFIG_NESTING: usize = 128;
 /// Text that YAML aliases or shell variables may expand to, in one file.

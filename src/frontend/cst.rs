@@ -151,6 +151,10 @@ impl<'a> Syntax<'a> {
         self.tokens().filter(|child| child.stored().named)
     }
 
+    pub fn descendants(self) -> impl Iterator<Item = Self> {
+        (self.id + 1..self.stored().end).map(move |id| Self { cst: self.cst, id })
+    }
+
     pub fn first(self) -> Option<Self> {
         self.children().next()
     }
@@ -169,6 +173,13 @@ impl<'a> Syntax<'a> {
 
     pub fn field(self, name: &'static str) -> Option<Self> {
         self.fields(name).next()
+    }
+
+    /// The type that a declaration gives to all of its `names`, unless a copy for each would take too much room.
+    pub fn shared_type(self, names: &'static str) -> Option<Self> {
+        let copies = self.fields(names).count().saturating_sub(1);
+        self.field("type")
+            .filter(|declared| copies * (declared.stored().end - declared.id) as usize <= limits::COPIED_NODES)
     }
 
     /// The children of a field, such as the arguments in an argument list.

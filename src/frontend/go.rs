@@ -2,24 +2,37 @@
 
 use std::sync::{Arc, LazyLock};
 
+use rustc_hash::FxHashMap;
+
 use super::ParseError;
 use super::cst::{Grammar, Lower, Syntax};
 use crate::language::Language;
-use crate::source::Source;
+use crate::source::{Source, Span};
 use crate::view::{Draft, Facts, Flags, Import, Kind, Slot, View};
 
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_go::LANGUAGE));
 
 pub fn lower(source: &Arc<Source>) -> Result<View, ParseError> {
     let (cst, facts) = GRAMMAR.parse(&source.text)?;
-    let mut go = Go { facts: Facts { structural_interfaces: true, ..facts }, receiver: "" };
+    let mut go = Go { facts: Facts { structural_interfaces: true, ..facts }, ..Go::default() };
     let module = go.container(cst.root(), Kind::Module, Slot::Item);
     Ok(module.pack(source, Language::Go, go.facts))
 }
 
+#[derive(Default)]
 struct Go<'a> {
     facts: Facts,
     receiver: &'a str,
+    /// The labels of the declared function that is being lowered.
+    labels: FxHashMap<&'a str, Label>,
+    /// Where the innermost `for` ends.
+    loop_end: u32,
+}
+
+struct Label {
+    at: u32,
+    /// A `goto` jumps back to it.
+    repeats: bool,
 }
 
 impl<'a> Lower<'a> for Go<'a> {
@@ -90,7 +103,8 @@ impl<'a> Lower<'a> for Go<'a> {
             "expression_switch_statement" | "type_switch_statement" | "select_statement" => self.choice(node),
             "return_statement" => self.container(node, Kind::Return, Slot::Value),
             "break_statement" => node.draft(Kind::Break).named(node.first().map_or("", Syntax::text), node.span()),
-            "continue_statement" | "goto_statement" => node.draft(Kind::Continue),
+            "continue_statement" => node.draft(Kind::Continue),
+            "goto_statement" => self.jump(node),
             "function_declaration" | "func_literal" | "method_elem" => self.function(node),
             "method_declaration" => self.method(node),
             "type_spec" | "type_alias" => self.class(node),
@@ -106,9 +120,33 @@ impl<'a> Lower<'a> for Go<'a> {
 }
 
 impl<'a> Go<'a> {
+    /// From a label that is jumped back to, the rest of the block becomes a loop that ends in a `break`.
     fn statements(&mut self, node: Syntax<'a>) -> Draft<'a> {
-        node.draft(Kind::Block)
-            .with(Slot::Item, self.each(node.child("statement_list").into_iter().flat_map(Syntax::children)))
+        let written = || node.child("statement_list").into_iter().flat_map(Syntax::children);
+        let mut lowered = self.each(written());
+        let repeats = |statement: &Syntax| {
+            statement.kind() == "labeled_statement"
+                && self.labels.get(statement.field_text("label")).is_some_and(|label| label.repeats)
+        };
+        if let Some((index, head)) = written().enumerate().find(|(_, statement)| repeats(statement)) {
+            let span = Span { start: head.span().start, end: node.span().end };
+            let exit = Draft::new(Kind::Break, Span { start: span.end, ..span });
+            let body = Draft::new(Kind::Block, span).with(Slot::Item, lowered.drain(index..).chain(exit));
+            lowered.push(Draft::new(Kind::Loop, span).with(Slot::Body, body));
+        }
+        node.draft(Kind::Block).with(Slot::Item, lowered)
+    }
+
+    /// A `goto` leaves the loop around it if its label comes after that loop, and otherwise goes round again.
+    fn jump(&mut self, node: Syntax<'a>) -> Draft<'a> {
+        let name = node.first().map_or("", Syntax::text);
+        match self.labels.get_mut(name) {
+            Some(label) if label.at < node.span().start.max(self.loop_end) => {
+                label.repeats |= label.at < node.span().start;
+                node.draft(Kind::Continue)
+            }
+            _ => node.draft(Kind::Break).named(name, node.span()),
+        }
     }
 
     fn literal(&mut self, body: Syntax<'a>, whole: Syntax<'a>) -> Draft<'a> {
@@ -147,7 +185,10 @@ impl<'a> Go<'a> {
             ),
             condition => bare.with(Slot::Test, self.each(condition)),
         };
-        self.shaped(node, head, &[(Slot::Body, "body")])
+        let outer_end = std::mem::replace(&mut self.loop_end, node.span().end);
+        let repetition = self.shaped(node, head, &[(Slot::Body, "body")]);
+        self.loop_end = outer_end;
+        repetition
     }
 
     fn choice(&mut self, node: Syntax<'a>) -> Draft<'a> {
@@ -163,6 +204,11 @@ impl<'a> Go<'a> {
     }
 
     fn function(&mut self, node: Syntax<'a>) -> Draft<'a> {
+        if node.kind().ends_with("_declaration") {
+            let labelled = node.descendants().filter(|inner| inner.kind() == "labeled_statement");
+            self.labels =
+                labelled.map(|it| (it.field_text("label"), Label { at: it.span().start, repeats: false })).collect();
+        }
         let parameters = node.inside("parameters").flat_map(|parameter| match binds(parameter) {
             named if !named.is_empty() => named,
             _ => vec![parameter.draft(Kind::Bind)],
@@ -209,7 +255,8 @@ impl<'a> Go<'a> {
 }
 
 fn binds(node: Syntax<'_>) -> Vec<Draft<'_>> {
-    node.fields("name").map(|name| name.leaf(Kind::Bind).with(Slot::Type, node.field("type").map(type_name))).collect()
+    let declared = node.shared_type("name");
+    node.fields("name").map(|name| name.leaf(Kind::Bind).with(Slot::Type, declared.map(type_name))).collect()
 }
 
 fn type_name(node: Syntax<'_>) -> Draft<'_> {

@@ -77,21 +77,24 @@ impl<'a> Lower<'a> for Java {
             }
             "update_expression" => self.inner(node).stepped(if node.has_token("++") { "+" } else { "-" }, node.span()),
             "local_variable_declaration" | "field_declaration" | "constant_declaration" => {
-                let mut all: Vec<_> =
-                    node.fields("declarator").map(|declarator| self.declare(declarator, node)).collect();
+                let (declared, is_private) = (node.shared_type("declarator"), is_private(node));
+                let variable = |declarator| {
+                    self.declare(declarator, bind(declarator, declared).flag_if(is_private, Flags::PRIVATE))
+                };
+                let mut all: Vec<_> = node.fields("declarator").map(variable).collect();
                 if all.len() == 1 {
                     Draft { span: node.span(), ..all.remove(0) }
                 } else {
                     node.draft(Kind::Opaque).with(Slot::Item, all)
                 }
             }
-            "resource" if node.field("name").is_some() => self.declare(node, node),
+            "resource" if node.field("name").is_some() => self.declare(node, parameter(node)),
             "block" | "constructor_body" | "synchronized_statement" => self.container(node, Kind::Block, Slot::Item),
             "if_statement" | "ternary_expression" => self.shaped(node, node.draft(Kind::Branch), BRANCH),
             "while_statement" | "do_statement" | "for_statement" => self.shaped(node, node.draft(Kind::Loop), LOOP),
             "enhanced_for_statement" => self.shaped(
                 node,
-                node.draft(Kind::Loop).with(Slot::Target, bind(node, node)),
+                node.draft(Kind::Loop).with(Slot::Target, parameter(node)),
                 &[(Slot::Source, "value"), (Slot::Body, "body")],
             ),
             "switch_expression" => {
@@ -147,8 +150,8 @@ impl Java {
         call.with(Slot::Arg, self.each(node.inside("arguments"))).with(Slot::Body, anonymous)
     }
 
-    fn declare<'a>(&mut self, declarator: Syntax<'a>, typed: Syntax<'a>) -> Draft<'a> {
-        let declared = declarator.draft(Kind::Assign).with(Slot::Target, bind(declarator, typed));
+    fn declare<'a>(&mut self, declarator: Syntax<'a>, variable: Draft<'a>) -> Draft<'a> {
+        let declared = declarator.draft(Kind::Assign).with(Slot::Target, variable);
         self.shaped(declarator, declared, &[(Slot::Value, "value")])
     }
 
@@ -160,7 +163,7 @@ impl Java {
             "catch_clause" => {
                 let caught = part.first().unwrap_or(part);
                 let types = caught.child("catch_type").into_iter().flat_map(Syntax::children).map(type_name);
-                let arm = part.draft(Kind::Arm).with(Slot::Pattern, types).with(Slot::Target, bind(caught, caught));
+                let arm = part.draft(Kind::Arm).with(Slot::Pattern, types).with(Slot::Target, parameter(caught));
                 attempt.with(Slot::Handler, self.shaped(part, arm, &[(Slot::Body, "body")]))
             }
             _ => attempt,
@@ -213,14 +216,13 @@ fn is_private(node: Syntax) -> bool {
     node.child("modifiers").is_some_and(|modifiers| modifiers.has_token("private"))
 }
 
-fn bind<'a>(named: Syntax<'a>, typed: Syntax<'a>) -> Draft<'a> {
-    let declared = typed.field("type").filter(|declared| declared.text() != "var");
-    let bind = named.field("name").unwrap_or(named).leaf(Kind::Bind);
-    bind.flag_if(is_private(typed), Flags::PRIVATE).with(Slot::Type, declared.map(type_name))
+fn bind<'a>(named: Syntax<'a>, declared: Option<Syntax<'a>>) -> Draft<'a> {
+    let declared = declared.filter(|declared| declared.text() != "var");
+    named.field("name").unwrap_or(named).leaf(Kind::Bind).with(Slot::Type, declared.map(type_name))
 }
 
 fn parameter(node: Syntax<'_>) -> Draft<'_> {
-    bind(node.child("variable_declarator").unwrap_or(node), node)
+    bind(node.child("variable_declarator").unwrap_or(node), node.field("type"))
 }
 
 fn type_name(node: Syntax<'_>) -> Draft<'_> {

@@ -59,7 +59,7 @@ pub fn reject_conflicts(source: &Source) -> Result<(), ParseError> {
     let text = source.text.as_bytes();
     let line_starting = |marker: &'static str, from: usize| {
         let mut hits = memchr::memmem::find_iter(&text[from..], marker).map(|at| at + from);
-        hits.find(|&at| source.column(at as u32) == 1)
+        hits.find(|&at| at == source.span_of(source.body()).start as usize || text[at - 1] == b'\n')
     };
     match line_starting("<<<<<<< ", 0).filter(|&start| line_starting(">>>>>>> ", start).is_some()) {
         Some(start) => Err(ParseError::Conflict(source.line(start as u32))),

@@ -14,16 +14,32 @@ use crate::view::{Draft, Facts, Flags, Import, Kind, Slot, View};
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_python::LANGUAGE));
 
 pub fn lower(source: &Arc<Source>) -> Result<View, ParseError> {
-    let width = |line: &str| {
-        line.bytes().map_while(|b| b" \t\x0c".contains(&b).then_some(if b == b'\t' { 8 } else { 1 })).sum()
-    };
-    if source.text.split(['\n', '\r']).map(width).collect::<FxHashSet<usize>>().len() > limits::INDENT_WIDTHS {
+    if indent_widths(&source.text) > limits::INDENT_WIDTHS {
         return Err(ParseError::TooManyIndents);
     }
     let (cst, facts) = GRAMMAR.parse(&source.text)?;
     let mut python = Python { facts, receiver: "", outer_names: Vec::new(), in_class: false };
     let module = python.container(cst.root(), Kind::Module, Slot::Item);
     Ok(module.pack(source, Language::Python, python.facts))
+}
+
+/// How many widths of indentation there are, measured as the grammar's scanner does: across continued lines too.
+fn indent_widths(text: &str) -> usize {
+    let (mut widths, mut width) = (FxHashSet::default(), Some(0_usize));
+    let mut rest = text.as_bytes();
+    loop {
+        (width, rest) = match (width, rest) {
+            (_, []) => return widths.len(),
+            (Some(_), [b'\\', b'\n', rest @ ..] | [b'\\', b'\r', b'\n', rest @ ..]) => (width, rest),
+            (_, [b'\n', rest @ ..]) | (Some(_), [b'\r' | b'\x0c', rest @ ..]) => (Some(0), rest),
+            (Some(so_far), [b' ', rest @ ..]) => (Some(so_far + 1), rest),
+            (Some(so_far), [b'\t', rest @ ..]) => (Some(so_far + 8), rest),
+            (_, [_, rest @ ..]) => {
+                widths.extend(width);
+                (None, rest)
+            }
+        };
+    }
 }
 
 struct Python<'a> {
@@ -243,10 +259,12 @@ impl<'a> Python<'a> {
             node.inside("parameters").filter_map(|parameter| self.parameter(parameter)).collect();
 
         let outer = (self.receiver, std::mem::take(&mut self.outer_names), std::mem::take(&mut self.in_class));
-        if outer.2 && node.kind() != "lambda" && !decorated_with("staticmethod") && !parameters.is_empty() {
-            if let std::borrow::Cow::Borrowed(name) = parameters.remove(0).name {
-                self.receiver = name;
-            }
+        let is_method = outer.2 && node.kind() != "lambda" && !decorated_with("staticmethod");
+        if is_method
+            && !parameters.is_empty()
+            && let std::borrow::Cow::Borrowed(name) = parameters.remove(0).name
+        {
+            self.receiver = name;
         }
         let body = node.field("body").map(|body| self.lower(body));
         (self.receiver, self.outer_names, self.in_class) = outer;

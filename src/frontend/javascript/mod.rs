@@ -22,7 +22,10 @@ pub fn lower(source: &Arc<Source>) -> Result<View, ParseError> {
     let (grammar, text) = match paths::extension(&source.path).as_str() {
         "js" | "mjs" | "cjs" | "jsx" => (&JAVASCRIPT, whole),
         "tsx" => (&TSX, whole),
-        "vue" | "svelte" => (&TYPESCRIPT, Cow::Owned(component::scripts(&source.text))),
+        "vue" | "svelte" => {
+            let scripts = component::scripts(&source.text);
+            (if scripts.has_jsx { &TSX } else { &TYPESCRIPT }, Cow::Owned(scripts.text))
+        }
         _ => (&TYPESCRIPT, whole),
     };
     let (cst, facts) = grammar.parse(&text)?;

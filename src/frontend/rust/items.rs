@@ -5,6 +5,7 @@ use syn::{Attribute, Generics, ImplItem, Item, TraitItem, UseTree};
 
 use super::{Rust, at, fitted};
 use crate::frontend::InlineTests;
+use crate::limits;
 use crate::source::Span;
 use crate::view::{Draft, Flags, Import, Kind, Slot};
 
@@ -69,6 +70,9 @@ impl<'s> Rust<'s> {
 
     fn import(&mut self, tree: &UseTree, path: &mut Vec<String>, span: Span) {
         let depth = path.len();
+        if depth > limits::COPIED_NAMES {
+            return;
+        }
         let local = match tree {
             UseTree::Path(step) => {
                 path.push(step.ident.to_string());

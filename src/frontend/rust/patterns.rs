@@ -4,6 +4,7 @@ use syn::punctuated::Punctuated;
 use syn::{GenericArgument, Pat, PathArguments, Type, TypeParamBound};
 
 use super::{Rust, at};
+use crate::limits;
 use crate::source::Span;
 use crate::view::{Draft, Kind, Slot};
 
@@ -49,7 +50,7 @@ impl<'s> Rust<'s> {
         }
     }
 
-    fn patterns<'p>(&mut self, node: Draft<'s>, patterns: impl IntoIterator<Item = &'p Pat>) -> Draft<'s> {
+    pub(super) fn patterns<'p>(&mut self, node: Draft<'s>, patterns: impl IntoIterator<Item = &'p Pat>) -> Draft<'s> {
         patterns.into_iter().fold(node, |node, pattern| self.pattern(node, pattern))
     }
 
@@ -81,7 +82,7 @@ impl<'s> Rust<'s> {
             TypeParamBound::Trait(bound) => Some(self.plain_type(&bound.path)),
             _ => None,
         });
-        Draft::new(Kind::Type, Span::default()).with(Slot::Item, traits)
+        Draft::new(Kind::Type, Span::default()).with(Slot::Item, traits.take(limits::COPIED_NAMES))
     }
 
     fn plain_type(&self, path: &syn::Path) -> Draft<'s> {
