@@ -1,0 +1,182 @@
+#!/usr/bin/env python3
+"""Measures jitterlint's speed and memory on the given projects, as ratios taken in one run.
+
+The projects are copied to a scratch folder first. Commands that are compared take turns, so that a change in the
+machine's load hits them alike, and each figure is the median of the rounds after one that warms the cache.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+SCALE = 10
+BASE_FUNCTIONS = 2_000
+BASE_WAITS = 500
+QUIET_FILES = 10_000
+SOURCE_SUFFIXES = {".go", ".java", ".js", ".jsx", ".py", ".rs", ".ts", ".tsx"}
+TIMER_WORDS = r"(?i)\b(sleep|setInterval|setTimeout|schedule\w*|NewTicker|interval)\s*\("
+AST_GREP_RULES = Path(__file__).resolve().with_name("timers.yml")
+
+PLAIN_FUNCTION = "def total_{n}(rows):\n    return sum(row.price * {n} for row in rows)\n\n"
+WAITING_FUNCTION = "def poll_{n}(url):\n    while True:\n        requests.get(url)\n        time.sleep(30)\n\n"
+
+Command = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    mebibytes: float
+
+
+def run(command: Command) -> Cost:
+    """The peak memory of a child is never reported as less than this script's own."""
+    start = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode not in (0, 1):
+        sys.exit(f"exit status {process.returncode} from: {' '.join(map(str, command))}")
+    return Cost(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+
+
+def median(costs: Sequence[Cost]) -> Cost:
+    return Cost(statistics.median(it.seconds for it in costs), statistics.median(it.mebibytes for it in costs))
+
+
+def show(what: str, measured: float, reference: float, unit: str) -> None:
+    digits = 3 if unit == "s" else 0
+    figures = f"{measured:.{digits}f} {unit} / {reference:.{digits}f} {unit}"
+    print(f"{what:<52}{measured / reference:>7.2f}×   {figures}", flush=True)
+
+
+def new_project(folder: Path) -> Path:
+    """A `.git` makes a folder a project of its own, and makes all three tools honour its `.gitignore`."""
+    (folder / ".git").mkdir(parents=True)
+    return folder
+
+
+def source_bytes(project: Path) -> int:
+    return sum(path.lstat().st_size for path in project.rglob("*") if path.suffix in SOURCE_SUFFIXES)
+
+
+def module(functions: int, waits: int) -> str:
+    plain = "".join(PLAIN_FUNCTION.format(n=n) for n in range(functions))
+    return "import time\nimport requests\n\n" + plain + "".join(WAITING_FUNCTION.format(n=n) for n in range(waits))
+
+
+@dataclass(frozen=True)
+class Bench:
+    jitterlint: str
+    ripgrep: str
+    ast_grep: str
+    rounds: int
+    scratch: Path
+
+    @property
+    def corpus(self) -> Path:
+        return self.scratch / "corpus"
+
+    def stage(self, projects: Sequence[Path]) -> None:
+        for number, project in enumerate(projects):
+            copy = new_project(self.corpus / f"{number}-{project.resolve().name}")
+            shutil.copytree(project, copy, symlinks=True, ignore=shutil.ignore_patterns(".git"), dirs_exist_ok=True)
+
+    def lint(self, path: Path) -> Command:
+        return [self.jitterlint, "check", "--format", "concise", path]
+
+    def grep(self, path: Path) -> Command:
+        return [self.ripgrep, "--line-number", TIMER_WORDS, path]
+
+    def compare(self, *commands: Command) -> list[Cost]:
+        rounds = [[run(command) for command in commands] for _ in range(1 + self.rounds)]
+        return [median(costs) for costs in zip(*rounds[1:], strict=True)]
+
+    def full_scan(self) -> None:
+        ast_grep: Command = [self.ast_grep, "scan", "--rule", AST_GREP_RULES, "--json=stream", self.corpus]
+        ours, grep, peer = self.compare(self.lint(self.corpus), self.grep(self.corpus), ast_grep)
+        show("full scan: ast-grep / jitterlint", peer.seconds, ours.seconds, "s")
+        show("full scan: jitterlint / ripgrep", ours.seconds, grep.seconds, "s")
+        show("peak memory: jitterlint / ast-grep", ours.mebibytes, peer.mebibytes, "MiB")
+
+    def files_without_waits(self) -> None:
+        padded = shutil.copytree(self.corpus, self.scratch / "padded", symlinks=True, copy_function=os.link)
+        project, text = min(padded.iterdir()), module(functions=60, waits=0)
+        for number in range(QUIET_FILES):
+            path = project / f"padding_{number // 100}" / f"totals_{number}.py"
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(text)
+        more, plain = self.compare(self.lint(padded), self.lint(self.corpus))
+        show(f"peak memory: {QUIET_FILES:,} more files with no wait", more.mebibytes, plain.mebibytes, "MiB")
+
+    def one_file(self) -> None:
+        project = max(self.corpus.iterdir(), key=source_bytes)
+        audit = subprocess.run([self.jitterlint, "audit", "--format", "json"], cwd=project, stdout=subprocess.PIPE)
+        paths = {project / wait["path"] for wait in json.loads(audit.stdout)["waits"]}
+        by_size = sorted((path.stat().st_size, path) for path in paths if path.suffix in SOURCE_SUFFIXES)
+        if not by_size:
+            sys.exit(f"no source file of {project.name} holds a wait")
+        _, file = by_size[len(by_size) // 2]
+        alone, grep = self.compare(self.lint(file), self.grep(project))
+        show("one file / ripgrep on its project", alone.seconds, grep.seconds, "s")
+        print(f"  the file is {file.relative_to(self.corpus)}")
+
+    def more_projects(self) -> None:
+        copies = self.scratch / "copies"
+        for number in range(SCALE):
+            shutil.copytree(self.corpus, copies / str(number), symlinks=True, copy_function=os.link)
+        many, one = self.compare(self.lint(copies), self.lint(self.corpus))
+        show(f"{SCALE} copies of the projects", many.seconds, one.seconds, "s")
+
+    def larger_file(self, what: str, small: str, large: str) -> None:
+        files = [new_project(self.scratch / f"{size}-{what}") / "app.py" for size in ("large", "small")]
+        for file, text in zip(files, (large, small), strict=True):
+            file.write_text(text)
+        more, fewer = self.compare(*map(self.lint, files))
+        show(f"one file with {SCALE} times the {what}", more.seconds, fewer.seconds, "s")
+
+
+def program(name: str) -> str:
+    if found := shutil.which(name):
+        return os.path.abspath(found)
+    raise argparse.ArgumentTypeError(f"cannot find the program {name}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("projects", nargs="+", type=Path, metavar="PROJECT", help="a project's folder")
+    parser.add_argument("--jitterlint", type=program, default="target/release/jitterlint", metavar="PROGRAM")
+    parser.add_argument("--ripgrep", type=program, default="rg", metavar="PROGRAM")
+    parser.add_argument("--ast-grep", type=program, default="ast-grep", metavar="PROGRAM")
+    parser.add_argument("--rounds", type=int, default=3, help="timed runs of each command (default: 3)")
+    arguments = parser.parse_args()
+    if arguments.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    for project in arguments.projects:
+        if not project.is_dir():
+            parser.error(f"{project} is not a folder")
+
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(arguments.jitterlint, arguments.ripgrep, arguments.ast_grep, arguments.rounds, Path(scratch))
+        bench.stage(arguments.projects)
+        # Memory comes first, while this script is still small.
+        bench.full_scan()
+        bench.files_without_waits()
+        bench.one_file()
+        bench.more_projects()
+        bench.larger_file("functions", module(BASE_FUNCTIONS, 1), module(SCALE * BASE_FUNCTIONS, 1))
+        bench.larger_file("waits", module(0, BASE_WAITS), module(0, SCALE * BASE_WAITS))
+
+
+if __name__ == "__main__":
+    main()
