@@ -10,6 +10,9 @@ mod error;
 mod finding;
 mod fix;
 mod frontend;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
 mod gate;
 mod index;
 mod language;
