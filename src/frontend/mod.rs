@@ -24,6 +24,8 @@ pub enum ParseError {
     Syntax { line: usize, message: String },
     #[error("unresolved merge conflict on line {0}")]
     Conflict(usize),
+    #[error("its lines end in CR alone: save it with LF or CRLF")]
+    BareCarriageReturns,
     #[error("nested or chained more than {} levels deep", limits::NESTING)]
     TooDeep,
     #[error("more than {} different indentation widths", limits::INDENT_WIDTHS)]
@@ -41,6 +43,10 @@ pub enum InlineTests {
 
 pub fn parse(source: &Arc<Source>, language: Language, tests: InlineTests) -> Result<View, ParseError> {
     reject_conflicts(source)?;
+    // The grammars would read one long line, and a comment would swallow the rest without a word.
+    if !source.text.contains('\n') && source.text.trim_end().contains('\r') {
+        return Err(ParseError::BareCarriageReturns);
+    }
     match language {
         Language::Rust => rust::lower(source, tests),
         Language::Python => python::lower(source),

@@ -189,6 +189,13 @@ fn binary_bytes() {
 }
 
 #[test]
+fn lines_that_end_in_cr_alone() {
+    for program in ALL {
+        assert_listed(program.path, program.after("").replace('\n', "\r"), "CR alone");
+    }
+}
+
+#[test]
 fn merge_conflict_markers() {
     for program in ALL {
         let conflict = program.after("<<<<<<< HEAD\n=======\n>>>>>>> topic");
