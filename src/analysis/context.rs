@@ -26,11 +26,10 @@ fn is_browser_page(view: &View) -> bool {
 
 fn is_script(path: &str) -> bool {
     let folders = paths::parent(path).split('/').take_while(|folder| *folder != "java");
-    let in_source = path.split('/').any(|folder| folder == "src");
-    folders
-        .filter(|folder| !in_source || !folder.starts_with("tool"))
-        .chain([paths::stem(path)])
-        .any(|name| WORDS.context.scripts.has(name))
+    let is_command = |name: &str| WORDS.context.commands.ends(name);
+    folders.take_while(|folder| *folder != "src").any(|folder| WORDS.context.scripts.has(folder) || is_command(folder))
+        || path.split('/').any(|folder| WORDS.context.commands.has(folder))
+        || is_command(paths::stem(path))
 }
 
 fn leader_check(at: Node<'_>) -> Option<Node<'_>> {

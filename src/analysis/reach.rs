@@ -82,9 +82,7 @@ pub(super) fn is_inert(call: Node) -> bool {
         .map_or_else(|| call.callee().and_then(Node::declaration).is_some(), |receiver| receiver.is(Kind::This));
     call.has(Flags::MACRO)
         || call.slot() == Slot::Decorator
-        || WORDS.reach.inert.has(name)
-            && !WORDS.reach.verbs.starts(name)
-            && (!is_own || WORDS.reach.loggers.starts(name))
+        || WORDS.reach.inert.has(name) && (!is_own || WORDS.reach.loggers.starts(name))
         || chain()
             .take(limits::NEIGHBOUR_STATEMENTS)
             .any(|part| WORDS.reach.loggers.ends(part.callee().unwrap_or(part).name()))
@@ -182,6 +180,16 @@ impl<'p> Analyser<'p> {
         Reached { remote: reached.remote.clone().or(likely.filter(|_| reached.unknown.is_some())), ..reached }
     }
 
+    /// Whether a call's function argument is a handler or timer of its own, not part of the work.
+    fn defers(&self, call: Node<'p>) -> bool {
+        let listens =
+            WORDS.role.listens.has(call.callee_name()) && call.arg(0).is_some_and(|event| event.is(Kind::Text));
+        listens
+            || self
+                .modelled_site(call)
+                .is_some_and(|site| site.work.is_some() && site.delay.and_then(Node::number) != Some(0.0))
+    }
+
     /// The arguments that callers pass for a parameter, and whether those are all.
     fn passed(&self, parameter: Node<'p>) -> (Vec<Node<'p>>, bool) {
         let Some((whole, function)) = parameter.as_parameter().and_then(|whole| Some((whole, whole.parent()?))) else {
@@ -214,8 +222,13 @@ impl<'p> Search<'_, 'p> {
                 && !node.name().is_empty()
                 && node.parent().is_some_and(|block| block.is(Kind::Block))
         };
-        for call in
-            region.subtree_except(|node| except.contains(&node) || is_dormant(node)).filter(|node| node.is(Kind::Call))
+        let analyser = self.analyser;
+        let is_for_later = |node: Node<'p>| {
+            node.fills(Slot::Arg, Kind::Call).is_some_and(|call| node.is(Kind::Function) && analyser.defers(call))
+        };
+        for call in region
+            .subtree_except(|node| except.contains(&node) || is_dormant(node) || is_for_later(node))
+            .filter(|node| node.is(Kind::Call))
         {
             let is_settled = self.reached.remote.is_some();
             if self.reached.connects.is_some() || is_settled && via.len() > CONNECT_DEPTH {
@@ -234,7 +247,11 @@ impl<'p> Search<'_, 'p> {
             if !is_inert(call) && self.analyser.modelled_site(call).is_none_or(|site| !site.sleeps()) {
                 self.visit(call, via);
             }
-            for argument in call.args().map(|arg| arg.of_kind(Kind::Pair).and_then(Node::value).unwrap_or(arg)) {
+            for argument in call
+                .args()
+                .filter(|_| !analyser.defers(call))
+                .map(|arg| arg.of_kind(Kind::Pair).and_then(Node::value).unwrap_or(arg))
+            {
                 if WORDS.code.spawns.has(call.callee_name()) && !argument.is(Kind::Function) && self.is_task(argument) {
                     self.run(argument, via);
                 } else if self.may_be_function(argument) {
@@ -376,13 +393,10 @@ impl<'p> Search<'_, 'p> {
     fn declared(&mut self, function: Node<'p>, call: Node<'p>, via: &[Node<'p>]) {
         let class = function.parent().map_or("", Node::name);
         let is_abstract = function.get(Slot::Body).is_none();
-        // An interface that is named for a remote thing needs no search for its implementations.
         let guess = by_names(function.name(), &[class]);
-        if is_abstract && guess >= Touch::Remote && !WORDS.reach.accessors.starts(function.name()) {
-            return self.record((guess, true), call, via);
-        }
+
         if guess >= Touch::Remote
-            && via.len() <= 1
+            && (via.len() <= 1 || is_abstract && via.len() <= GUESS_DEPTH)
             && call.receiver().is_some_and(|receiver| !receiver.is(Kind::This))
             && !WORDS.reach.accessors.starts(function.name())
         {
@@ -452,7 +466,9 @@ impl<'p> Search<'_, 'p> {
         let is_aimed = is_guess
             && matches!(touch, Touch::Unknown | Touch::Stream)
             && (takes_an_address(call) || WORDS.reach.addresses.ends(call.callee_name()));
-        let touch = if is_aimed { Touch::Remote } else { touch };
+        let borrows =
+            touch == Touch::Connect && call.receiver().is_some_and(|receiver| WORDS.reach.pools.ends(receiver.name()));
+        let touch = if is_aimed || borrows { Touch::Remote } else { touch };
         let is_loopback = touch >= Touch::Stream && via.iter().chain([&call]).any(|&step| aims_at_loopback(step));
         let (reached, trail) = (&mut self.reached, || Trail { call, via: via.to_vec(), is_guess });
         let is_far_fetched = is_guess && touch >= Touch::Stream && via.len() > GUESS_DEPTH;

@@ -275,6 +275,11 @@ fn reach_answer<'p>(wait: &Wait, site: &Site<'p>, cycle: &Cycle<'p>, reached: &R
             Role::Retry if WORDS.reach.remote_errors.is_in_any(logged_beside(site.at)) => {
                 remote(call, "its log message speaks of a remote call")
             }
+            Role::Retry
+                if site.at.enclosing(Kind::Class).is_some_and(|class| WORDS.reach.clients.ends(class.name())) =>
+            {
+                remote(call, "called by a client, going by its name")
+            }
             Role::Retry if wait.delay.value == Delay::Growing => {
                 remote(call, "a backoff is taken to guard a remote call")
             }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{Index, Query, Shape, Thing, modules};
-use crate::limits;
 use crate::models::{last_segment, split};
 use crate::view::{Flags, Kind, Node, Slot};
+use crate::{limits, paths};
 
 #[derive(Debug, Default)]
 pub struct Callers<'p> {
@@ -63,7 +63,7 @@ impl<'p> Index<'p> {
                         && import.members.last().is_some_and(|member| member == name || member == "default")
                 };
                 let aliases = view.facts.imports.iter().filter(is_alias).map(|import| import.local.as_str());
-                let stem = crate::paths::stem(function.path());
+                let stem = paths::stem(function.path());
                 let aliases =
                     aliases.filter(|alias| view.import(alias).is_some_and(|import| import.module.contains(stem)));
                 for name in std::iter::once(name).chain(aliases) {
@@ -100,7 +100,21 @@ impl<'p> Index<'p> {
                 }
                 few => few,
             },
-            None => self.search_near(path, &query),
+            None => match self.search_near(path, &query) {
+                // A common name such as `New` is only this function where its module is named too.
+                many if many.len() > limits::IMPLEMENTATION_FILES => {
+                    let (folder, modules) =
+                        (paths::parent(path), [paths::stem(path), paths::file_name(paths::parent(path))]);
+                    let naming = self
+                        .search(&query.with(modules.map(|module| module.rsplit(['-', '.']).next().unwrap_or(module))));
+                    many.into_iter()
+                        .filter(|other| {
+                            paths::parent(other) == folder || naming.contains(other) || is_distinctive(name)
+                        })
+                        .collect()
+                }
+                few => few,
+            },
         };
         // A base class calls the methods that its subclasses override.
         for base in class_of(function).map(|class| self.resolver().bases(class)).unwrap_or_default() {

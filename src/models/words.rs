@@ -212,6 +212,7 @@ pub struct RoleWords {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ReachWords {
+    pub pools: WordList,
     pub inspects: WordList,
     pub addresses: WordList,
     pub plumbing: WordList,
@@ -235,6 +236,7 @@ pub struct ReachWords {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ContextWords {
+    pub commands: WordList,
     pub browser_globals: Vec<String>,
     pub payments: WordList,
     pub browser_packages: WordList,

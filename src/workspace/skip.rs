@@ -75,14 +75,10 @@ fn folder(path: &str) -> Option<SkipReason> {
             SkipReason::Generated
         }
         (_, [.., "example" | "examples" | "samples"]) | ("sample" | "demo" | "demos", _) => SkipReason::Example,
-        _ if words.iter().any(|word| matches!(*word, "test" | "tests" | "e2e")) => SkipReason::Test,
+        _ if words.iter().any(|word| matches!(*word, "test" | "tests" | "testing" | "e2e")) => SkipReason::Test,
         _ if path == "t" || path.ends_with("features/steps") => SkipReason::Test,
         (_, [.., "benchmark" | "benchmarks" | "fixtures" | "mocks"])
-        | (
-            "testing" | "testdata" | "testutil" | "testutils" | "testhelpers" | "testsuite" | "testkit"
-            | "testfixtures",
-            _,
-        )
+        | ("testdata" | "testutil" | "testutils" | "testhelpers" | "testsuite" | "testkit" | "testfixtures", _)
         | ("integrationtest" | "androidtest" | "cypress" | "bench" | "benches" | "spec" | "fuzz" | "jmh", _) => {
             SkipReason::Test
         }

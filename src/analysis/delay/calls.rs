@@ -200,7 +200,9 @@ impl<'p> Tracer<'_, 'p> {
         }
         let is_accessor = operands.len() <= 1
             && receiver.is_some()
-            && (WORDS.delay.lengths.is_in(name) && WORDS.delay.getters.starts(name)
+            && (WORDS.delay.lengths.is_in(name)
+                && !WORDS.delay.strategy_calls.is_in(name)
+                && !WORDS.delay.strategies.ends(name)
                 || WORDS.delay.expiry.is_in(name)
                 || WORDS.delay.server.is_in(name));
         if is_accessor {

@@ -171,7 +171,14 @@ pub fn arm_of(at: Node<'_>) -> Option<Node<'_>> {
 
 /// `inherited` is a failure seen in the helper that waits.
 pub fn cycle<'p>(repetition: Node<'p>, at: Node<'p>, site: &Site<'p>, inherited: Option<Node<'p>>) -> Cycle<'p> {
-    let (shape, exits, test) = (shape(repetition, site, at), exits(repetition), repetition.get(Slot::Test));
+    let (shape, mut exits, test) = (shape(repetition, site, at), exits(repetition), repetition.get(Slot::Test));
+    // To leave because the wait was cut short is to be told to stop.
+    let ends_with_the_wait = |exit: &&mut Exit| {
+        exit.guard.is_some_and(|guard| guard.contains(at))
+            || site.kind == WaitKind::Timeout
+                && exit.node.earlier_siblings().take(2).any(|earlier| earlier.contains(at))
+    };
+    exits.iter_mut().filter(ends_with_the_wait).for_each(|exit| exit.sense = Sense::Stop);
     let exit_on = |sense| exits.iter().find(|exit| exit.sense == sense);
     let is_ticker = site.kind == WaitKind::Ticker;
     let failed = inherited
@@ -222,6 +229,25 @@ pub fn cycle<'p>(repetition: Node<'p>, at: Node<'p>, site: &Site<'p>, inherited:
         && exit_on(Sense::Success).is_none();
     let redials = site.is_named(&WORDS.role.reconnect) || WORDS.role.reconnect.is_in_any(super::logged_beside(at));
 
+    // A constant wait ahead of even the first try is no reaction to a failure.
+    let varies = site.delay.is_some_and(|delay| {
+        delay
+            .own_nodes()
+            .filter_map(Node::declaration)
+            .any(|variable| variable.writes().any(|write| repetition.contains(write)))
+    });
+    let says_retry = WORDS.role.retry.is_in_any(super::logged_beside(at))
+        || site.is_named(&WORDS.role.retry) && varies
+        || WORDS.role.retry.is_in_any(head());
+    let dials = || work_around(repetition, at, true).names().any(|name| WORDS.role.connects.is_in(name));
+    let only_delays_the_attempt = succeeds.is_some_and(|success| at.precedes(success))
+        && guards(at, repetition).next().is_none()
+        && !varies
+        && !site.is_named(&WORDS.role.retry)
+        && !dials()
+        && at.same_file(site.at)
+        && at.owner() == site.at.owner();
+
     match (shape, failed) {
         (Shape::Endless, None) if redials && !awaits_by_name && !is_ticker => retry(repetition),
         (_, None) if !is_ticker && let Some(event) = awaited_event(repetition, at) => {
@@ -243,11 +269,21 @@ pub fn cycle<'p>(repetition: Node<'p>, at: Node<'p>, site: &Site<'p>, inherited:
         }
         (_, Some(failure)) => retry(failure),
         (Shape::While(Sense::Failure), _) if !awaits_by_name => retry(test.unwrap_or(repetition)),
+        (Shape::Endless | Shape::Counted, _)
+            if !awaits_by_name
+                && says_retry
+                && let Some(condition) = on_result.or(awaited.filter(|_| varies)) =>
+        {
+            retry(condition)
+        }
         _ if let Some(condition) = awaited.filter(|&condition| {
             shape != Shape::Endless || tests_a_result(condition, repetition) || awaits_by_name
         }) =>
         {
             other(Purpose::Polling, condition, "ends when this holds")
+        }
+        _ if let Some(success) = succeeds.filter(|_| only_delays_the_attempt) => {
+            other(Purpose::Polling, success, "ends when this holds")
         }
         _ if let Some(success) = succeeds.filter(|_| !after_success && !awaits_by_name) => retry(success),
         _ if WORDS.role.paging.is_in_any(exits.iter().filter_map(|exit| exit.guard).flat_map(Node::identifiers)) => {
@@ -279,7 +315,7 @@ pub fn cycle<'p>(repetition: Node<'p>, at: Node<'p>, site: &Site<'p>, inherited:
         ),
         (Shape::Endless, _) => match on_result.or(succeeds).or(exit_on(Sense::Limit)
             .and_then(|exit| exit.guard)
-            .filter(|_| exit_on(Sense::Other).is_some() || awaits_by_name))
+            .filter(|limit| !WORDS.role.attempts.is_in_any(limit.identifiers()) || awaits_by_name))
         {
             Some(condition) => other(Purpose::Polling, condition, "ends when this holds"),
             None => periodic(repetition, at),
