@@ -1,5 +1,6 @@
 //! Decides which files are worth parsing. Its words come from the models and the project's own wrappers.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
@@ -21,8 +22,8 @@ pub(super) type PassedOver<'p> = FxHashMap<&'p str, Result<(), ReadError>>;
 /// Parsing this many files costs less than searching the whole project for wrappers.
 const FEW_FILES: usize = 24;
 
-/// A name that is called, or imported under another name.
-const CALLED: &str = r"\s*(?:[(<]|::<|as\s|:\s*\w+\s*[,}])";
+/// A name that is called with an argument, or imported under another name.
+const CALLED: &str = r"(?:\s*\(\s*[^)\s]|<|::<|\s+as\s|:\s*\w+\s*[,}])";
 
 struct Filter<'m> {
     /// The names that count in any file.
@@ -32,9 +33,9 @@ struct Filter<'m> {
     gated: Vec<Entry<'m>>,
 }
 
-fn any_of<'w>(words: impl Iterator<Item = &'w str>, before: &str, after: &str) -> Regex {
+fn any_of<'w>(words: impl Iterator<Item = &'w str>, after: &str) -> Regex {
     let choices: Vec<_> = words.collect::<BTreeSet<_>>().into_iter().map(regex::escape).collect();
-    RegexBuilder::new(&format!("{before}(?:{}){after}", choices.join("|")))
+    RegexBuilder::new(&format!("(?:{}){after}", choices.join("|")))
         .unicode(false)
         .build()
         .expect("the words are escaped")
@@ -43,13 +44,15 @@ fn any_of<'w>(words: impl Iterator<Item = &'w str>, before: &str, after: &str) -
 impl<'m> Filter<'m> {
     fn new(model: &'m Model) -> Self {
         let (open, gated): (Vec<_>, Vec<_>) = model.entries().partition(|entry| entry.needs().is_empty());
-        let always = any_of(open.into_iter().flat_map(Entry::names), "", CALLED);
-        Self { always, gate: any_of(gated.iter().flat_map(|entry| entry.needs()).map(String::as_str), "", ""), gated }
+        let always = any_of(open.into_iter().flat_map(Entry::names), CALLED);
+        Self { always, gate: any_of(gated.iter().flat_map(|entry| entry.needs()).map(String::as_str), ""), gated }
     }
 
     fn passes(&self, text: &str) -> bool {
         let is_used = |entry: &Entry| entry.applies_to(text) && entry.names().any(|name| Shape::Use.occurs(text, name));
-        self.always.is_match(text.as_bytes())
+        let starts_a_word =
+            |at: usize| at == 0 || !text.as_bytes()[at - 1].is_ascii_alphanumeric() && text.as_bytes()[at - 1] != b'_';
+        self.always.find_iter(text.as_bytes()).any(|found| starts_a_word(found.start()))
             || self.gate.is_match(text.as_bytes()) && self.gated.iter().any(is_used)
             || memchr::memmem::find(text.as_bytes(), DIRECTIVE_MARK.as_bytes()).is_some()
     }
@@ -71,16 +74,20 @@ impl<'p> Analyser<'p> {
             let source = files.read_code(path)?;
             let text = frontend::live_text(&source.text, language, files.inline_tests());
             self.index.remember(path, text);
-            Ok(filters[language as usize].get_or_init(|| Filter::new(files.settings.models.of(language))).passes(text))
+            let filter = filters[language as usize].get_or_init(|| Filter::new(files.settings.models.of(language)));
+            Ok(filter.passes(text).then_some(text.len()))
         });
 
-        let (mut passed_over, mut admitted) = (PassedOver::default(), Vec::new());
+        let (mut passed_over, mut sized) = (PassedOver::default(), Vec::new());
         for (&(path, language), verdict) in sources.iter().zip(verdicts) {
             match verdict {
-                Ok(true) => admitted.push((path, language)),
+                Ok(Some(size)) => sized.push((Reverse(size), path, language)),
                 other => drop(passed_over.insert(path, other.map(drop))),
             }
         }
+        // Largest first, so that no thread is left with a long parse at the end.
+        sized.sort_unstable();
+        let mut admitted: Vec<_> = sized.into_iter().map(|(_, path, language)| (path, language)).collect();
         while !admitted.is_empty() {
             let users = parallel::map(files.settings.threads, &admitted, |&(path, language)| {
                 // The panic comes again, and is reported, when the file itself is checked.
@@ -97,7 +104,7 @@ impl<'p> Analyser<'p> {
         let functions = view.root().subtree().filter(|node| node.is(Kind::Function) && self.index.is_exported(*node));
         let mut queries = Vec::new();
         for wrapper in functions.filter(|&function| self.is_wrapper(function)) {
-            queries.push(Query::new(language, wrapper.label(), Shape::Use));
+            queries.push(self.index.users_query(wrapper, Shape::Use));
             // A default export may be imported under any name.
             if view.root().declarations("default").next().is_some() {
                 let module = Some(paths::stem(path))

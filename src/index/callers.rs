@@ -82,16 +82,20 @@ impl<'p> Index<'p> {
         !call_name(function).is_empty() && !is_local && !function.has(Flags::PRIVATE)
     }
 
+    /// The search for the files that can see a function and hold its name.
+    pub fn users_query(&self, function: Node<'p>, shape: Shape) -> Query {
+        let language = function.view.language;
+        modules::of(language).visible_from(function.path(), Query::new(language, call_name(function), shape))
+    }
+
     fn calling_files(&self, function: Node<'p>) -> Vec<&'p str> {
         let name = call_name(function);
         if !self.is_exported(function) {
             return Vec::new();
         }
-        let (language, path) = (function.view.language, function.path());
-        let query = modules::of(language).visible_from(
-            path,
-            Query::new(language, name, if function.has(Flags::CONSTRUCTS) { Shape::Use } else { Shape::Mention }),
-        );
+        let path = function.path();
+        let query =
+            self.users_query(function, if function.has(Flags::CONSTRUCTS) { Shape::Use } else { Shape::Mention });
         let mut files = match class_of(function).filter(|_| !function.has(Flags::CONSTRUCTS)) {
             Some(class) if !is_distinctive(name) => self.search_near(path, &query.with(own_family(class))),
             Some(class) => match self.search_near(path, &query) {

@@ -149,10 +149,6 @@ pub fn by_text(path: &str, text: &str, settings: &Settings) -> Option<SkipReason
     }
     // A copy of a library is served as an asset and keeps its licence banner.
     let is_asset = path.split('/').any(|folder| matches!(folder, "static" | "assets" | "public" | "webapp" | "www"));
-    (is_asset
-        && (header.starts_with("/*!")
-            || path.contains("jquery")
-            || header.contains("license")
-            || header.contains("(c)")))
-    .then_some(SkipReason::Vendored)
+    let has_banner = header.starts_with("/*!") || header.contains("license") || header.contains("(c)");
+    (is_asset && has_banner || paths::file_name(path).starts_with("jquery")).then_some(SkipReason::Vendored)
 }
