@@ -33,8 +33,10 @@ fn is_script(path: &str) -> bool {
 }
 
 fn leader_check(at: Node<'_>) -> Option<Node<'_>> {
-    let is_check =
-        |node: &Node| matches!(node.kind(), Kind::Name | Kind::Field) && WORDS.context.leaders.is_in(node.name());
+    let is_check = |node: &Node| {
+        matches!(node.kind(), Kind::Name | Kind::Field)
+            && (WORDS.context.leaders.is_in(node.name()) || WORDS.context.lock_attempts.has(node.name()))
+    };
     let around = guards(at, at.view.root()).map(|guard| guard.node).filter(|test| !test.is(Kind::Arm));
     let repeated = at.enclosing(Kind::Loop).into_iter().flat_map(|repetition| {
         repetition.get(Slot::Test).into_iter().chain(

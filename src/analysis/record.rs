@@ -1,13 +1,13 @@
 //! Puts the three answers for a sleep or timer together.
 
 use super::delay::{Traced, Value};
-use super::reach::Reached;
+use super::reach::{self, Reached};
 use super::role::{Cycle, Work, logged_beside};
 use super::{Analyser, Site, Usage};
 use crate::limits;
 use crate::models::{Unit, WORDS, WaitKind};
 use crate::view::{Kind, Node, Slot};
-use crate::wait::{Answer, Delay, Mitigation, Purpose, Reach, Role, Wait};
+use crate::wait::{Answer, Delay, Purpose, Reach, Role, Wait};
 
 /// A wait's record, with what a fix needs to know of the code.
 pub struct Analysed<'p> {
@@ -61,18 +61,6 @@ pub(super) fn scope_name(node: Node) -> String {
     outer.into_iter().rev().collect::<Vec<_>>().join(".")
 }
 
-/// The names and messages that describe a failure: its exception type, its test, and what is logged beside the wait.
-fn failure_words<'p>(cycle: &Cycle<'p>) -> Vec<&'p str> {
-    let Some(failure) = cycle.failure else { return Vec::new() };
-    let tested = if failure.is(Kind::Arm) { failure.all(Slot::Pattern).collect() } else { vec![failure] };
-    tested
-        .into_iter()
-        .filter(|node| node.size() < limits::FLOW_STEPS && !node.is(Kind::Function))
-        .flat_map(Node::own_nodes)
-        .map(Node::name)
-        .collect()
-}
-
 impl<'p> Analyser<'p> {
     pub(super) fn timed_wait(&self, site: &Site<'p>) -> Option<Analysed<'p>> {
         let (cycle, traced) = self.cycle_and_delay(site)?;
@@ -84,10 +72,10 @@ impl<'p> Analyser<'p> {
         if self.audits() || wait.delay.value.aligns() || is_risky_anyway {
             let reached = self.reach_of(&cycle);
             refine_role(&mut wait, site, &cycle, &reached, &traced);
-            wait.reach = reach_answer(&wait, site, &cycle, &reached);
+            wait.reach = reach::verdict(&wait, site, &cycle, &reached);
             wait.mitigation = self
                 .mitigation(&wait, site.at, traced.value.range)
-                .or_else(|| open_connection(&wait, site, &cycle, &reached));
+                .or_else(|| reach::open_connection(&wait, site, &cycle, &reached));
             if wait.role.value == Role::Retry {
                 wait.unbounded = self.unbounded(&cycle, &reached);
                 wait.repeated = self.repeated(&cycle);
@@ -122,32 +110,23 @@ impl<'p> Analyser<'p> {
                 ));
             }
             // Each renewal sets the next timer, by a way that may not be visible.
+            let sets_the_next = || {
+                cycle
+                    .work
+                    .tasks
+                    .iter()
+                    .flat_map(|&task| self.index.runnables(task))
+                    .any(|body| self.sites_in(body).next().is_some())
+            };
             if site.kind == WaitKind::Timer
                 && renews_credential(site, &cycle.work, false)
+                && !sets_the_next()
                 && trace().value.expiry.is_some()
             {
                 return Some((Cycle { role: Answer::new(Role::Periodic, None), ..cycle }, trace()));
             }
         }
         self.audits().then(|| (cycle, trace()))
-    }
-
-    /// The call that failed decides, where it is known; the rest of the loop may touch other things.
-    fn reach_of(&self, cycle: &Cycle<'p>) -> Reached<'p> {
-        let attempt = cycle
-            .failure
-            .filter(|failure| cycle.repetition.is_some_and(|repetition| repetition != *failure))
-            .map(attempt)
-            .map(|attempt| self.reach(&attempt));
-        let is_decided = |reached: &Reached| {
-            reached.connects.is_some()
-                || reached.remote.is_none()
-                    && reached.stream.is_none()
-                    && reached.local.is_some()
-                    && reached.unknown.is_none()
-                    && reached.callback.is_none()
-        };
-        attempt.filter(is_decided).unwrap_or_else(|| self.reach(&cycle.work))
     }
 
     /// The callers of a helper that waits on their behalf.
@@ -170,28 +149,6 @@ impl<'p> Analyser<'p> {
             .map(|call| call.says(format!("uses `{}`", helper.label())))
             .collect()
     }
-}
-
-/// The code whose failure a test or handler is about.
-fn attempt(failure: Node<'_>) -> Work<'_> {
-    let handler =
-        failure.ancestors().take_while(|outer| !outer.is(Kind::Loop)).find(|outer| outer.slot() == Slot::Handler);
-    let guarded = handler
-        .unwrap_or(failure)
-        .ancestors()
-        .find(|outer| matches!(outer.kind(), Kind::Try | Kind::Match | Kind::Branch | Kind::Loop));
-    let tested: Vec<_> = match guarded {
-        Some(attempt) if attempt.is(Kind::Try) => {
-            return Work::of(attempt.all(Slot::Init).chain(attempt.all(Slot::Body)));
-        }
-        Some(choice) => choice.all(Slot::Test).collect(),
-        None => Vec::new(),
-    };
-    let variables = tested.iter().flat_map(|test| test.own_nodes()).filter_map(Node::declaration);
-    let sources: Vec<_> = variables
-        .filter_map(|variable| variable.writes().filter(|write| write.precedes(failure)).last()?.assigned())
-        .collect();
-    Work::of(tested.into_iter().chain(sources))
 }
 
 fn renews_credential(site: &Site, work: &Work, expires: bool) -> bool {
@@ -242,84 +199,4 @@ fn refine_role<'p>(wait: &mut Wait, site: &Site<'p>, cycle: &Cycle<'p>, reached:
         }
         role => role,
     };
-}
-
-fn reach_answer<'p>(wait: &Wait, site: &Site<'p>, cycle: &Cycle<'p>, reached: &Reached<'p>) -> Answer<Reach> {
-    let (role, words) = (wait.role.value, failure_words(cycle));
-    let remote = |node: Node, text: &str| Answer::new(Reach::Remote, [node.says(text)]);
-    let undecided = reached.callback.or(reached.unknown);
-    let failure = cycle.failure.unwrap_or(site.at);
-    let fails_locally = WORDS.reach.local_errors.is_in_any(words.iter().copied());
-    match (
-        reached.connects.as_ref().filter(|_| role == Role::Reconnect),
-        reached.remote.as_ref().or(reached.stream.as_ref()),
-    ) {
-        _ if fails_locally && !WORDS.reach.remote_errors.is_in_any(words.iter().copied()) => {
-            Answer::new(Reach::Local, [failure.says("the failure is a local one")])
-        }
-        (Some(trail), _) => Answer::new(Reach::Remote, trail.evidence("opens the connection again")),
-        (_, Some(trail)) => Answer::new(Reach::Remote, trail.evidence("reaches another machine")),
-        _ if role == Role::Reconnect && (undecided.is_some() || reached.local.is_none()) => {
-            remote(site.call, "named as a reconnect")
-        }
-        _ if let Some(call) = reached.callback.filter(|_| role.follows_failure()) => {
-            remote(call, "runs whatever its callers pass")
-        }
-        _ if role == Role::Retry
-            && (undecided.is_some() || reached.local.is_none())
-            && words.iter().any(|word| WORDS.reach.remote_errors.is_in(word) || WORDS.reach.clients.is_in(word)) =>
-        {
-            remote(failure, "the failure is a remote one")
-        }
-        _ if let Some(call) = undecided => match role {
-            Role::Retry if WORDS.reach.remote_errors.is_in_any(logged_beside(site.at)) => {
-                remote(call, "its log message speaks of a remote call")
-            }
-            Role::Retry
-                if site.at.enclosing(Kind::Class).is_some_and(|class| WORDS.reach.clients.ends(class.name())) =>
-            {
-                remote(call, "called by a client, going by its name")
-            }
-            Role::Retry if wait.delay.value == Delay::Growing => {
-                remote(call, "a backoff is taken to guard a remote call")
-            }
-            Role::TokenRefresh => remote(call, "renews a credential"),
-            Role::Periodic if WORDS.reach.plainly_remote.is_in_any(site.names().chain(cycle.work.names())) => {
-                remote(call, "remote, going by its name")
-            }
-            _ => Answer::new(Reach::Unknown, [call.says("this could not be followed")]),
-        },
-        _ if cycle.work.regions.is_empty() && cycle.work.tasks.is_empty() => Answer::new(Reach::Unknown, None),
-        _ => Answer::new(Reach::Local, reached.local.map(|call| call.says("stays on this machine"))),
-    }
-}
-
-fn open_connection<'p>(
-    wait: &Wait,
-    site: &Site<'p>,
-    cycle: &Cycle<'p>,
-    reached: &Reached<'p>,
-) -> Option<Answer<Mitigation>> {
-    let mentioned = || {
-        cycle
-            .work
-            .regions
-            .iter()
-            .chain(&cycle.work.tasks)
-            .flat_map(|region| region.subtree().take(limits::NEIGHBOUR_NODES))
-    };
-    let pings = || {
-        mentioned().chain(reached.stream.as_ref().and_then(|trail| trail.call.callee())).any(|node| {
-            WORDS.reach.pings.is_in(node.name())
-                && !node.name().contains(' ')
-                && !WORDS.delay.lengths.is_in(node.name())
-        })
-    };
-    let only_pings = reached.remote.is_none()
-        && (reached.stream.is_some() || !WORDS.reach.plainly_remote.is_in_any(cycle.work.names()))
-        && pings();
-    let only_streams =
-        reached.remote.is_none() && reached.stream.is_some() && !site.is_named(&WORDS.reach.plainly_remote);
-    (wait.role.value == Role::Periodic && (only_pings || only_streams))
-        .then(|| Answer::new(Mitigation::OpenConnection, None))
 }

@@ -212,6 +212,14 @@ pub struct RoleWords {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ReachWords {
+    pub network_errors: WordList,
+    pub sends: WordList,
+    pub values: WordList,
+    pub builds: WordList,
+    pub inbound: WordList,
+    pub embedded_engines: WordList,
+    pub embedded: WordList,
+    pub stores: WordList,
     pub pools: WordList,
     pub inspects: WordList,
     pub addresses: WordList,
@@ -236,6 +244,7 @@ pub struct ReachWords {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ContextWords {
+    pub lock_attempts: WordList,
     pub commands: WordList,
     pub browser_globals: Vec<String>,
     pub payments: WordList,

@@ -62,7 +62,7 @@ impl<'p> Tracer<'_, 'p> {
             Some(value)
                 if value.range.is_none()
                     && value.draw.is_none()
-                    && value.growth.is_none()
+                    && (value.growth.is_none() || call.arg(0).is_none())
                     && (looks_up_setting(call) || WORDS.delay.expiry.is_in(name) && call.arg(0).is_none()) =>
             {
                 Value { origin: Some(call), is_duration: value.is_duration, ..opaque(call) }

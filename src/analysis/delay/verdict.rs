@@ -100,8 +100,12 @@ impl<'p> Analyser<'p> {
         };
         statements.filter(|statement| statement.is(Kind::Assign)).find(|statement| {
             let Some(variable) = statement.get(Slot::Target).and_then(Node::declaration) else { return false };
-            let sounds_like_jitter =
-                WORDS.delay.random.is_in(variable.name()) || WORDS.delay.lengths.is_in(variable.name());
+            let is_made_of_the_delay = site
+                .delay
+                .is_some_and(|delay| delay.identifiers().any(|name| statement.occurrences(name).next().is_some()));
+            let sounds_like_jitter = WORDS.delay.random.is_in(variable.name())
+                || WORDS.delay.lengths.is_in(variable.name())
+                || is_made_of_the_delay;
             sounds_like_jitter
                 && !variable.owner().is(Kind::Module)
                 && variable.reads().all(is_logged)

@@ -123,10 +123,12 @@ pub fn sense(test: Node) -> Sense {
     let is_own_flag = || {
         !test.own_nodes().any(|node| {
             node.is(Kind::Name)
-                && node
-                    .declaration()
-                    .and_then(Node::assigned)
-                    .is_some_and(|source| source.is(Kind::Call) && source.enclosing(Kind::Loop).is_some())
+                && node.declaration().is_some_and(|variable| {
+                    variable
+                        .writes()
+                        .filter_map(Node::assigned)
+                        .any(|source| source.is(Kind::Call) && source.enclosing(Kind::Loop).is_some())
+                })
         })
     };
     decided.unwrap_or_else(|| match () {

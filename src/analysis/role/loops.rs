@@ -303,7 +303,8 @@ pub fn cycle<'p>(repetition: Node<'p>, at: Node<'p>, site: &Site<'p>, inherited:
         {
             retry(test)
         }
-        (Shape::While(Sense::Other | Sense::Success), _)
+        (Shape::While(Sense::Success), _) if !awaits_by_name => periodic(repetition, at),
+        (Shape::While(Sense::Other), _)
             if !awaits_by_name && test.is_some_and(|test| is_plain_flag(test, repetition)) =>
         {
             periodic(repetition, at)

@@ -104,6 +104,7 @@ impl<'p> Analyser<'p> {
         let found = self
             .recursion(site, at, failure)
             .or_else(|| Self::second_attempt(at, failure?))
+            .or_else(|| Self::jump_back(at, failure?))
             .or_else(|| self.loop_in_caller(site, at, failure, limits::CALL_HOPS));
         found.unwrap_or_else(|| match failure {
             // A state machine or callback comes back to the work by ways that cannot be followed.
@@ -171,6 +172,12 @@ impl<'p> Analyser<'p> {
         Some(Cycle { is_one_shot: true, ..Cycle::after(failure, at, Work::of([again])) })
     }
 
+    /// A `goto`, which is lowered as a `continue` outside any loop.
+    fn jump_back(at: Node<'p>, failure: Node<'p>) -> Option<Cycle<'p>> {
+        let jumps = at.statement().later_siblings().take(2).any(|next| next.is(Kind::Continue));
+        jumps.then(|| Cycle::after(failure, at, Work::of([at.owner()])))
+    }
+
     fn loop_in_caller(
         &self,
         site: &Site<'p>,
@@ -179,7 +186,9 @@ impl<'p> Analyser<'p> {
         hops: usize,
     ) -> Option<Cycle<'p>> {
         let function = at.enclosing(Kind::Function).filter(|_| hops > 0)?;
-        let ends_the_step = !afterwards(at, function).flat_map(Node::own_nodes).any(is_work);
+        let ends_the_step = !afterwards(at, function)
+            .flat_map(Node::own_nodes)
+            .any(|node| is_work(node) && !WORDS.delay.passes.has(node.callee_name()));
         let only_waits = WORDS.delay.sleeps.is_in(function.label()) || WORDS.role.retry.is_in(function.label());
         let always_waits = guard::guards(at, function).all(|guard| guard.sense == guard::Sense::Stop);
         if !(only_waits || ends_the_step && (failure.is_some() || always_waits))

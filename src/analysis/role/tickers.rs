@@ -9,6 +9,7 @@ use crate::wait::Purpose;
 
 fn is_waited_on(node: Node) -> bool {
     node.has(Flags::AWAITED)
+        || node.callee_name() == "recv"
         || matches!(node.slot(), Slot::Source | Slot::Test) && loops::arm_of(node).is_some()
         || node.slot() == Slot::Source
         || node.parent().is_some_and(|parent| parent.name() == "<-" || parent.is(Kind::List))
@@ -30,7 +31,31 @@ impl<'p> Analyser<'p> {
         self.handles(site).into_iter().filter(|&node| is_waited_on(node)).collect()
     }
 
+    /// Another reset of the same alarm that speaks for it, so that one timer gets one finding.
+    /// A reset after a failure stands on its own if it waits for a different time.
+    fn main_reset(&self, site: &Site<'p>) -> Option<Node<'p>> {
+        let handle = site.call.receiver().filter(|_| WORDS.role.resets.has(site.call.callee_name()))?;
+        let repetition = loop_around(site.at)?;
+        let resets = self
+            .sites_in(repetition)
+            .filter(|other| other.call.receiver().is_some_and(|receiver| receiver.text() == handle.text()));
+        let conditions = |other: &Site<'p>| {
+            super::guards(other.at, repetition)
+                .filter(|guard| {
+                    guard.node.enclosing(Kind::Arm).is_none_or(|arm| arm.get(Slot::Test) != Some(guard.node))
+                })
+                .count()
+        };
+        let main = resets.min_by_key(conditions).filter(|main| main.call != site.call)?;
+        let is_own_retry =
+            super::failure(site.at, repetition).is_some() && main.delay.map(Node::text) != site.delay.map(Node::text);
+        (!is_own_retry).then_some(main.call)
+    }
+
     pub(super) fn ticker_cycle(&self, site: &Site<'p>) -> Cycle<'p> {
+        if let Some(main) = self.main_reset(site) {
+            return Cycle::other(Purpose::Pacing, site.at).because(main, "the timer's period is set here");
+        }
         let cycle_at = |tick: Node<'p>| match loop_around(tick) {
             // An alarm set ahead of a loop goes off once.
             Some(repetition)

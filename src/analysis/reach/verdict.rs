@@ -1,0 +1,90 @@
+//! From what the search met to the answer that rules read. Where it met nothing sure, the wait's role decides.
+
+use super::Reached;
+use crate::analysis::Site;
+use crate::analysis::role::{Cycle, logged_beside};
+use crate::limits;
+use crate::models::WORDS;
+use crate::view::{Kind, Node, Slot};
+use crate::wait::{Answer, Delay, Mitigation, Reach, Role, Wait};
+
+/// The names that describe a failure: the types that are caught, or what is tested.
+fn failure_names(failure: Node<'_>) -> Vec<&str> {
+    let arm = failure.of_kind(Kind::Arm).or(failure.fills(Slot::Pattern, Kind::Arm));
+    let tested: Vec<_> = arm.map_or_else(|| vec![failure], |arm| arm.all(Slot::Pattern).collect());
+    let parts = tested.into_iter().filter(|node| node.size() < limits::FLOW_STEPS && !node.is(Kind::Function));
+    // What a call is given says nothing of how it fails.
+    parts
+        .flat_map(|part| part.subtree_except(|node| node.slot() == Slot::Arg && node.declaration().is_some()))
+        .map(Node::name)
+        .collect()
+}
+
+pub fn verdict<'p>(wait: &Wait, site: &Site<'p>, cycle: &Cycle<'p>, reached: &Reached<'p>) -> Answer<Reach> {
+    let (role, words) = (wait.role.value, &WORDS.reach);
+    let (failure, names) = (cycle.failure.unwrap_or(site.at), cycle.failure.map(failure_names).unwrap_or_default());
+    let fails_remotely = names
+        .iter()
+        .any(|name| words.remote_errors.is_in(name) || words.clients.is_in(name) && WORDS.role.failure.is_in(name));
+    if words.local_errors.is_in_any(names.iter().copied()) && !words.network_errors.is_in_any(names.iter().copied()) {
+        return Answer::new(Reach::Local, [failure.says("the failure is a local one")]);
+    }
+    if let Some(trail) = reached.connects.as_ref().filter(|_| role == Role::Reconnect) {
+        return Answer::new(Reach::Remote, trail.evidence("opens the connection again"));
+    }
+    if let Some(trail) = reached.remote.as_ref().or(reached.stream.as_ref()) {
+        return Answer::new(Reach::Remote, trail.evidence("reaches another machine"));
+    }
+    let undecided = reached.callback.or(reached.unknown);
+    let is_open = undecided.is_some() || reached.local.is_none();
+    let is_in_a_client = site
+        .at
+        .enclosing(Kind::Class)
+        .is_some_and(|class| words.clients.ends(class.name()) && !words.stores.ends(class.name()));
+    let (node, why) = match (role, undecided) {
+        (Role::Reconnect, _) if is_open => (site.call, "named as a reconnect"),
+        (Role::Retry, _) if let Some(call) = reached.callback => (call, "runs whatever its callers pass"),
+        (Role::Retry, _) if is_open && fails_remotely => (failure, "the failure is a remote one"),
+        (Role::Retry, Some(call)) if words.network_errors.is_in_any(logged_beside(site.at)) => {
+            (call, "its log message speaks of a remote call")
+        }
+        (Role::Retry, Some(call)) if is_in_a_client => (call, "called by a client, going by its name"),
+        (Role::Retry, Some(call)) if wait.delay.value == Delay::Growing => {
+            (call, "a backoff is taken to guard a remote call")
+        }
+        (Role::TokenRefresh, Some(call)) => (call, "renews a credential"),
+        (Role::Periodic, Some(call)) if words.plainly_remote.is_in_any(site.names().chain(cycle.work.names())) => {
+            (call, "remote, going by its name")
+        }
+        (_, Some(call)) => return Answer::new(Reach::Unknown, [call.says("this could not be followed")]),
+        _ if cycle.work.regions.is_empty() && cycle.work.tasks.is_empty() => return Answer::new(Reach::Unknown, None),
+        _ => return Answer::new(Reach::Local, reached.local.map(|call| call.says("stays on this machine"))),
+    };
+    Answer::new(Reach::Remote, [node.says(why)])
+}
+
+/// Periodic work that only pings, or only writes to, a connection that is already open.
+pub fn open_connection<'p>(
+    wait: &Wait,
+    site: &Site<'p>,
+    cycle: &Cycle<'p>,
+    reached: &Reached<'p>,
+) -> Option<Answer<Mitigation>> {
+    if wait.role.value != Role::Periodic || reached.remote.is_some() {
+        return None;
+    }
+    let written = cycle
+        .work
+        .regions
+        .iter()
+        .chain(&cycle.work.tasks)
+        .flat_map(|region| region.subtree().take(limits::NEIGHBOUR_NODES));
+    let mut names = written.chain(reached.stream.as_ref().and_then(|trail| trail.call.callee())).map(Node::name);
+    let pings =
+        names.any(|name| WORDS.reach.pings.is_in(name) && !name.contains(' ') && !WORDS.delay.lengths.is_in(name));
+    let is_mild = match reached.stream {
+        Some(_) => pings || !site.is_named(&WORDS.reach.plainly_remote),
+        None => pings && !WORDS.reach.plainly_remote.is_in_any(cycle.work.names()),
+    };
+    is_mild.then(|| Answer::new(Mitigation::OpenConnection, None))
+}
