@@ -129,6 +129,7 @@ pub struct CodeWords {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct DelayWords {
+    pub counts: WordList,
     pub plain_sleeps: WordList,
     pub strategy_calls: WordList,
     pub strategies: WordList,
@@ -212,6 +213,9 @@ pub struct RoleWords {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ReachWords {
+    pub event_names: WordList,
+    pub events: WordList,
+    pub tidies: WordList,
     pub network_errors: WordList,
     pub sends: WordList,
     pub values: WordList,

@@ -14,8 +14,9 @@ pub(super) fn opaque(node: Node<'_>) -> Value<'_> {
     Value {
         instance: named(&WORDS.delay.instance),
         expiry: named(&WORDS.delay.expiry),
-        growth: named(&WORDS.role.attempts)
-            .filter(|_| !is_length && !WORDS.delay.largest.is_in(name) && server.is_none()),
+        growth: named(&WORDS.role.attempts).filter(|_| {
+            WORDS.delay.counts.ends(name) && !is_length && !WORDS.delay.largest.is_in(name) && server.is_none()
+        }),
         has_own_path: server.is_none(),
         server,
         is_dated: !is_length,

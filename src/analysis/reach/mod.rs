@@ -78,7 +78,7 @@ impl<'p> Analyser<'p> {
     /// The call that failed decides, where it is known; the rest of the loop may touch other things.
     pub(super) fn reach_of(&self, cycle: &Cycle<'p>) -> Reached<'p> {
         let failure = cycle.failure.filter(|failure| cycle.repetition.is_some_and(|repetition| repetition != *failure));
-        let attempted = failure.map(|failure| self.reach(&attempt(failure)));
+        let attempted = failure.map(|failure| self.reach(&Work { is_retried: true, ..attempt(failure) }));
         attempted
             .filter(|reached| reached.remote.is_some() || reached.is_plainly_local())
             .unwrap_or_else(|| self.reach(&cycle.work))

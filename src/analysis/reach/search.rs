@@ -20,6 +20,8 @@ const OWNER_DEPTH: usize = 4;
 const VERB_DEPTH: usize = 2;
 /// Steps to a function that is only one of several that may run.
 const MOST_LEAPS: usize = 2;
+/// Code that is worth retrying can fail, so it is searched further.
+const RETRY_LEEWAY: usize = 3;
 
 /// How the search got to a piece of code.
 #[derive(Clone, Default)]
@@ -46,6 +48,8 @@ struct Search<'a, 'p> {
     seen: FxHashSet<Node<'p>>,
     files: FxHashSet<Node<'p>>,
     calls: usize,
+    /// Calls that do not count towards the depth limits.
+    leeway: usize,
     reached: Reached<'p>,
     /// A method of one of the project's own clients, which counts if the search inside it does not finish.
     likely: Option<Trail<'p>>,
@@ -85,6 +89,7 @@ impl<'p> Analyser<'p> {
             seen: FxHashSet::default(),
             files: FxHashSet::default(),
             calls: 0,
+            leeway: if work.is_retried { RETRY_LEEWAY } else { 0 },
             reached: Reached::default(),
             likely: None,
             supplied: None,
@@ -212,8 +217,8 @@ impl<'p> Search<'_, 'p> {
         let onward = route.through(call).leaping_if(functions.len() > 1);
         for function in functions.into_iter().filter(|function| route.calls.is_empty() || !is_worker(*function)) {
             self.files.insert(function.view.root());
-            if route.calls.len() + 2 * onward.leaps > limits::REACH_DEPTH
-                || onward.leaps > MOST_LEAPS
+            if route.calls.len() + 2 * onward.leaps > limits::REACH_DEPTH + self.leeway
+                || onward.leaps > MOST_LEAPS + self.leeway
                 || self.files.len() > limits::REACH_FILES
             {
                 self.reached.unknown.get_or_insert(call);
@@ -263,15 +268,24 @@ impl<'p> Search<'_, 'p> {
     }
 
     fn declared(&mut self, function: Node<'p>, call: Node<'p>, route: &Route<'p>) {
+        if WORDS.reach.tidies.starts(function.name()) {
+            return;
+        }
         let (class, bodies) = (function.parent().map_or("", Node::name), self.analyser.index.bodies(function));
         let is_abstract = function.get(Slot::Body).is_none();
+        let owners = [class, call.receiver().map_or("", Node::name)];
+        // Where types need not name their interfaces, to have found no implementation says little.
+        let may_be_own_store = function.view.facts.structural_interfaces && WORDS.reach.stores.ends(class);
         if bodies.is_empty() && is_abstract {
-            let owners = [class, call.receiver().map_or("", Node::name)];
-            return self.record(touch::by_names(call, function.name(), &owners), call, route);
+            let guess = if may_be_own_store {
+                (Touch::Unknown, Basis::Owner)
+            } else {
+                touch::by_names(call, function.name(), &owners)
+            };
+            return self.record(guess, call, route);
         }
-        let is_client = touch::by_names(call, function.name(), &[class]) >= (Touch::Remote, Basis::Model)
-            && WORDS.reach.clients.ends(class)
-            && !WORDS.reach.stores.ends(class);
+        let is_client = owners.iter().any(|owner| WORDS.reach.clients.ends(owner) && !WORDS.reach.stores.ends(owner))
+            && touch::by_names(call, function.name(), &owners).0 >= Touch::Remote;
         let is_from_outside = call.receiver().is_some_and(|receiver| !receiver.is(Kind::This));
         let is_getter = WORDS.reach.accessors.starts(function.name()) && call.arg(0).is_none();
         if is_client
@@ -309,7 +323,8 @@ impl<'p> Search<'_, 'p> {
     }
 
     fn record(&mut self, (touch, basis): (Touch, Basis), call: Node<'p>, route: &Route<'p>) {
-        let (steps, depth) = (|| route.calls.iter().chain([&call]), route.calls.len() + route.leaps);
+        let (steps, depth) =
+            (|| route.calls.iter().chain([&call]), (route.calls.len() + route.leaps).saturating_sub(self.leeway));
         let is_embedded = || WORDS.reach.embedded_engines.is_in(call.path());
         let touch = match basis {
             _ if touch < Touch::Stream => touch,

@@ -73,7 +73,13 @@ pub fn by_names(call: Node, name: &str, owners: &[&str]) -> (Touch, Basis) {
     let words = &WORDS.reach;
     let owner_is = |list: &WordList| owners.iter().any(|owner| list.ends(owner));
     let is_plumbing = WORDS.code.transparent.has(name) && !words.queries.has(name);
-    if is_plumbing || sends_nothing(call, name) || owners.first().is_some_and(|owner| WORDS.role.failure.ends(owner)) {
+    let raises_an_event = words.events.starts(name)
+        && call.arg(0).is_some_and(|event| words.event_names.ends(event.callee().unwrap_or(event).name()));
+    if is_plumbing
+        || raises_an_event && !owner_is(&words.clients)
+        || sends_nothing(call, name)
+        || owners.first().is_some_and(|owner| WORDS.role.failure.ends(owner))
+    {
         return (Touch::Nothing, Basis::Owner);
     }
     if owner_is(&words.containers) && !owner_is(&words.clients)

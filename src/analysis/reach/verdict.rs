@@ -53,7 +53,11 @@ pub fn verdict<'p>(wait: &Wait, site: &Site<'p>, cycle: &Cycle<'p>, reached: &Re
             (call, "a backoff is taken to guard a remote call")
         }
         (Role::TokenRefresh, Some(call)) => (call, "renews a credential"),
-        (Role::Periodic, Some(call)) if words.plainly_remote.is_in_any(site.names().chain(cycle.work.names())) => {
+        (Role::Periodic, Some(call))
+            if words
+                .plainly_remote
+                .is_in_any(site.names().chain(cycle.work.names()).chain([crate::paths::stem(site.at.path())])) =>
+        {
             (call, "remote, going by its name")
         }
         (_, Some(call)) => return Answer::new(Reach::Unknown, [call.says("this could not be followed")]),

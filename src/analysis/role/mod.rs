@@ -23,6 +23,7 @@ pub struct Work<'p> {
     pub tasks: Vec<Node<'p>>,
     /// Parts of the regions that do not run in the same round as the wait.
     pub except: Vec<Node<'p>>,
+    pub is_retried: bool,
 }
 
 impl<'p> Work<'p> {
@@ -78,7 +79,8 @@ impl<'p> Cycle<'p> {
     fn after(failure: Node<'p>, anchor: Node<'p>, work: Work<'p>) -> Self {
         Self {
             failure: Some(failure),
-            ..Self::new(Role::Retry, anchor, work).because(failure, "waits after this failure")
+            ..Self::new(Role::Retry, anchor, Work { is_retried: true, ..work })
+                .because(failure, "waits after this failure")
         }
     }
 

@@ -103,6 +103,7 @@ impl<'p> Analyser<'p> {
         let failure = guard::failure(at, at.named_owner().unwrap_or(function));
         let found = self
             .recursion(site, at, failure)
+            .filter(|_| site.kind != WaitKind::Timeout)
             .or_else(|| Self::second_attempt(at, failure?))
             .or_else(|| Self::jump_back(at, failure?))
             .or_else(|| self.loop_in_caller(site, at, failure, limits::CALL_HOPS));
@@ -147,8 +148,7 @@ impl<'p> Analyser<'p> {
             .take_while(|outer| matches!(outer.kind(), Kind::Field | Kind::Call))
             .flat_map(Node::args)
             .filter(|next| !next.contains(at));
-        let later =
-            Work { regions: afterwards(at, at.owner()).collect(), tasks: chained.collect(), except: Vec::new() };
+        let later = Work { regions: afterwards(at, at.owner()).collect(), tasks: chained.collect(), ..Work::default() };
         let way_back = self.way_back(&later, at)?;
         let whole = Work::of([at.named_owner()?]);
         Some(self.rearmed(site, at, &way_back, failure, whole))

@@ -15,6 +15,13 @@ fn is_waited_on(node: Node) -> bool {
         || node.parent().is_some_and(|parent| parent.name() == "<-" || parent.is(Kind::List))
 }
 
+fn is_set_by_its_own_round(reset: Node, tick: Node) -> bool {
+    let arm = reset.ancestors().find(|outer| outer.parent().is_some_and(|select| select.is(Kind::Select)));
+    let is_in_another_arm =
+        arm.is_some_and(|arm| !arm.contains(tick) && arm.parent().is_some_and(|select| select.contains(tick)));
+    reset.owner() == tick.owner() && !is_in_another_arm
+}
+
 impl<'p> Analyser<'p> {
     /// The expressions that hold a site's ticker. For a reset, that is the ticker which it is called on.
     pub(in crate::analysis) fn handles(&self, site: &Site<'p>) -> Vec<Node<'p>> {
@@ -56,7 +63,10 @@ impl<'p> Analyser<'p> {
         if let Some(main) = self.main_reset(site) {
             return Cycle::other(Purpose::Pacing, site.at).because(main, "the timer's period is set here");
         }
+        let is_reset = WORDS.role.resets.has(site.call.callee_name());
         let cycle_at = |tick: Node<'p>| match loop_around(tick) {
+            // An alarm that is set from elsewhere, or by another event, puts work off until things are quiet.
+            _ if is_reset && !is_set_by_its_own_round(site.at, tick) => Cycle::other(Purpose::Pacing, site.at),
             // An alarm set ahead of a loop goes off once.
             Some(repetition)
                 if site.kind != WaitKind::Ticker
