@@ -67,12 +67,7 @@ const SCENARIOS: [(&str, &[&str]); 5] = [
 ];
 
 /// Scenarios that the analysis does not yet answer in that language. It stays quiet on them.
-const KNOWN_GAPS: [&str; 4] = [
-    "go/periodic answers: periodic per-instance",
-    "java/failures answers: server-directed",
-    "rust/failures answers: server-directed",
-    "rust/periodic answers: periodic per-instance",
-];
+const KNOWN_GAPS: [&str; 1] = ["rust/failures answers: server-directed"];
 
 struct Mark {
     path: String,
