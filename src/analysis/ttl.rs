@@ -15,7 +15,7 @@ fn lifetime<'p>(call: Node<'p>, model: &TtlModel) -> Option<Node<'p>> {
         call.args().find(|arg| arg.is(Kind::Text) && arg.name().eq_ignore_ascii_case(flag))?.later_siblings().next()
     });
     let ttl = flagged.or_else(|| argument(call, &model.ttl))?;
-    let is_length = !matches!(ttl.kind(), Kind::Text | Kind::Record | Kind::Function | Kind::Constant);
+    let is_length = !matches!(ttl.kind(), Kind::Text | Kind::List | Kind::Record | Kind::Function | Kind::Constant);
     (is_length && ttl.number() != Some(0.0)).then_some(ttl)
 }
 

@@ -1,8 +1,8 @@
 //! How far a wait may stray, which depends on what it is for.
 
-use crate::analysis::Analysed;
+use crate::analysis::Amount;
 use crate::settings::{BackoffJitter, FixSettings};
-use crate::wait::{Delay, duration};
+use crate::wait::{Delay, Wait, duration};
 
 /// The range of the random number that a delay is multiplied by.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,31 +11,47 @@ pub struct Factor {
     pub high: f64,
 }
 
+/// However wide the spread is set, work that only comes earlier keeps this share of its period.
+const EARLIEST: f64 = 0.1;
+
+/// Drops the noise of binary fractions, so that the number prints as a person would write it.
 fn tidy(number: f64) -> f64 {
     (number * 1e4).round() / 1e4
 }
 
 impl Factor {
     pub const UP_TO_ALL: Self = Self { low: 0.0, high: 1.0 };
+    const HALF_EITHER_WAY: Self = Self { low: 0.5, high: 1.5 };
 
-    pub fn for_wait(analysed: &Analysed, settings: FixSettings) -> Self {
-        let (wait, spread) = (&analysed.wait, settings.spread);
-        let (low, high) = match wait.delay.value {
-            _ if analysed.amount.is_a_deadline => ((1.0 - 2.0 * spread).max(0.1), 1.0),
-            _ if analysed.amount.is_a_minimum => (1.0, 1.5),
-            Delay::Boundary => (1.0, 1.0 + spread),
-            Delay::Growing if wait.role.value.follows_failure() => {
-                (if settings.backoff == BackoffJitter::Equal { 0.5 } else { 0.0 }, 1.0)
-            }
-            Delay::FixedFirst => (0.5, 1.5),
-            _ if wait.role.value.follows_failure() => (0.5, 1.5),
-            _ => (1.0 - spread, 1.0 + spread),
-        };
-        Self { low: tidy(low), high: tidy(high) }
+    pub fn for_wait(wait: &Wait, amount: Amount, settings: FixSettings) -> Self {
+        let (spread, follows_failure) = (settings.spread, wait.role.value.follows_failure());
+        let between = |low, high| Self { low: tidy(low), high: tidy(high) };
+        match wait.delay.value {
+            _ if amount.is_a_deadline => between((1.0 - 2.0 * spread).max(EARLIEST), 1.0),
+            _ if amount.is_a_minimum => between(1.0, 1.5),
+            Delay::Boundary => between(1.0, 1.0 + spread),
+            Delay::Growing if follows_failure => match settings.backoff {
+                BackoffJitter::Full => Self::UP_TO_ALL,
+                BackoffJitter::Equal => between(0.5, 1.0),
+            },
+            Delay::FixedFirst => Self::HALF_EITHER_WAY,
+            _ if follows_failure => Self::HALF_EITHER_WAY,
+            _ => between(1.0 - spread, 1.0 + spread),
+        }
+    }
+
+    /// The factor for a delay that is drawn once and used again and again, and so must stay well above zero.
+    pub fn for_reuse(self) -> Self {
+        if self.low == 0.0 { Self::HALF_EITHER_WAY } else { self }
+    }
+
+    /// The least and the greatest that a known number can become.
+    pub fn bounds(self, number: f64) -> (f64, f64) {
+        (tidy(number * self.low), tidy(number * self.high))
     }
 
     /// The factor as an operand, made from an expression that draws from 0 up to 1.
-    pub fn from_fraction(self, draw: &str) -> String {
+    pub fn operand(self, draw: &str) -> String {
         match (self.low, tidy(self.high - self.low)) {
             (0.0, 1.0) => draw.to_owned(),
             (low, 1.0) => format!("({low:?} + {draw})"),
@@ -44,10 +60,8 @@ impl Factor {
     }
 
     pub fn describe(self, what: &str, seconds: Option<f64>) -> String {
-        match seconds.filter(|&seconds| seconds > 0.0) {
-            Some(seconds) => {
-                format!("spread the {what} over {} to {}", duration(seconds * self.low), duration(seconds * self.high))
-            }
+        match seconds.filter(|&seconds| seconds > 0.0).map(|seconds| self.bounds(seconds)) {
+            Some((low, high)) => format!("spread the {what} over {} to {}", duration(low), duration(high)),
             None if self == Self::UP_TO_ALL => {
                 format!("draw the {what} from zero up to its present length (full jitter)")
             }

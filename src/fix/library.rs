@@ -2,26 +2,26 @@
 
 use super::dialects::{self, Length, Precision};
 use super::{Factor, Patch, options, schedule};
-use crate::analysis::{Amount, Analysed, Setting, Usage};
+use crate::analysis::{Amount, Setting, Usage};
 use crate::finding::Fix;
 use crate::index::Index;
 use crate::models::{Switch, WORDS};
 use crate::view::{Flags, Kind, Node, Slot};
-use crate::wait::Delay;
+use crate::wait::{Delay, Timing, Wait};
 
 /// What a model's text is filled in with when the delay is not known.
 const SAMPLE_PERIOD: f64 = 60.0;
 const SAMPLE_RETRY: f64 = 1.0;
 
-pub fn plan<'p>(index: &Index<'p>, analysed: &Analysed<'p>, usage: &Usage<'p>, factor: Factor) -> Fix {
-    let (policy, planner) = (usage.policy, Planner { index, analysed, usage, factor });
+pub fn plan<'p>(index: &Index<'p>, wait: &Wait, usage: &Usage<'p>, amount: Amount, factor: Factor) -> Fix {
+    let (policy, planner) = (usage.policy, Planner { index, wait, usage, amount, factor });
     let fits = |switch: &&Switch| {
         usage.allows(&switch.when) && switch.version.as_ref().is_none_or(|range| range.admit(index, usage.anchor))
     };
     let switched = policy.fix.iter().filter(fits).find_map(|switch| planner.apply(switch));
     match (switched, &policy.calendar) {
-        (Some(fix), _) if !matches!(analysed.wait.delay.value, Delay::Weak(_)) => fix,
-        (_, Some(calendar)) => schedule::plan(index, analysed, usage, calendar),
+        (Some(fix), _) if !matches!(wait.delay.value, Delay::Weak(_)) => fix,
+        (_, Some(calendar)) => schedule::plan(index, wait, usage, calendar),
         (_, None) => Fix {
             description: format!("give {} a random delay", policy.library),
             code: planner.suggestion(),
@@ -33,7 +33,8 @@ pub fn plan<'p>(index: &Index<'p>, analysed: &Analysed<'p>, usage: &Usage<'p>, f
 
 struct Planner<'a, 'p> {
     index: &'a Index<'p>,
-    analysed: &'a Analysed<'p>,
+    wait: &'a Wait,
+    amount: Amount,
     usage: &'a Usage<'p>,
     factor: Factor,
 }
@@ -67,8 +68,8 @@ impl<'a, 'p> Planner<'a, 'p> {
         switch.doubt.iter().for_each(|doubt| patch.doubt(doubt));
         match switch {
             Switch { scale: true, .. } => {
-                self.scale(&mut patch)?;
-                return Some(patch.finish(self.factor.describe("wait", self.analysed.wait.seconds)));
+                let factor = self.scale(&mut patch)?;
+                return Some(patch.finish(factor.describe("wait", self.wait.seconds)));
             }
             Switch { remove: Some(name), .. } => options::remove(&mut patch, self.local(name)?.node),
             Switch { set: Some(name), .. } => self.set(&mut patch, name, switch),
@@ -80,19 +81,20 @@ impl<'a, 'p> Planner<'a, 'p> {
         Some(patch.finish(format!("switch on the jitter of {}", self.usage.policy.library)))
     }
 
-    fn scale(&self, patch: &mut Patch<'_, 'p>) -> Option<()> {
+    fn scale(&self, patch: &mut Patch<'_, 'p>) -> Option<Factor> {
         let (policy, anchor) = (self.usage.policy, self.usage.anchor);
         let setting = self.local(&self.usage.first_of(&policy.delay)?.name)?;
         let value = setting.value?;
         patch.focus = if setting.node == value { value.parent()? } else { setting.node };
-        let precision = Precision::of_unit(policy.unit, Precision::Fraction);
+        let precision = Precision::of(policy.unit, Precision::Fraction);
+        let is_asked_each_time = value.is(Kind::Function) || !policy.handlers.is_empty();
+        let factor = if is_asked_each_time { self.factor } else { self.factor.for_reuse() };
         for node in numbers(self.index, value)? {
-            let amount =
-                Amount { may_be_null: self.analysed.amount.may_be_null && node == value, ..self.analysed.amount };
+            let amount = Amount { may_be_null: self.amount.may_be_null && node == value, ..self.amount };
             let length = Length { node, unit_named_by: None, declared: None, precision, amount };
-            dialects::of(anchor).scale(patch, &length, self.factor);
+            dialects::of(anchor).scale(patch, &length, factor);
         }
-        Some(())
+        Some(factor)
     }
 
     fn set(&self, patch: &mut Patch<'_, 'p>, name: &str, switch: &Switch) -> Option<()> {
@@ -144,12 +146,15 @@ impl<'a, 'p> Planner<'a, 'p> {
     }
 
     fn fill(&self, patch: &mut Patch, text: &str) -> String {
-        let (seconds, spread) = (self.analysed.wait.seconds, self.index.files.settings.fix.spread);
+        let (seconds, spread) = (self.wait.seconds, self.index.files.settings.fix.spread);
         if text.contains("{share}") && seconds.is_none() {
             patch.doubt("the period is not known, so choose a jitter to suit it");
         }
-        if text.contains("{share}") && (self.analysed.amount.is_a_deadline || self.factor.high <= 1.0) {
-            patch.doubt("this jitter only ever delays, and the work must not be late");
+        if self.amount.is_a_deadline && (text.contains("{share}") || text.contains("{width}")) {
+            patch.doubt("this jitter can delay the work, which must not be late");
+        }
+        if self.wait.schedule.as_ref().is_some_and(|schedule| schedule.timing != Timing::TopOfHour) {
+            patch.doubt("the job runs too often for a delay of this size");
         }
         text.replace("{share}", &(seconds.unwrap_or(SAMPLE_PERIOD) * spread).ceil().to_string())
             .replace("{seconds}", &seconds.unwrap_or(SAMPLE_RETRY).to_string())
@@ -172,7 +177,6 @@ fn numbers<'p>(index: &Index<'p>, value: Node<'p>) -> Option<Vec<Node<'p>>> {
             // `null`, `false` and an error all say "stop trying".
             Kind::Constant => {}
             Kind::Call if node.has(Flags::CONSTRUCTS) => {}
-            Kind::Name if node.name() == "undefined" => {}
             Kind::Call if !WORDS.delay.passes.has(node.callee_name()) && !is_own(node) => return None,
             _ => found.push(node),
         }

@@ -12,10 +12,11 @@ pub fn is_shorthand(value: Node) -> bool {
 pub fn remove<'p>(patch: &mut Patch<'_, 'p>, option: Node<'p>) -> Option<()> {
     let span = match option.kind() {
         Kind::Call if !option.has(Flags::WRAPPED) => Span { start: option.receiver()?.span().end, ..option.span() },
-        Kind::Pair => with_separator(option)?,
+        Kind::Pair => with_separator(option),
         _ => return None,
     };
-    if patch.source().slice(span).contains(['#', '/']) {
+    let around = patch.source().slice(span).replace(option.text(), "");
+    if around.contains(['#', '/']) {
         patch.doubt("a comment would be lost");
     }
     if !patch.focus.contains(option) {
@@ -26,13 +27,17 @@ pub fn remove<'p>(patch: &mut Patch<'_, 'p>, option: Node<'p>) -> Option<()> {
 }
 
 /// An entry with the comma on one side of it.
-fn with_separator(entry: Node) -> Option<Span> {
+fn with_separator(entry: Node) -> Span {
     let is_entry = |sibling: &Node| sibling.slot() == entry.slot();
-    let rest = &entry.view.source.text[entry.span().end as usize..];
+    let text = &entry.view.source.text;
     match (entry.earlier_siblings().find(is_entry), entry.later_siblings().find(is_entry)) {
-        (Some(before), _) => Some(Span { start: before.span().end, ..entry.span() }),
-        (None, Some(after)) => Some(Span { end: after.span().start, ..entry.span() }),
-        (None, None) => (!rest.trim_start().starts_with(',')).then(|| entry.span()),
+        (Some(before), _) => Span { start: before.span().end, ..entry.span() },
+        (None, Some(after)) => Span { end: after.span().start, ..entry.span() },
+        (None, None) => {
+            let (before, after) = (&text[..entry.span().start as usize], &text[entry.span().end as usize..]);
+            let after = after.trim_start().trim_start_matches(',').trim_start();
+            (before.trim_end().len()..text.len() - after.len()).into()
+        }
     }
 }
 

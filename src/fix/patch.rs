@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use crate::finding::{Edit, Fix};
 use crate::index::Index;
 use crate::source::{Place, Source, Span};
-use crate::view::{Flags, Kind, Node, Slot};
+use crate::view::{Kind, Node, Slot};
 
 pub struct Patch<'i, 'p> {
     pub index: &'i Index<'p>,
@@ -33,7 +33,8 @@ impl<'i, 'p> Patch<'i, 'p> {
 
     pub fn replace(&mut self, span: Span, text: impl Into<String>) {
         let (place, text) = (Place::new(&self.focus.view.source, span), text.into());
-        if place.text() != text && !self.edits.iter().any(|edit| edit.place.span == span && edit.text == text) {
+        let is_known = self.edits.iter().any(|edit| edit.place.span == span && edit.text == text);
+        if place.text() != text && !is_known {
             self.edits.push(Edit { place, text });
         }
     }
@@ -68,16 +69,19 @@ impl<'i, 'p> Patch<'i, 'p> {
         source.column(start) == source.indentation(start).chars().count() + 1
     }
 
-    /// Adds a statement ahead of the focus, if that is in a plain statement that starts a line of a block.
-    pub fn hoist(&mut self, statement: &str) -> bool {
+    /// Whether the focus is in a plain statement that starts a line of a block, so that others can go above it.
+    pub fn can_hoist(&self) -> bool {
         let home = self.focus.statement();
-        let is_plain = matches!(home.kind(), Kind::Call | Kind::Assign | Kind::Return);
-        let has_room = is_plain && home.fills(Slot::Item, Kind::Block).is_some() && self.starts_its_line(home);
-        if has_room {
-            self.line_above(home.span().start, statement);
-            self.prelude = format!("{statement}\n");
-        }
-        has_room
+        matches!(home.kind(), Kind::Call | Kind::Assign | Kind::Return)
+            && home.fills(Slot::Item, Kind::Block).is_some()
+            && self.starts_its_line(home)
+    }
+
+    /// Adds statements above the one that holds the focus.
+    pub fn hoist(&mut self, statements: &[String]) {
+        let (source, start) = (self.source(), self.focus.statement().span().start);
+        self.line_above(start, &statements.join(&format!("{}{}", source.newline(), source.indentation(start))));
+        self.prelude = statements.join("\n") + "\n";
     }
 
     /// Whether `name` is free to be used at the focus for something new.
@@ -93,7 +97,7 @@ impl<'i, 'p> Patch<'i, 'p> {
     /// The focus as it will read, on one line, with long callbacks left out.
     fn preview(&self) -> String {
         let mut shown = self.focus.place().span;
-        if self.focus.has(Flags::AWAITED) && self.focus.text().starts_with("await") {
+        if ["await ", "new ", "@"].iter().any(|prefix| self.focus.text().starts_with(prefix)) {
             shown.start = self.focus.span().start;
         }
         let is_own_line = |span: Span, text: &str| text.ends_with('\n') && span.start == shown.start;

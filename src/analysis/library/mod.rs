@@ -11,7 +11,7 @@ pub use usage::{Setting, Usage};
 use super::record::scope_name;
 use super::{Amount, Analysed, Analyser, Subject};
 use crate::index::Index;
-use crate::models::{Policy, PolicyRole, Versions};
+use crate::models::{Policy, PolicyRole, Versions, WORDS};
 use crate::view::{Kind, Node, Slot};
 use crate::wait::{Answer, Mitigation, Role, Wait};
 
@@ -82,6 +82,9 @@ impl<'p> Analyser<'p> {
             let by_model = || usage.mitigation().filter(|_| aligns);
             wait.mitigation = self.mitigation(&wait, anchor, traced.value.range).or_else(by_model);
         }
-        Some(Analysed { wait, amount: Amount::of(&traced), subject: Subject::Library(usage) })
+        let mut amount = Amount::of(&traced);
+        let names = work.tasks.iter().map(|task| task.label());
+        amount.is_a_deadline |= wait.role.value == Role::Periodic && WORDS.role.deadlines.is_in_any(names);
+        Some(Analysed { wait, amount, subject: Subject::Library(usage) })
     }
 }

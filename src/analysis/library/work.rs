@@ -14,7 +14,8 @@ impl<'p> Usage<'p> {
         let is_option = |task: &Node| {
             task.destination().is_some_and(|pair| pair.is(Kind::Pair) && !WORDS.code.task_options.has(pair.name()))
         };
-        Work::tasks(self.tasks.iter().copied().filter(|task| !is_option(task)))
+        let decorators = self.tasks.iter().flat_map(|task| task.all(Slot::Decorator)).collect();
+        Work { except: decorators, ..Work::tasks(self.tasks.iter().copied().filter(|task| !is_option(task))) }
     }
 }
 

@@ -1,6 +1,10 @@
+//! Jitter in Go.
+
 use super::{Dialect, Length};
 use crate::fix::{Factor, Patch};
 use crate::language::Language;
+use crate::source::Span;
+use crate::view::{Import, Kind, Node};
 
 pub struct Go;
 
@@ -9,73 +13,99 @@ const SEEDS_ITSELF: [u64; 2] = [1, 20];
 const HAS_RAND_V2: [u64; 2] = [1, 22];
 
 /// The local name of one of these packages, importing the first if need be.
-fn package(patch: &mut Patch<'_, '_>, paths: &[&str], name: &str, alias: &str) -> String {
-    let imports = &patch.focus.view.facts.imports;
-    let is_usable = |local: &str| local != "_" && local != "*" && patch.focus.lookup(local).is_none();
-    if let Some(import) =
-        imports.iter().find(|import| paths.contains(&import.module.as_str()) && is_usable(&import.local))
-    {
+fn package(patch: &mut Patch, paths: &[&str], name: &str, alias: &str) -> String {
+    let is_usable = |import: &&Import| {
+        let is_named = import.local != "_" && !import.is_glob();
+        paths.contains(&import.module.as_str()) && is_named && patch.focus.lookup(&import.local).is_none()
+    };
+    if let Some(import) = patch.focus.view.facts.imports.iter().find(is_usable) {
         return import.local.clone();
     }
     let is_free = patch.is_free(name) && !patch.index.is_ambient(patch.focus, name);
-    let specification = if is_free { format!("\"{}\"", paths[0]) } else { format!("{alias} \"{}\"", paths[0]) };
-    let is_standard = |module: &str| !module.split('/').next().unwrap_or(module).contains('.');
-    let standard: Vec<_> = imports.iter().take_while(|import| is_standard(&import.module)).collect();
-    let next = standard.iter().copied().find(|import| import.module.as_str() > paths[0]);
-    let source = patch.source();
-    match next.or(standard.last().copied()).or(imports.first()) {
-        Some(beside) => {
-            let line = source.line_text(source.line(beside.span.start)).trim_start();
-            let text = if line.starts_with("import") { format!("import {specification}") } else { specification };
-            let text = if standard.is_empty() && !line.starts_with("import") { text + source.newline() } else { text };
-            if next.is_some() || standard.is_empty() {
-                patch.line_above(beside.span.start, &text)
-            } else {
-                patch.line_below(beside.span.end, &text)
+    let path = paths[0];
+    add_import(patch, path, &if is_free { format!("\"{path}\"") } else { format!("{alias} \"{path}\"") });
+    (if is_free { name } else { alias }).to_owned()
+}
+
+fn is_standard(import: &&Import) -> bool {
+    !import.module.split('/').next().unwrap_or_default().contains('.')
+}
+
+/// Follows goimports: the standard library is the first group, in order.
+fn add_import(patch: &mut Patch, path: &str, specification: &str) {
+    let (source, imports) = (patch.source(), &patch.focus.view.facts.imports);
+    let Some(first) = imports.first() else {
+        let clause = patch.focus.view.root().children().next().unwrap_or(patch.focus);
+        return patch.line_below(clause.span().end, &format!("{}import {specification}", source.newline()));
+    };
+    let standard: Vec<_> = imports.iter().take_while(is_standard).collect();
+    let previous = standard.iter().copied().take_while(|import| import.module.as_str() <= path).last();
+    let beside = previous.unwrap_or(first).span;
+    let stands_alone = source.slice(source.line_span(beside.start)).starts_with("import");
+    let line = if stands_alone { format!("import {specification}") } else { specification.to_owned() };
+    match previous {
+        Some(_) => patch.line_below(beside.end, &line),
+        None if standard.is_empty() && !stands_alone => patch.line_above(beside.start, &(line + source.newline())),
+        None => patch.line_above(beside.start, &line),
+    }
+}
+
+fn rand(patch: &mut Patch) -> String {
+    let version = patch.index.version(patch.focus.path(), Language::Go, "go");
+    match version.as_deref() {
+        Some(version) if version >= &HAS_RAND_V2[..] => {
+            return package(patch, &["math/rand/v2", "math/rand"], "rand", "mathrand");
+        }
+        Some(version) if version >= &SEEDS_ITSELF[..] => {}
+        Some(_) => patch.doubt("before Go 1.20, math/rand gives every instance the same numbers until it is seeded"),
+        None => patch.doubt("no go.mod says which Go version seeds math/rand"),
+    }
+    package(patch, &["math/rand", "math/rand/v2"], "rand", "mathrand")
+}
+
+/// Removes the spaces around arithmetic, as gofmt does once an expression is nested in another.
+fn tighten(patch: &mut Patch, expression: Node) {
+    let is_arithmetic =
+        |node: &Node| node.is(Kind::Operator) && matches!(node.name(), "+" | "-" | "*" | "/" | "%" | "<<");
+    for operation in expression.own_nodes().filter(is_arithmetic) {
+        for (left, right) in operation.children().zip(operation.children().skip(1)) {
+            let gap = Span { start: left.span().end, end: right.span().start };
+            let tight = patch.source().slice(gap).replace(' ', "");
+            if tight.trim_matches(['(', ')']) == operation.name() && !right.text().starts_with(['*', '-', '+']) {
+                patch.replace(gap, tight);
             }
         }
-        None => {
-            let clause = patch.focus.view.root().children().next().unwrap_or(patch.focus);
-            patch.line_below(clause.span().end, &format!("{}import {specification}", source.newline()));
-        }
     }
-    (if is_free { name } else { alias }).to_owned()
+}
+
+/// gofmt also drops the spaces inside the arguments of a call that has several.
+fn is_crowded(node: Node) -> bool {
+    let mut around = node.ancestors().take_while(|outer| !matches!(outer.kind(), Kind::Block | Kind::Record));
+    around.any(|outer| outer.is(Kind::Call) && outer.args().count() > 1)
 }
 
 impl Dialect for Go {
     fn scale<'p>(&self, patch: &mut Patch<'_, 'p>, length: &Length<'p>, factor: Factor) {
-        let paths = match patch.index.version(patch.focus.path(), Language::Go, "go") {
-            Some(version) if version[..] >= HAS_RAND_V2[..] => ["math/rand/v2", "math/rand"],
-            version => {
-                match version {
-                    Some(version) if version[..] >= SEEDS_ITSELF[..] => {}
-                    Some(_) => patch
-                        .doubt("before Go 1.20, math/rand gives every instance the same numbers until it is seeded"),
-                    None => patch.doubt("no go.mod says which Go version seeds math/rand"),
-                }
-                ["math/rand", "math/rand/v2"]
-            }
-        };
-        let draw = format!("{}.Float64()", package(patch, &paths, "rand", "mathrand"));
-        let result = match length.declared {
-            Some(declared) if !declared.ends_with(".Duration") => {
+        let draw = format!("{}.Float64()", rand(patch));
+        let product = format!(") * {}", factor.operand(&draw).replace(" * ", "*"));
+        let product = if is_crowded(length.node) { product.replace(' ', "") } else { product };
+        let result = match length.declared.filter(|declared| !declared.ends_with(".Duration")) {
+            Some(declared) => {
                 patch.doubt("the helper does not take a time.Duration");
                 declared.to_owned()
             }
-            _ => format!("{}.Duration", package(patch, &["time"], "time", "stdtime")),
+            None => format!("{}.Duration", package(patch, &["time"], "time", "stdtime")),
         };
-        // gofmt drops the spaces around operators inside a call's arguments when there are several.
-        let is_crowded = patch.focus.args().count() > 1;
-        let product = format!(") * {})", factor.from_fraction(&draw).replace(" * ", "*"));
-        patch.wrap(
-            length.node,
-            &format!("{result}(float64("),
-            &if is_crowded { product.replace(' ', "") } else { product },
-        );
+        tighten(patch, length.node);
+        // A conversion that is already there serves for the product.
+        match length.node.arg(0).filter(|_| length.node.callee().is_some_and(|callee| callee.text() == result)) {
+            Some(converted) => patch.wrap(converted, "float64(", &product),
+            None => patch.wrap(length.node, &format!("{result}(float64("), &format!("{product})")),
+        }
     }
 
     fn scaled_sample(&self, factor: Factor) -> String {
-        format!("time.Duration(float64(delay) * {})", factor.from_fraction("rand.Float64()"))
+        format!("time.Duration(float64(delay) * {})", factor.operand("rand.Float64()"))
     }
 
     fn random_sleep(&self) -> &'static str {

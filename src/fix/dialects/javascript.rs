@@ -1,3 +1,5 @@
+//! Jitter in JavaScript and TypeScript.
+
 use super::{Dialect, Length, Precision, as_factor};
 use crate::fix::{Factor, Patch};
 
@@ -10,7 +12,7 @@ impl Dialect for JavaScript {
         }
         let math = if patch.is_free("Math") { "Math" } else { "globalThis.Math" };
         let (open, close) = as_factor(length.node);
-        let product = format!("{close} * {}", factor.from_fraction(&format!("{math}.random()")).replace("1.0 ", "1 "));
+        let product = format!("{close} * {}", factor.operand(&format!("{math}.random()")).replace("1.0 ", "1 "));
         match length.precision {
             Precision::Whole => patch.wrap(length.node, &format!("{math}.round({open}"), &format!("{product})")),
             _ => patch.wrap(length.node, open, &product),
@@ -18,7 +20,7 @@ impl Dialect for JavaScript {
     }
 
     fn scaled_sample(&self, factor: Factor) -> String {
-        format!("delay * {}", factor.from_fraction("Math.random()"))
+        format!("delay * {}", factor.operand("Math.random()"))
     }
 
     fn random_sleep(&self) -> &'static str {

@@ -22,11 +22,11 @@ pub enum Precision {
 }
 
 impl Precision {
-    pub fn of_unit(unit: Unit, plain: Self) -> Self {
-        if matches!(unit, Unit::Duration | Unit::Ns) && plain != Self::Whole || unit == Unit::Ns {
-            Self::Duration
-        } else {
-            plain
+    /// `plain` is what the call makes of a plain number.
+    pub fn of(unit: Unit, plain: Self) -> Self {
+        match unit {
+            Unit::Duration | Unit::Ns => Self::Duration,
+            Unit::S | Unit::Ms => plain,
         }
     }
 }
@@ -46,10 +46,15 @@ pub trait Dialect {
     /// Multiplies a length by a fresh draw, keeping its type and evaluating it once.
     fn scale<'p>(&self, patch: &mut Patch<'_, 'p>, length: &Length<'p>, factor: Factor);
 
+    /// The same for the first delay of a schedule, whose period stays as long as it is.
+    fn scale_first<'p>(&self, patch: &mut Patch<'_, 'p>, first: Node<'p>, period: &Length<'p>, factor: Factor) {
+        self.scale(patch, &Length { node: first, ..*period }, factor);
+    }
+
     /// The same for a period, and makes its first delay random too.
     fn scale_schedule<'p>(&self, patch: &mut Patch<'_, 'p>, first: Node<'p>, period: &Length<'p>, factor: Factor) {
         if first.number() != Some(0.0) {
-            self.scale(patch, &Length { node: first, ..*period }, Factor::UP_TO_ALL);
+            self.scale_first(patch, first, period, Factor::UP_TO_ALL);
         }
         self.scale(patch, period, factor);
     }
@@ -94,10 +99,15 @@ pub fn of(node: Node) -> &'static dyn Dialect {
 fn as_factor(node: Node) -> (&'static str, &'static str) {
     let binds_tightly = match node.kind() {
         Kind::Operator => matches!(node.name(), "*" | "/" | "**"),
-        Kind::Branch | Kind::Assign | Kind::Function | Kind::Opaque => false,
+        Kind::Cast | Kind::Branch | Kind::Match | Kind::Assign | Kind::Function | Kind::Opaque => false,
         _ => true,
     };
     if binds_tightly && !node.has(Flags::WRAPPED) { ("", "") } else { ("(", ")") }
+}
+
+/// The number, if the expression is nothing but one.
+fn literal(node: Node) -> Option<f64> {
+    node.number().filter(|&number| number > 0.0 && node.text().starts_with(|c: char| c.is_ascii_digit()))
 }
 
 /// Whether writing an expression twice changes nothing.

@@ -1,4 +1,6 @@
-use super::{Dialect, Length, Precision, as_factor};
+//! Jitter in Python.
+
+use super::{Dialect, Length, Precision, as_factor, literal};
 use crate::fix::{Factor, Patch};
 use crate::models::WORDS;
 use crate::view::{Import, Kind};
@@ -12,56 +14,51 @@ fn top_imports<'p>(patch: &Patch<'_, 'p>) -> Vec<&'p Import> {
     patch.focus.view.facts.imports.iter().filter(is_on_top).collect()
 }
 
+/// Whether a name that was imported from `random` still means that at the focus.
+fn is_intact(patch: &Patch, import: &Import) -> bool {
+    let mut namesakes = patch.focus.view.facts.imports.iter().filter(|other| other.local == import.local);
+    patch.focus.lookup(&import.local).is_none()
+        && namesakes.all(|other| other.module == "random" && other.members == import.members)
+}
+
 /// How to call `random.uniform`, importing it if need be.
 fn uniform(patch: &mut Patch) -> String {
-    let is_usable = |import: &&Import| import.module == "random" && patch.focus.lookup(&import.local).is_none();
-    let is_only_meaning = |import: &&Import| {
-        patch
-            .focus
-            .view
-            .facts
-            .imports
-            .iter()
-            .all(|other| other.local != import.local || other.module == "random" && other.members == import.members)
-    };
-    let existing = top_imports(patch).into_iter().filter(is_usable).filter(is_only_meaning).find_map(|import| {
-        match import.members.as_slice() {
-            [] if !import.is_glob() => Some(format!("{}.uniform", import.local)),
-            [member] if member == "uniform" => Some(import.local.clone()),
-            _ => None,
-        }
+    let mut usable = top_imports(patch).into_iter().filter(|it| it.module == "random" && is_intact(patch, it));
+    let existing = usable.find_map(|import| match import.members.as_slice() {
+        [] if !import.is_glob() => Some(format!("{}.uniform", import.local)),
+        [member] if member == "uniform" => Some(import.local.clone()),
+        _ => None,
     });
-    existing.unwrap_or_else(|| {
-        // A `random` anywhere else in the file would be shadowed by the import, or shadow it.
-        let is_taken = !patch.is_free("random") || patch.focus.view.root().declarations("random").next().is_some();
-        add_import(patch, if is_taken { "import random as _random" } else { "import random" });
-        format!("{}random.uniform", if is_taken { "_" } else { "" })
-    })
+    if let Some(existing) = existing {
+        return existing;
+    }
+    // A `random` anywhere else in the file would be shadowed by the import, or shadow it.
+    let view = patch.focus.view;
+    let is_taken = view.import("random").is_some() || view.root().occurrences("random").any(|it| !it.is(Kind::Field));
+    add_import(patch, if is_taken { "import random as _random" } else { "import random" });
+    (if is_taken { "_random.uniform" } else { "random.uniform" }).to_owned()
+}
+
+fn is_standard(import: &Import) -> bool {
+    WORDS.code.python_standard.has(import.module.split('.').next().unwrap_or_default())
 }
 
 /// Follows isort: the standard library first, with plain imports in order ahead of `from` ones.
 fn add_import(patch: &mut Patch, line: &str) {
-    let (source, imports) = (patch.source(), top_imports(patch));
-    let (future, imports): (Vec<_>, Vec<_>) = imports.into_iter().partition(|import| import.module == "__future__");
-    let is_standard =
-        |import: &&&Import| WORDS.code.python_standard.has(import.module.split('.').next().unwrap_or_default());
-    let standard: Vec<_> = imports.iter().take_while(is_standard).collect();
-    let follows =
-        |import: &&&&Import| source.slice(import.span).starts_with("from") || import.module.as_str() > "random";
+    let source = patch.source();
+    let (future, imports): (Vec<_>, Vec<_>) = top_imports(patch).into_iter().partition(|it| it.module == "__future__");
+    let standard: Vec<_> = imports.iter().copied().take_while(|import| is_standard(import)).collect();
+    let next = standard.iter().find(|it| source.slice(it.span).starts_with("from") || it.module.as_str() > "random");
     let apart = format!("{line}{}", source.newline());
-    match (standard.iter().find(follows), standard.last(), imports.first(), future.last()) {
+    match (next, standard.last(), imports.first(), future.last()) {
         (Some(next), ..) => patch.line_above(next.span.start, line),
         (_, Some(last), ..) => patch.line_below(last.span.end, line),
         (_, _, Some(first), _) => patch.line_above(first.span.start, &apart),
         (.., Some(last)) => patch.line_below(last.span.end, &format!("{}{line}", source.newline())),
         _ => {
-            let first =
-                patch.focus.view.root().children().find(|statement| !statement.is(Kind::Text)).unwrap_or(patch.focus);
-            let is_decorated = source.line_text(source.line(first.span().start) - 1).starts_with('@');
-            if is_decorated {
-                patch.doubt("there is no clear place for the import");
-            }
-            patch.line_above(first.span().start, &apart);
+            let code = patch.focus.view.root().children().find(|statement| !statement.is(Kind::Text));
+            let start = code.unwrap_or(patch.focus).subtree().map(|node| node.span().start).min().unwrap_or(0);
+            patch.line_above(start, &apart);
         }
     }
 }
@@ -71,14 +68,15 @@ impl Dialect for Python {
         if length.amount.may_be_null {
             patch.doubt("the delay may be None");
         }
-        let (open, close) = as_factor(length.node);
-        let product = format!("{close} * {}({}, {})", uniform(patch), factor.low, factor.high);
-        match length.precision {
-            Precision::Whole if !length.amount.is_duration => {
-                patch.wrap(length.node, &format!("round({open}"), &format!("{product})"))
-            }
-            _ => patch.wrap(length.node, open, &product),
+        let (node, uniform) = (length.node, uniform(patch));
+        let is_whole = length.precision == Precision::Whole && !length.amount.is_duration;
+        let (round, rounded) = if is_whole { ("round(", ")") } else { ("", "") };
+        if let Some((low, high)) = literal(node).map(|number| factor.bounds(number)) {
+            return patch.replace(node.span(), format!("{round}{uniform}({low}, {high}){rounded}"));
         }
+        let (open, close) = as_factor(node);
+        let product = format!("{close} * {uniform}({}, {}){rounded}", factor.low, factor.high);
+        patch.wrap(node, &format!("{round}{open}"), &product);
     }
 
     fn keyword_sign(&self) -> Option<&'static str> {

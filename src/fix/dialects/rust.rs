@@ -1,4 +1,6 @@
-use super::{Dialect, Length, is_pure};
+//! Jitter in Rust.
+
+use super::{Dialect, Length, Precision, is_pure};
 use crate::fix::{Factor, Patch};
 use crate::language::Language;
 use crate::view::{Flags, Kind, Node};
@@ -7,91 +9,92 @@ pub struct Rust;
 
 const HAS_RANDOM_RANGE: [u64; 2] = [0, 9];
 
+/// Whether a dependency is optional, renamed or without its default features.
+fn is_restricted(patch: &Patch, name: &str) -> bool {
+    let mut manifests = patch.index.manifests_above(patch.focus.path(), "Cargo.toml");
+    manifests.any(|manifest| manifest.restricted.iter().any(|restricted| restricted == name))
+}
+
+fn usable_version(patch: &Patch, name: &str) -> Option<Vec<u64>> {
+    patch.index.version(patch.focus.path(), Language::Rust, name).filter(|_| !is_restricted(patch, name))
+}
+
+/// The path of a crate, rooted if something else has its name here.
+fn crate_path(patch: &Patch, name: &str) -> String {
+    let view = patch.focus.view;
+    let is_hidden = view.import(name).is_some_and(|import| import.module != name);
+    if is_hidden { format!("::{name}") } else { name.to_owned() }
+}
+
 /// A draw from free functions only, so that no generator is held across an `.await`.
 fn draw(patch: &mut Patch, factor: Factor) -> String {
-    let path = patch.focus.path();
-    let is_restricted = |name: &str| {
-        patch
-            .index
-            .manifests_above(path, "Cargo.toml")
-            .any(|manifest| manifest.restricted.iter().any(|restricted| restricted == name))
-    };
-    let usable = |name| patch.index.version(path, Language::Rust, name).filter(|_| !is_restricted(name));
-    let rooted = |name: &str| {
-        if patch.focus.view.import(name).is_some_and(|import| import.module != name) {
-            format!("::{name}")
-        } else {
-            name.to_owned()
+    let rand = crate_path(patch, "rand");
+    match (usable_version(patch, "rand"), usable_version(patch, "fastrand")) {
+        (Some(version), _) if version[..] >= HAS_RANDOM_RANGE[..] => {}
+        (Some(_), _) => return factor.operand(&format!("{rand}::random::<f64>()")),
+        (None, Some(_)) => return factor.operand(&format!("{}::f64()", crate_path(patch, "fastrand"))),
+        (None, None) if is_restricted(patch, "rand") => {
+            patch.doubt("this crate's `rand` is optional, renamed or without its default features");
         }
-    };
-    let range = || format!("{}::random_range({:?}..{:?})", rooted("rand"), factor.low, factor.high);
-    match (usable("rand"), usable("fastrand")) {
-        (Some(version), _) if version[..] >= HAS_RANDOM_RANGE[..] => range(),
-        (Some(_), _) => factor.from_fraction(&format!("{}::random::<f64>()", rooted("rand"))),
-        (None, Some(_)) => factor.from_fraction(&format!("{}::f64()", rooted("fastrand"))),
-        (None, None) => {
-            let suggested = range();
-            patch.doubt(match is_restricted("rand") {
-                true => "this crate's `rand` is optional, renamed or without its default features",
-                false => "the crate has no random numbers yet: run `cargo add rand`",
-            });
-            suggested
-        }
+        (None, None) => patch.doubt("the crate has no random numbers yet: run `cargo add rand`"),
     }
+    format!("{rand}::random_range({:?}..{:?})", factor.low, factor.high)
 }
 
+/// The brackets that an expression needs ahead of `.method()` or `as`.
 fn as_receiver(node: Node) -> (&'static str, &'static str) {
-    let is_prefixed = node.has(Flags::WRAPPED) && node.text().starts_with(['*', '&']);
-    let is_bracketed = node.has(Flags::WRAPPED)
-        && node.text().starts_with('(')
-        && node.children().next().is_some_and(|first| first.span().start > node.span().start);
-    if is_prefixed || !is_bracketed && !matches!(node.kind(), Kind::Name | Kind::Field | Kind::Call | Kind::Index) {
-        ("(", ")")
-    } else {
-        ("", "")
-    }
+    let starts_with = |marks: &[char]| node.has(Flags::WRAPPED) && node.text().starts_with(marks);
+    let is_bracketed =
+        starts_with(&['(']) && node.children().next().is_some_and(|first| first.span().start > node.span().start);
+    let is_postfix = matches!(node.kind(), Kind::Name | Kind::Number | Kind::Field | Kind::Call | Kind::Index);
+    if (is_postfix || is_bracketed) && !starts_with(&['*', '&']) { ("", "") } else { ("(", ")") }
 }
 
-fn bare(operand: &str) -> &str {
-    operand.strip_prefix('(').and_then(|inner| inner.strip_suffix(')')).unwrap_or(operand)
+/// `.mul_f64(…)`, without the brackets that a sum needs only as an operand.
+fn times(drawn: &str) -> String {
+    format!(".mul_f64({})", drawn.strip_prefix('(').and_then(|inner| inner.strip_suffix(')')).unwrap_or(drawn))
+}
+
+/// A method can be called only on an expression whose type is known without the call around it.
+fn is_plain_duration(length: &Length) -> bool {
+    let is_inferred = length.node.text().starts_with('&') || matches!(length.node.callee_name(), "into" | "default");
+    let is_duration = length.precision == Precision::Duration || length.amount.is_duration;
+    is_duration && !is_inferred && length.declared.is_none_or(|declared| declared.ends_with("Duration"))
 }
 
 impl Dialect for Rust {
     fn scale<'p>(&self, patch: &mut Patch<'_, 'p>, length: &Length<'p>, factor: Factor) {
-        let (drawn, (open, close)) = (draw(patch, factor), as_receiver(length.node));
-        match length.declared.filter(|declared| !declared.ends_with("Duration")) {
-            Some(number @ ("u32" | "u64" | "usize" | "i32" | "i64")) => {
-                patch.wrap(length.node, &format!("({open}"), &format!("{close} as f64 * {drawn}) as {number}"))
-            }
-            None if length.precision == super::Precision::Whole => {
-                patch.wrap(length.node, &format!("({open}"), &format!("{close} as f64 * {drawn}) as _"))
-            }
-            other => {
-                if other.is_some()
-                    || length.node.text().starts_with('&')
-                    || length.precision != super::Precision::Duration && !length.amount.is_duration
-                {
-                    patch.doubt("the argument may not be a plain `Duration`");
-                }
-                patch.wrap(length.node, open, &format!("{close}.mul_f64({})", bare(&drawn)));
-            }
+        let (node, drawn) = (length.node, draw(patch, factor));
+        let (open, close) = as_receiver(node);
+        if length.precision == Precision::Whole {
+            let is_digits = node.text().bytes().all(|byte| byte.is_ascii_digit() || byte == b'_');
+            let (float, integer) = (if is_digits { ".0" } else { " as f64" }, length.declared.unwrap_or("_"));
+            return patch.wrap(node, &format!("({open}"), &format!("{close}{float} * {drawn}) as {integer}"));
         }
+        if !is_plain_duration(length) {
+            patch.doubt("the argument may not be a plain `Duration`");
+        }
+        patch.wrap(node, open, &format!("{close}{}", times(&drawn)));
     }
 
-    /// The first tick of an interval is a moment, so a part of the period is added to it.
+    /// The first tick of an interval is a moment, so only a length that is added to it can be scaled.
+    fn scale_first<'p>(&self, patch: &mut Patch<'_, 'p>, first: Node<'p>, period: &Length<'p>, factor: Factor) {
+        let offset = first.children().last().filter(|_| first.is(Kind::Operator) && first.name() == "+");
+        if offset.is_none() {
+            patch.doubt("the argument is a moment, so the random part belongs in the length added to it");
+        }
+        self.scale(patch, &Length { node: offset.unwrap_or(first), ..*period }, factor);
+    }
+
     fn scale_schedule<'p>(&self, patch: &mut Patch<'_, 'p>, first: Node<'p>, period: &Length<'p>, factor: Factor) {
-        let is_constructed = period.node.is(Kind::Call)
-            && period.node.receiver().is_some_and(|of| of.name() == "Duration")
-            && period.node.args().all(is_pure);
-        if (is_pure(period.node) || is_constructed)
-            && !period.amount.is_a_deadline
-            && matches!(first.kind(), Kind::Name | Kind::Field | Kind::Call | Kind::Operator)
-        {
-            let (drawn, (open, close)) = (draw(patch, Factor::UP_TO_ALL), as_receiver(period.node));
-            match first.children().last().filter(|offset| first.name() == "+" && offset.text() == period.node.text()) {
-                Some(offset) => patch.wrap(offset, open, &format!("{close}.mul_f64({drawn})")),
-                None => patch.wrap(first, "", &format!(" + {open}{}{close}.mul_f64({drawn})", period.node.text())),
-            }
+        let (node, is_sum) = (period.node, first.is(Kind::Operator) && first.name() == "+");
+        let is_constructed = node.receiver().is_some_and(|of| of.name() == "Duration") && node.args().all(is_pure);
+        let takes_a_sum = is_sum || matches!(first.kind(), Kind::Name | Kind::Field | Kind::Call);
+        if is_sum && first.children().last().is_some_and(|offset| offset.text() == node.text()) {
+            self.scale_first(patch, first, period, Factor::UP_TO_ALL);
+        } else if takes_a_sum && (is_pure(node) || is_constructed) && !period.amount.is_a_deadline {
+            let ((open, close), part) = (as_receiver(node), times(&draw(patch, Factor::UP_TO_ALL)));
+            patch.insert(first.span().end, format!(" + {open}{}{close}{part}", node.text()));
         }
         self.scale(patch, period, factor);
     }
