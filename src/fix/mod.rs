@@ -38,10 +38,10 @@ pub fn plan<'p>(index: &Index<'p>, analysed: &Analysed<'p>) -> Fix {
     }
 }
 
-/// Coming early is always safe, so even the name of the file is reason enough.
+/// Coming early is always safe, so a heartbeat in the name of the class or file is reason enough.
 fn may_not_be_late(wait: &Wait) -> bool {
     let names = [wait.scope.as_str(), paths::stem(&wait.place.source.path)];
-    wait.role.value == Role::TokenRefresh || wait.role.value == Role::Periodic && WORDS.role.deadlines.is_in_any(names)
+    wait.role.value == Role::TokenRefresh || wait.role.value == Role::Periodic && WORDS.reach.pings.is_in_any(names)
 }
 
 fn spread_lifetime<'p>(mut patch: Patch<'_, 'p>, wait: &Wait, length: &Length<'p>, unit: Unit, factor: Factor) -> Fix {

@@ -129,6 +129,12 @@ fn rust_without_random_numbers_is_told_how_to_get_them() {
 }
 
 #[test]
+fn an_optional_delay_is_only_suggested() {
+    let source = "export function poll(period?: number) {\n  setInterval(() => fetch('/'), period);\n}\n";
+    assert!(suggestion(&Project::new().with("poll.ts", source)).contains("undefined"));
+}
+
+#[test]
 fn an_option_is_added_in_the_layout_of_the_others() {
     let call = |extra: &str| {
         format!("import pRetry from 'p-retry';\n\npRetry(() => fetch('/'), {{\n  retries: 3, // enough\n{extra}}});\n")

@@ -139,9 +139,23 @@ impl<'p> Gatherer<'_, 'p> {
             (Kind::Call, Slot::Arg) if !self.analyser.index.targets(parent).iter().any(Thing::is_code) => {
                 self.add_consumer(parent);
             }
-            (Kind::Operator, _) => parent.children().for_each(|operand| self.add_value(operand, 1)),
+            (Kind::Operator, _) => self.add_operands(parent),
+            (Kind::Assign, Slot::Value) => self.add_increments(parent),
             _ => {}
         }
+    }
+
+    /// The strategies that the policy is summed with.
+    fn add_operands(&mut self, sum: Node<'p>) {
+        let operations = sum.subtree_except(|node| !node.is(Kind::Operator));
+        operations.flat_map(Node::children).take(limits::FLOW_STEPS).for_each(|operand| self.add_value(operand, 1));
+    }
+
+    /// The strategies that are added later to the variable that holds the policy, as in `wait += noise`.
+    fn add_increments(&mut self, assignment: Node<'p>) {
+        let writes = assignment.get(Slot::Target).and_then(Node::declaration).into_iter().flat_map(Node::writes);
+        let increments = writes.filter_map(Node::parent).filter(|write| write.is(Kind::Assign) && write.name() == "+");
+        increments.filter_map(Node::value).take(limits::FLOW_STEPS).for_each(|added| self.add_value(added, 1));
     }
 
     /// A library call that takes the policy, with the builder calls that lead up to it.

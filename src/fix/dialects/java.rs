@@ -9,6 +9,8 @@ use crate::view::{Import, Kind, Node};
 pub struct Java;
 
 const CONCURRENT: &str = "java.util.concurrent";
+/// Past this, a number is harder to read than the product that it stands for.
+const LARGEST_FOLDED: f64 = 99_999.0;
 
 /// How to name a class, importing it if need be.
 fn class(patch: &mut Patch, package: &str, name: &str) -> String {
@@ -102,7 +104,7 @@ impl Conversion {
     /// A draw between two whole numbers, if the length is a literal that leaves room for one.
     fn folded(&self, patch: &mut Patch, node: Node, factor: Factor) -> Option<String> {
         let (low, high) = factor.bounds(literal(node)? * self.ratio?);
-        let fits = high.floor() > low.ceil() && high <= f64::from(i32::MAX);
+        let fits = high.floor() > low.ceil() && high <= LARGEST_FOLDED;
         fits.then(|| format!("{}.nextInt({}, {})", generator(patch), low.ceil(), high.floor()))
     }
 

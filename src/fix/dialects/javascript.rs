@@ -2,12 +2,25 @@
 
 use super::{Dialect, Length, Precision, as_factor};
 use crate::fix::{Factor, Patch};
+use crate::index::Thing;
+use crate::view::{Kind, Node};
 
 pub struct JavaScript;
 
+/// Whether it is declared as `name?: number`. A timer takes such a value, but arithmetic on it fails the type check.
+fn is_optional<'p>(patch: &Patch<'_, 'p>, node: Node<'p>) -> bool {
+    let is_marked = |variable: Node| {
+        let after_name = variable.view.source.text.get(variable.name_span().end as usize..);
+        after_name.is_some_and(|rest| rest.starts_with("?:"))
+    };
+    matches!(node.kind(), Kind::Name | Kind::Field)
+        && patch.index.meaning(node).iter().any(|thing| matches!(*thing, Thing::Variable(it) if is_marked(it)))
+}
+
 impl Dialect for JavaScript {
     fn scale<'p>(&self, patch: &mut Patch<'_, 'p>, length: &Length<'p>, factor: Factor) {
-        if length.amount.may_be_null && !length.amount.is_known {
+        let may_be_null = length.amount.may_be_null && !length.amount.is_known;
+        if may_be_null || length.declared.is_none() && is_optional(patch, length.node) {
             patch.doubt("the delay may be null or undefined");
         }
         let math = if patch.is_free("Math") { "Math" } else { "globalThis.Math" };
