@@ -15,14 +15,14 @@ fn last_words(pattern: &str) -> Vec<&str> {
 }
 
 #[test]
-fn every_policy_and_cache_write_has_a_fixture_and_each_library_is_documented() {
+fn every_entry_has_a_fixture_and_each_library_is_documented() {
     let manual = std::fs::read_to_string(repository().join("docs/models.md")).unwrap();
     for language in LANGUAGES {
         let project = Project::from_fixture(&format!("libraries/{language}"));
         let files: Vec<_> = files_below(project.root()).iter().map(|path| project.read(path)).collect();
         let model = std::fs::read_to_string(repository().join(format!("rules/models/{language}.toml"))).unwrap();
         let model: toml::Table = toml::from_str(&model).unwrap();
-        for entry in ["policy", "ttl"].iter().flat_map(|kind| model[*kind].as_array().unwrap()) {
+        for entry in ["wait", "policy", "ttl"].iter().flat_map(|kind| model[*kind].as_array().unwrap()) {
             let names: Vec<_> =
                 strings(entry.get("call")).flat_map(last_words).chain(strings(entry.get("option"))).collect();
             let needs: Vec<_> = strings(entry.get("needs")).collect();
@@ -34,6 +34,26 @@ fn every_policy_and_cache_write_has_a_fixture_and_each_library_is_documented() {
             let library = entry.get("library").and_then(toml::Value::as_str);
             assert!(library.is_none_or(|library| manual.contains(library)), "docs/models.md lacks {library:?}");
         }
+    }
+}
+
+#[test]
+fn defaults_and_seldom_harmful_uses_are_notes() {
+    let cases = [
+        ("python", "clients.py", "boto3.resource"),
+        ("python", "caches.py", "on_demand ="),
+        ("javascript", "policies.ts", "unasked ="),
+        ("javascript", "queries.tsx", "refetchInterval"),
+        ("javascript", "queries.tsx", "refreshInterval"),
+        ("java", "shop/Caches.java", "CacheBuilder.newBuilder"),
+        ("go", "kubernetes.go", "RequeueAfter"),
+    ];
+    for (language, path, code) in cases {
+        let project = Project::from_fixture(&format!("libraries/{language}"));
+        let line = project.read(path).lines().position(|line| line.contains(code)).unwrap() + 1;
+        let report = project.report(&["--min-severity", "note", path]);
+        let finding = report["findings"].as_array().unwrap().iter().find(|finding| finding["line"] == line);
+        assert!(finding.is_some_and(|finding| finding["severity"] == "note"), "{path}:{line} {finding:?}");
     }
 }
 
