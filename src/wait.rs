@@ -64,6 +64,8 @@ pub enum Weakness {
     Truncated,
     Narrow,
     Unused,
+    /// Lost once a backoff reaches its cap.
+    Capped,
 }
 
 /// What the work touches.

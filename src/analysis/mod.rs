@@ -9,6 +9,7 @@ mod library;
 mod prefilter;
 mod reach;
 mod record;
+mod reload;
 mod retries;
 mod role;
 mod site;
@@ -82,6 +83,9 @@ impl<'p> Analyser<'p> {
                     limits::DELAY_DEPTH
                 ));
             }
+            if let Subject::Library(Usage { invalid: Some(reason), .. }) = &analysed.subject {
+                checked.problems.push(format!("line {}: {reason}", analysed.wait.place.line()));
+            }
             let mut findings = rules::judge(&analysed.wait, || fix::plan(&self.index, &analysed));
             for finding in findings.iter_mut().filter(|finding| !finding.rule.is_about_jitter()) {
                 finding.fix.code = fix::advise(finding.rule.id, &analysed);
@@ -110,6 +114,11 @@ impl<'p> Analyser<'p> {
             }),
         };
         let mut waits: Vec<_> = view.root().subtree().filter(is_candidate).filter_map(analyse).collect();
+        if prefilter::may_reload(&view.source.text) {
+            let names =
+                view.root().subtree().filter(|node| matches!(node.kind(), Kind::Name | Kind::Field | Kind::Bind));
+            waits.extend(names.filter_map(|stamp| self.reload(stamp)));
+        }
         waits.sort_by_key(|analysed| analysed.wait.place.span);
         waits.dedup_by_key(|analysed| analysed.wait.place.span);
         waits

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use regex::bytes::{Regex, RegexBuilder};
 use rustc_hash::FxHashMap;
@@ -12,7 +12,7 @@ use super::Analyser;
 use crate::frontend::{self, DIRECTIVE_MARK};
 use crate::index::{Query, Shape};
 use crate::language::Language;
-use crate::models::{Entry, Model};
+use crate::models::{Entry, Model, WORDS, WordList};
 use crate::view::Kind;
 use crate::workspace::ReadError;
 use crate::{parallel, paths};
@@ -41,6 +41,18 @@ fn any_of<'w>(words: impl Iterator<Item = &'w str>, after: &str) -> Regex {
         .expect("the words are escaped")
 }
 
+/// Whether a file does arithmetic with the moment at which a copy was loaded, or sets when one is due.
+pub(super) fn may_reload(text: &str) -> bool {
+    static STAMPS: LazyLock<Regex> = LazyLock::new(|| {
+        let spelled = |list: &WordList| list.spellings().collect::<Vec<_>>().join("|");
+        let (loaded, due) = (spelled(&WORDS.context.load_stamps), spelled(&WORDS.context.due_stamps));
+        let pattern =
+            format!(r"(?:{loaded})\b[^\n,;]*(?:[<>+]|\.[Aa]dd|\.plus)|(?:{due}) *=[^=\n]*(?:\+|\.[Aa]dd|\.plus)");
+        RegexBuilder::new(&pattern).unicode(false).build().expect("the words are plain")
+    });
+    STAMPS.is_match(text.as_bytes())
+}
+
 impl<'m> Filter<'m> {
     fn new(model: &'m Model) -> Self {
         let (open, gated): (Vec<_>, Vec<_>) = model.entries().partition(|entry| entry.needs().is_empty());
@@ -54,6 +66,7 @@ impl<'m> Filter<'m> {
             |at: usize| at == 0 || !text.as_bytes()[at - 1].is_ascii_alphanumeric() && text.as_bytes()[at - 1] != b'_';
         self.always.find_iter(text.as_bytes()).any(|found| starts_a_word(found.start()))
             || self.gate.is_match(text.as_bytes()) && self.gated.iter().any(is_used)
+            || may_reload(text)
             || memchr::memmem::find(text.as_bytes(), DIRECTIVE_MARK.as_bytes()).is_some()
     }
 }

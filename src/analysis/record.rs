@@ -7,7 +7,7 @@ use super::{Analyser, Site, Usage};
 use crate::limits;
 use crate::models::{Unit, WORDS, WaitKind};
 use crate::view::{Kind, Node, Slot};
-use crate::wait::{Answer, Delay, Purpose, Reach, Role, Wait};
+use crate::wait::{Answer, Delay, Purpose, Reach, Role, Wait, Weakness};
 
 /// A wait's record, with what a fix needs to know of the code.
 pub struct Analysed<'p> {
@@ -19,7 +19,17 @@ pub struct Analysed<'p> {
 pub enum Subject<'p> {
     Site(Site<'p>),
     Library(Usage<'p>),
-    Lifetime { call: Node<'p>, ttl: Node<'p>, unit: Unit, unit_named_by: Option<Node<'p>> },
+    Lifetime {
+        call: Node<'p>,
+        ttl: Node<'p>,
+        unit: Unit,
+        unit_named_by: Option<Node<'p>>,
+    },
+    /// The age at which a copy is reloaded. It is either tested at each use, or added to the clock at each load.
+    Age {
+        age: Node<'p>,
+        is_tested: bool,
+    },
 }
 
 /// What a fix must know of a delay before it changes it.
@@ -68,6 +78,11 @@ impl<'p> Analyser<'p> {
         let amount = Amount::of(&traced);
         wait.seconds = traced.value.exact();
         wait.delay = traced.answer.clone();
+        if let Some(cap) =
+            traced.value.cap.filter(|_| wait.delay.value == Delay::Random && cycle.role.value.follows_failure())
+        {
+            wait.delay = Answer::new(Delay::Weak(Weakness::Capped), [cap.says("the cap comes after the jitter")]);
+        }
         let is_risky_anyway = cycle.role.value == Role::Retry && cycle.is_one_shot;
         if self.audits() || wait.delay.value.aligns() || is_risky_anyway {
             let reached = self.reach_of(&cycle);
@@ -77,7 +92,7 @@ impl<'p> Analyser<'p> {
                 .mitigation(&wait, site.at, traced.value.range)
                 .or_else(|| reach::open_connection(&wait, site, &cycle, &reached));
             if wait.role.value == Role::Retry {
-                wait.unbounded = self.unbounded(&cycle, &reached);
+                wait.unbounded = self.unbounded(site, &cycle, &reached);
                 wait.repeated = self.repeated(&cycle);
             }
             if cycle.repeats() && wait.reach.value == Reach::Remote {

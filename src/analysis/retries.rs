@@ -1,9 +1,9 @@
 //! Faults of a retry that jitter does not cure: no limit, and an effect that may happen twice.
 
-use super::Analyser;
 use super::delay::Tracer;
 use super::reach::Reached;
 use super::role::{self, Cycle, Sense, Work};
+use super::{Analyser, Site};
 use crate::limits;
 use crate::models::WORDS;
 use crate::source::Evidence;
@@ -41,9 +41,8 @@ fn is_costly(call: Node) -> bool {
 
 impl<'p> Analyser<'p> {
     /// The loop, if it retries one remote operation and nothing at all can end it but success.
-    pub(super) fn unbounded(&self, cycle: &Cycle<'p>, reached: &Reached<'p>) -> Option<Evidence> {
-        let repetition =
-            cycle.repetition.filter(|repetition| repetition.contains(cycle.anchor) && cycle.is_one_shot)?;
+    pub(super) fn unbounded(&self, site: &Site<'p>, cycle: &Cycle<'p>, reached: &Reached<'p>) -> Option<Evidence> {
+        let repetition = cycle.repetition.filter(|repetition| repetition.contains(site.at) && cycle.is_one_shot)?;
         let is_endless = repetition.get(Slot::Source).is_none()
             && repetition.get(Slot::Test).is_none_or(|test| test.is_constant("true") || test.is(Kind::Number));
         let may_be_a_limit = |exit: &role::Exit| match exit.sense {
@@ -56,7 +55,7 @@ impl<'p> Analyser<'p> {
         };
         let names_a_limit = repetition.own_nodes().take(limits::NEIGHBOUR_NODES).any(|node| {
             WORDS.role.budgets.is_in(node.name()) && !node.is(Kind::Text)
-                || node.slot() == Slot::Test && role::sense(node) == Sense::Limit
+                || (node.slot() == Slot::Test || node.is(Kind::Operator)) && role::sense(node) == Sense::Limit
         });
         let is_supervisor =
             repetition.named_owner().is_none_or(|function| WORDS.role.supervisors.is_in(function.label()));

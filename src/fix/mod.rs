@@ -35,6 +35,18 @@ pub fn plan<'p>(index: &Index<'p>, analysed: &Analysed<'p>) -> Fix {
             let length = Length { node: ttl, unit_named_by, declared: None, precision, amount };
             spread_lifetime(Patch::new(index, call), wait, &length, unit, factor)
         }
+        &Subject::Age { age, is_tested } => {
+            let mut patch = Patch::new(index, age);
+            if is_tested {
+                patch.doubt("a draw at each test favours short ages, so draw once for each load and store it");
+            } else if !amount.is_duration {
+                patch.doubt("the lifetime's type and unit are not known");
+            }
+            let length =
+                Length { node: age, unit_named_by: None, declared: None, precision: Precision::Fraction, amount };
+            dialects::of(age).scale(&mut patch, &length, factor);
+            patch.finish(factor.describe("lifetime", wait.seconds))
+        }
     }
 }
 
@@ -61,7 +73,7 @@ pub fn advise(rule: &str, analysed: &Analysed) -> String {
     let (at, library) = match &analysed.subject {
         Subject::Site(site) => (site.call, None),
         Subject::Library(usage) => (usage.anchor, Some(&usage.policy.limit)),
-        Subject::Lifetime { call, .. } => (*call, None),
+        Subject::Lifetime { call: at, .. } | Subject::Age { age: at, .. } => (*at, None),
     };
     let dialect = dialects::of(at);
     match (rule == crate::rules::UNBOUNDED, library) {

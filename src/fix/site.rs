@@ -62,5 +62,6 @@ fn cure(weakness: Weakness) -> &'static str {
         Weakness::Truncated => "multiply the fraction before cutting it to an integer",
         Weakness::Narrow => "widen the random range",
         Weakness::Unused => "wait for the value that was drawn",
+        Weakness::Capped => "apply the cap first and the jitter after it",
     }
 }

@@ -76,6 +76,10 @@ impl Conditions {
         self.0.is_empty() || self.hold(met)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn are_about(&self, option: &str) -> bool {
         self.0.iter().flatten().any(|term| term.is_about(option))
     }

@@ -89,6 +89,15 @@ impl WordList {
         self.opens(&split(name))
     }
 
+    /// The phrases as identifiers, in snake case and in camel case.
+    pub fn spellings(&self) -> impl Iterator<Item = String> {
+        self.phrases.iter().flat_map(|phrase| {
+            let words: Vec<_> = phrase.split_whitespace().collect();
+            let capitalised = words[1..].iter().map(|word| word[..1].to_uppercase() + &word[1..]);
+            [words.join("_"), words[0].to_owned() + &capitalised.collect::<String>()]
+        })
+    }
+
     fn opens(&self, spaced: &str) -> bool {
         let initial = spaced.as_bytes().get(1);
         let is_prefix = |entry: &String| entry.as_bytes().get(1) == initial && spaced.starts_with(entry);
@@ -164,6 +173,7 @@ pub struct DelayWords {
     pub unit_names: WordList,
     pub counters: WordList,
     pub sizes: WordList,
+    pub countdowns: WordList,
 }
 
 #[derive(Debug, Deserialize)]
@@ -243,6 +253,7 @@ pub struct ReachWords {
     pub loopback: WordList,
     pub queries: WordList,
     pub accessors: WordList,
+    pub dispatches: WordList,
 }
 
 #[derive(Debug, Deserialize)]
@@ -261,6 +272,10 @@ pub struct ContextWords {
     pub spends: WordList,
     pub posts: WordList,
     pub idempotency: WordList,
+    pub load_stamps: WordList,
+    pub due_stamps: WordList,
+    pub additions: WordList,
+    pub starts: WordList,
 }
 
 impl Words {

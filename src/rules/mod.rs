@@ -14,7 +14,7 @@ mod weak_jitter;
 
 use crate::finding::{Finding, Fix, Severity};
 use crate::source::{Evidence, Place};
-use crate::wait::{Reach, Wait, duration};
+use crate::wait::{Mitigation, Reach, Wait, duration};
 
 #[derive(Debug)]
 pub struct Rule {
@@ -86,13 +86,15 @@ impl Report {
 
     fn into_finding(self, rule: &'static Rule, wait: &Wait) -> Finding {
         let place = self.place.unwrap_or_else(|| wait.place.clone()).first_line();
-        let (message, severity) = match &wait.mitigation {
+        // A short wait makes a herd less likely, and an endless or repeated call only worse.
+        let mitigation = wait.mitigation.as_ref().filter(|it| rule.is_about_jitter() || it.value != Mitigation::Brief);
+        let (message, severity) = match mitigation {
             Some(mitigation) => (format!("{}, but {}", self.message, mitigation.value.reason()), Severity::Note),
             None if self.minor => (self.message, Severity::Note),
             None => (self.message, rule.severity),
         };
         let delay = self.evidence.as_ref().unwrap_or(&wait.delay.evidence);
-        let mitigation = wait.mitigation.iter().flat_map(|mitigation| &mitigation.evidence);
+        let mitigation = mitigation.iter().flat_map(|mitigation| &mitigation.evidence);
         let mut evidence: Vec<Evidence> = Vec::new();
         for item in
             delay.iter().chain(&wait.role.evidence).chain(&wait.reach.evidence).chain(mitigation).chain(&wait.callers)

@@ -20,6 +20,11 @@ fn check(wait: &Wait) -> Option<Report> {
         Weakness::Truncated => "the random fraction is cut to an integer, so it is always 0",
         Weakness::Narrow => "its range is under 1 % of the delay, and under a second",
         Weakness::Unused => "the random number is drawn but never reaches the wait",
+        Weakness::Capped => {
+            let message = "the jitter is lost once the backoff reaches its cap, so a long outage aligns the retries";
+            return Report::on(wait, message.into(), "constant at the cap")
+                .map(|report| Report { minor: true, ..report });
+        }
     };
     Report::on(wait, format!("this jitter spreads nothing: {why}"), "only looks random")
 }

@@ -74,7 +74,7 @@ fn folder(path: &str) -> Option<SkipReason> {
         ("dist" | "generated" | "__generated__" | "__pycache__" | ".next" | ".nuxt" | ".terraform", _) => {
             SkipReason::Generated
         }
-        (_, [.., "example" | "examples" | "samples"]) | ("sample" | "demo" | "demos", _) => SkipReason::Example,
+        (_, [.., "example" | "examples" | "samples" | "demo" | "demos"]) | ("sample", _) => SkipReason::Example,
         _ if words.iter().any(|word| matches!(*word, "test" | "tests" | "testing" | "e2e")) => SkipReason::Test,
         _ if path == "t" || path.ends_with("features/steps") => SkipReason::Test,
         (_, [.., "benchmark" | "benchmarks" | "fixtures" | "mocks"])
@@ -91,6 +91,7 @@ fn file(path: &str) -> Option<SkipReason> {
     let stem = paths::stem(path);
     let ends = |suffixes: &[&str]| suffixes.iter().any(|suffix| stem.ends_with(suffix));
     let is_test = match language {
+        Language::Python if path.ends_with("features/environment.py") => true,
         Language::Java => !is_java_package(path) && ends(&["Test", "Tests", "IT", "TestCase"]),
         Language::JavaScript => {
             ends(&[".test", ".spec", "-spec", ".e2e", ".cy", ".stories", ".bench", "_test", "-test"])

@@ -56,7 +56,7 @@ fn excludes_apply_to_named_files_but_not_to_a_named_folder() {
 fn the_spread_reaches_the_fix() {
     let report = configured("[fix]\nspread = 0.25").report(&["src"]);
     let code = report["findings"][0]["fix"]["code"].as_str().unwrap();
-    assert!(code.contains("0.75") && code.contains("1.25"), "{code}");
+    assert_eq!(code, "time.sleep(random.uniform(22.5, 37.5))");
 }
 
 #[test]

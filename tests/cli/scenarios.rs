@@ -66,9 +66,6 @@ const SCENARIOS: [(&str, &[&str]); 5] = [
     ("notes", &["expect: fixed-interval", "note: fixed-interval", "note: fixed-retry"]),
 ];
 
-/// Scenarios that the analysis does not yet answer in that language. It stays quiet on them.
-const KNOWN_GAPS: [&str; 1] = ["rust/failures answers: server-directed"];
-
 struct Mark {
     path: String,
     line: usize,
@@ -139,7 +136,7 @@ fn every_language_has_every_scenario() {
             gaps.extend(missing.map(|scenario| format!("{language}/{name} {scenario}")));
         }
     }
-    assert_eq!(gaps, KNOWN_GAPS);
+    assert!(gaps.is_empty(), "{}", gaps.join("\n"));
 }
 
 #[test]

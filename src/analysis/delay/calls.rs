@@ -59,6 +59,16 @@ impl<'p> Tracer<'_, 'p> {
             }
         }
         match self.own_function(call, context) {
+            // Parsing the header takes other paths, such as for a date, that are still the server's.
+            Some(value) if WORDS.delay.server.is_in(name) && value.server.is_some() && value.growth.is_none() => {
+                Value { has_own_path: false, unknown: None, ..value }
+            }
+            value
+                if WORDS.delay.countdowns.is_in(name)
+                    && value.is_none_or(|it| it.boundary.is_none() && !it.spreads()) =>
+            {
+                Value::unknown(call)
+            }
             Some(value)
                 if value.range.is_none()
                     && value.draw.is_none()
@@ -181,10 +191,13 @@ impl<'p> Tracer<'_, 'p> {
             return if input.spreads() { input } else { Value { instance: Some(call), ..Value::fixed() } };
         }
         // A backoff object may draw inside any of its methods.
-        let asks_a_strategy = call
-            .receiver()
-            .is_some_and(|receiver| receiver.identifiers().any(|part| WORDS.delay.strategies.ends(part)))
-            && WORDS.delay.strategy_calls.is_in(name);
+        let is_strategy = |receiver: Node<'p>| {
+            let is_of_such_a_type =
+                |thing: &Thing| thing.library().is_some_and(|path| WORDS.delay.strategies.is_in(path));
+            receiver.identifiers().any(|part| WORDS.delay.strategies.ends(part))
+                || self.analyser.index.things(receiver).iter().any(is_of_such_a_type)
+        };
+        let asks_a_strategy = WORDS.delay.strategy_calls.is_in(name) && call.receiver().is_some_and(is_strategy);
         if asks_a_strategy && receiver.is_none_or(|strategy| self.value(strategy, context).range.is_none()) {
             return Value::unknown(call);
         }
@@ -277,7 +290,12 @@ impl<'p> Tracer<'_, 'p> {
                 }
             }
             ([left, right], None, Some(symbol)) => left.arithmetic(symbol, *right, call, operands[1]),
-            ([left, right], ..) if words.smallest.has(name) => left.computed(*right, f64::min),
+            ([left, right], ..) if words.smallest.has(name) => {
+                // Decorrelated jitter caps the draw itself, and its next draw may fall again.
+                let is_lost = (left.outgrows(right) || right.outgrows(left))
+                    && merged.draw.is_none_or(|draw| !operands.contains(&draw));
+                Value { cap: is_lost.then_some(call), ..left.computed(*right, f64::min) }
+            }
             ([left, right], ..) if words.largest.has(name) => left.computed(*right, f64::max),
             ([only], ..) if words.powers.has(name) => Value { growth: Some(call), range: None, ..*only },
             ([unit, count], Some(size), None) if unit.is_duration && !count.is_duration => {

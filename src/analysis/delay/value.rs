@@ -27,6 +27,8 @@ pub struct Value<'p> {
     pub growth: Option<Node<'p>>,
     pub draw: Option<Node<'p>>,
     pub weak: Option<(Weakness, Node<'p>)>,
+    /// A constant ceiling on a growing, random value, which sooner or later is all that is left of it.
+    pub cap: Option<Node<'p>>,
     /// A generator with a constant seed.
     pub seed: Option<Node<'p>>,
     pub instance: Option<Node<'p>>,
@@ -81,6 +83,14 @@ impl<'p> Value<'p> {
         self.draw.is_some() || self.instance.is_some()
     }
 
+    /// Whether this is random and grows without bound, while `cap` stays the same.
+    pub fn outgrows(&self, cap: &Self) -> bool {
+        self.draw.and(self.growth).is_some()
+            && self.range.is_none()
+            && cap.draw.or(cap.growth).is_none()
+            && !cap.is_timed
+    }
+
     pub fn scaled(self, factor: Option<f64>) -> Self {
         Self { range: self.range.zip(factor).map(|((low, high), factor)| (low * factor, high * factor)), ..self }
     }
@@ -101,6 +111,7 @@ impl<'p> Value<'p> {
             growth: self.growth.or(other.growth),
             draw: self.draw.or(other.draw),
             weak: self.weak.or(other.weak),
+            cap: self.cap.filter(|_| other.draw.is_none()).or(other.cap.filter(|_| self.draw.is_none())),
             seed: self.seed.or(other.seed),
             instance: self.instance.or(other.instance),
             server: self.server.or(other.server),

@@ -79,7 +79,11 @@ impl<'p> Usage<'p> {
     pub(super) fn is_partial(&self) -> bool {
         let is_beside = |argument: &Node| argument.parent().is_some_and(|call| call.contains(self.anchor));
         let is_own = |argument: &Node| self.anchor.contains(*argument) || !self.anchor.is(Kind::Call);
-        self.hidden.iter().any(|argument| is_own(argument) || !is_beside(argument))
+        // Where the library has no switch for jitter, the other options cannot change a delay that is spelled out.
+        let is_spelled_out = self.policy.random.is_empty()
+            && (self.first_of(&self.policy.delay).is_some()
+                || !self.hidden.iter().any(|it| self.anchor.contains(*it)) && self.anchor.is(Kind::Call));
+        !is_spelled_out && self.hidden.iter().any(|argument| is_own(argument) || !is_beside(argument))
     }
 
     pub fn holds(&self, conditions: &Conditions) -> bool {

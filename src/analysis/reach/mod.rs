@@ -9,8 +9,10 @@ pub(super) use verdict::{open_connection, verdict};
 
 use super::Analyser;
 use super::role::{Cycle, Work};
+use crate::limits;
+use crate::models::WORDS;
 use crate::source::Evidence;
-use crate::view::{Kind, Node, Slot};
+use crate::view::{Flags, Kind, Node, Slot};
 
 /// A call, and the calls in the work that lead to it.
 #[derive(Clone, Debug)]
@@ -21,7 +23,7 @@ pub struct Trail<'p> {
     pub is_guess: bool,
 }
 
-impl Trail<'_> {
+impl<'p> Trail<'p> {
     pub fn is_direct(&self) -> bool {
         self.via.is_empty()
     }
@@ -29,7 +31,20 @@ impl Trail<'_> {
     pub fn evidence(&self, what: &str) -> Vec<Evidence> {
         let text = if self.is_guess { format!("{what}, going by its name") } else { what.to_owned() };
         let first = self.via.first().map(|call| call.says("leads to the remote call"));
-        first.into_iter().chain([self.call.says(text)]).collect()
+        first.into_iter().chain([self.shown().says(text)]).collect()
+    }
+
+    /// A request is built and read by many calls. The one that sends it is the one that a reader looks for.
+    fn shown(&self) -> Node<'p> {
+        let sends = |call: &Node| call.is(Kind::Call) && WORDS.reach.dispatches.has(call.callee_name());
+        let name = self.call.callee_name();
+        let says_enough = self.is_guess
+            || WORDS.reach.verbs.starts(name) && !self.call.has(Flags::CONSTRUCTS)
+            || WORDS.role.connects.starts(name)
+            || sends(&self.call);
+        let nearby = self.call.owner().own_nodes().take(limits::NEIGHBOUR_NODES).filter(|_| !says_enough).filter(sends);
+        let distance = |other: &Node| other.span().end.abs_diff(self.call.span().end);
+        nearby.min_by_key(distance).unwrap_or(self.call)
     }
 }
 

@@ -76,6 +76,11 @@ fn may_be_function(argument: Node) -> bool {
             || argument.view.root().occurrences(argument.name()).take(limits::FLOW_STEPS).any(declares))
 }
 
+/// A getter or the like, which should not use up the search's limits.
+fn calls_nothing(function: Node) -> bool {
+    function.size() <= limits::FLOW_STEPS && function.subtree().all(|node| !node.is(Kind::Call))
+}
+
 fn is_parameter(node: Node) -> bool {
     node.declaration().is_some_and(|variable| variable.slot() == Slot::Param)
 }
@@ -116,16 +121,24 @@ impl<'p> Analyser<'p> {
                 .is_some_and(|site| site.work.is_some() && site.delay.and_then(Node::number) != Some(0.0))
     }
 
+    /// The task that a call such as `job.run()` or `supplier.get()` runs.
+    fn task_run_by(&self, call: Node<'p>) -> Option<Node<'p>> {
+        call.receiver().filter(|&task| WORDS.code.entry_points.has(call.callee_name()) && self.is_task(task))
+    }
+
     /// Whether a value is a function in an object's clothing, such as a `Runnable`.
     fn is_task(&self, value: Node<'p>) -> bool {
-        self.index.things(value).iter().any(|thing| match thing {
-            Thing::Function(_) => true,
-            Thing::Library(path) => WORDS.code.functional_types.has(last_segment(path)),
-            Thing::Instance(class) => {
-                class.has(Flags::INTERFACE) && class.all(Slot::Item).count() == 1 && is_parameter(value)
-            }
-            _ => false,
-        })
+        // A `Supplier<T>` resolves to `T`, so only its declaration shows what it is.
+        let declared = value.declaration().and_then(|variable| variable.get(Slot::Type));
+        declared.is_some_and(|declared| WORDS.code.functional_types.has(last_segment(declared.name())))
+            || self.index.things(value).iter().any(|thing| match thing {
+                Thing::Function(_) => true,
+                Thing::Library(path) => WORDS.code.functional_types.has(last_segment(path)),
+                Thing::Instance(class) => {
+                    class.has(Flags::INTERFACE) && class.all(Slot::Item).count() == 1 && is_parameter(value)
+                }
+                _ => false,
+            })
     }
 }
 
@@ -151,7 +164,8 @@ impl<'p> Search<'_, 'p> {
             if starts_a_worker || is_settled && !WORDS.role.opens.is_in(call.callee_name()) || analyser.defers(call) {
                 continue;
             }
-            if !touch::is_inert(call) && analyser.modelled_site(call).is_none() {
+            // The methods of an anonymous class are walked where they stand.
+            if !touch::is_inert(call) && call.get(Slot::Body).is_none() && analyser.modelled_site(call).is_none() {
                 self.visit(call, route);
             }
             self.visit_arguments(call, route);
@@ -216,6 +230,9 @@ impl<'p> Search<'_, 'p> {
     fn enter_any(&mut self, functions: Vec<Node<'p>>, call: Node<'p>, route: &Route<'p>) {
         let onward = route.through(call).leaping_if(functions.len() > 1);
         for function in functions.into_iter().filter(|function| route.calls.is_empty() || !is_worker(*function)) {
+            if calls_nothing(function) {
+                continue;
+            }
             self.files.insert(function.view.root());
             if route.calls.len() + 2 * onward.leaps > limits::REACH_DEPTH + self.leeway
                 || onward.leaps > MOST_LEAPS + self.leeway
@@ -242,9 +259,7 @@ impl<'p> Search<'_, 'p> {
                 return self.record((touch, Basis::Model), call, route);
             }
         }
-        if WORDS.code.entry_points.has(call.callee_name())
-            && let Some(task) = call.receiver().filter(|&task| self.analyser.is_task(task))
-        {
+        if let Some(task) = self.analyser.task_run_by(call) {
             return self.run(task, route);
         }
         let targets = index.targets(call);
@@ -252,7 +267,7 @@ impl<'p> Search<'_, 'p> {
         for target in &targets {
             match *target {
                 Thing::Function(function) => self.declared(function, call, route),
-                Thing::Class(class) if call.get(Slot::Body).is_none() => self.construct(class, call, route),
+                Thing::Class(class) => self.construct(class, call, route),
                 Thing::Parameter(parameter) => self.follow_parameter(parameter, call, route),
                 Thing::Library(ref path) if is_foreign => self.library(call, path, route),
                 _ => {}
@@ -337,10 +352,10 @@ impl<'p> Search<'_, 'p> {
             (&mut self.reached, || Trail { call, via: route.calls.clone(), is_guess: basis != Basis::Model });
         match touch {
             Touch::Nothing => {}
-            Touch::Local => drop(reached.local.get_or_insert(call)),
-            Touch::Unknown => drop(reached.unknown.get_or_insert(call)),
-            Touch::Stream => drop(reached.stream.get_or_insert_with(trail)),
-            Touch::Remote => drop(reached.remote.get_or_insert_with(trail)),
+            Touch::Local => reached.local = reached.local.or(Some(call)),
+            Touch::Unknown => reached.unknown = reached.unknown.or(Some(call)),
+            Touch::Stream => _ = reached.stream.get_or_insert_with(trail),
+            Touch::Remote => _ = reached.remote.get_or_insert_with(trail),
             Touch::Connect => {
                 reached.remote.get_or_insert_with(trail);
                 reached.connects = (route.calls.len() <= CONNECT_DEPTH).then(trail);

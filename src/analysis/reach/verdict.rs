@@ -3,10 +3,10 @@
 use super::Reached;
 use crate::analysis::Site;
 use crate::analysis::role::{Cycle, logged_beside};
-use crate::limits;
 use crate::models::WORDS;
 use crate::view::{Kind, Node, Slot};
 use crate::wait::{Answer, Delay, Mitigation, Reach, Role, Wait};
+use crate::{limits, paths};
 
 /// The names that describe a failure: the types that are caught, or what is tested.
 fn failure_names(failure: Node<'_>) -> Vec<&str> {
@@ -18,6 +18,14 @@ fn failure_names(failure: Node<'_>) -> Vec<&str> {
         .flat_map(|part| part.subtree_except(|node| node.slot() == Slot::Arg && node.declaration().is_some()))
         .map(Node::name)
         .collect()
+}
+
+fn is_plainly_remote<'p>(site: &Site<'p>, cycle: &Cycle<'p>) -> bool {
+    // A function that schedules several tasks is named for one of them at most.
+    let function =
+        site.at.named_owner().map(Node::label).filter(|_| site.work.is_some_and(|task| !task.name().is_empty()));
+    let names = site.names().filter(|name| Some(*name) != function).chain(cycle.work.names());
+    WORDS.reach.plainly_remote.is_in_any(names.chain([paths::stem(site.at.path())]))
 }
 
 pub fn verdict<'p>(wait: &Wait, site: &Site<'p>, cycle: &Cycle<'p>, reached: &Reached<'p>) -> Answer<Reach> {
@@ -53,13 +61,7 @@ pub fn verdict<'p>(wait: &Wait, site: &Site<'p>, cycle: &Cycle<'p>, reached: &Re
             (call, "a backoff is taken to guard a remote call")
         }
         (Role::TokenRefresh, Some(call)) => (call, "renews a credential"),
-        (Role::Periodic, Some(call))
-            if words
-                .plainly_remote
-                .is_in_any(site.names().chain(cycle.work.names()).chain([crate::paths::stem(site.at.path())])) =>
-        {
-            (call, "remote, going by its name")
-        }
+        (Role::Periodic, Some(call)) if is_plainly_remote(site, cycle) => (call, "remote, going by its name"),
         (_, Some(call)) => return Answer::new(Reach::Unknown, [call.says("this could not be followed")]),
         _ if cycle.work.regions.is_empty() && cycle.work.tasks.is_empty() => return Answer::new(Reach::Unknown, None),
         _ => return Answer::new(Reach::Local, reached.local.map(|call| call.says("stays on this machine"))),

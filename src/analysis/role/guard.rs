@@ -55,6 +55,7 @@ fn compared(test: Node, left: Node, right: Node) -> Option<Sense> {
     let is_counter = WORDS.role.attempts.is_in(subject.name()) && !WORDS.delay.lengths.is_in(subject.name());
     let when_equal = match bound.kind() {
         Kind::Constant if bound.name() == "true" => sense(subject),
+        Kind::Number if is_counter && bound.number()? > 1.0 => return Some(Sense::Limit),
         Kind::Constant => {
             Some(sense(subject).negated()).filter(|sense| matches!(sense, Sense::Failure | Sense::Success))?
         }
@@ -68,11 +69,20 @@ fn compared(test: Node, left: Node, right: Node) -> Option<Sense> {
         {
             by_name(bound)?
         }
+        Kind::Name | Kind::Field
+            if WORDS.role.failure.is_in_any(subject.own_nodes().map(Node::name))
+                && by_name(bound) == Some(Sense::Success) =>
+        {
+            Sense::Success
+        }
         _ => return None,
     };
-    Some(when_equal.negated_if(
-        matches!(test.name(), "!=" | "<" | "<=") == (subject == left) && test.name() != "==" || test.name() == "!=",
-    ))
+    let is_opposite = match test.name() {
+        "==" => false,
+        "!=" => true,
+        symbol => matches!(symbol, "<" | "<=") == (subject == left),
+    };
+    Some(when_equal.negated_if(is_opposite))
 }
 
 fn by_name(node: Node) -> Option<Sense> {
@@ -124,10 +134,9 @@ pub fn sense(test: Node) -> Sense {
         !test.own_nodes().any(|node| {
             node.is(Kind::Name)
                 && node.declaration().is_some_and(|variable| {
-                    variable
-                        .writes()
-                        .filter_map(Node::assigned)
-                        .any(|source| source.is(Kind::Call) && source.enclosing(Kind::Loop).is_some())
+                    variable.writes().filter_map(Node::assigned).any(|source| {
+                        matches!(source.kind(), Kind::Call | Kind::Index) && source.enclosing(Kind::Loop).is_some()
+                    })
                 })
         })
     };
@@ -164,7 +173,7 @@ fn arm_guard(arm: Node<'_>) -> Guard<'_> {
             Sense::Success if arm.get(Slot::Test).is_some_and(|condition| sense(condition) != Sense::Other) => {
                 arm.get(Slot::Test).map_or(Sense::Other, sense)
             }
-            Sense::Other
+            Sense::Other | Sense::Stop
                 if arm
                     .parent()
                     .and_then(|choice| choice.get(Slot::Test))

@@ -1,160 +1,33 @@
 //! The role of a wait inside a loop, from how the loop ends.
 
-use super::guard::{self, Guard, Sense, guards, sense};
-use super::{Cycle, Work};
+use super::exits::{Exit, Shape, exits, is_a_result, shape};
+use super::guard::{self, Sense, guards};
+use super::{Cycle, Work, logged_beside};
 use crate::analysis::Site;
 use crate::limits;
-use crate::models::{WORDS, WaitKind};
-use crate::view::{Flags, Kind, Node, Slot};
+use crate::models::{WORDS, WaitKind, WordList};
+use crate::view::{Kind, Node, Slot};
 use crate::wait::{Purpose, Role};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Shape {
-    /// Until it is told to stop.
-    Endless,
-    /// A number of times, or until a deadline.
-    Counted,
-    /// Once for each item.
-    Collection,
-    /// While its test, of this sense, holds.
-    While(Sense),
-}
-
-/// A way out of a loop.
-#[derive(Clone, Copy, Debug)]
-pub struct Exit<'p> {
-    pub node: Node<'p>,
-    /// Why it is taken. An exit that nothing guards is taken on success.
-    pub sense: Sense,
-    pub guard: Option<Node<'p>>,
-}
-
-fn mentions_size(node: Node) -> bool {
-    node.identifiers().any(|name| WORDS.delay.sizes.has(name))
-}
-
-fn shape(repetition: Node, site: &Site, at: Node) -> Shape {
-    let is_about_attempts = |node: Node| WORDS.role.attempts.is_in_any(node.identifiers());
-    if let Some(source) = repetition.get(Slot::Source) {
-        let targets = || repetition.all(Slot::Target);
-        let gives_the_delay = targets().any(|target| {
-            site.delay.is_some_and(|delay| delay.occurrences(target.name()).any(|name| name.slot() != Slot::Object))
-        });
-        let counts = source.is(Kind::Number)
-            || source.name() == ".."
-            || WORDS.delay.counters.has(source.callee_name()) && source.callee_name() != "enumerate";
-        return match () {
-            () if source.contains(at) => Shape::Endless,
-            () if gives_the_delay
-                || targets().any(is_about_attempts)
-                || WORDS.role.attempts.ends(source.callee().unwrap_or(source).name()) =>
-            {
-                Shape::Counted
-            }
-            () if counts && !mentions_size(source) && source.arg(2).is_none() => Shape::Counted,
-            () => Shape::Collection,
-        };
-    }
-    let Some(test) = repetition
-        .get(Slot::Test)
-        .filter(|test| !test.is_constant("true") && !test.is(Kind::Number) && !test.contains(at))
-    else {
-        return Shape::Endless;
-    };
-    match sense(test) {
-        Sense::Stop => Shape::Endless,
-        _ if mentions_size(test) && !is_about_attempts(test) || WORDS.role.paging.is_in_any(test.identifiers()) => {
-            Shape::Collection
-        }
-        Sense::Other if test.is(Kind::Assign) => Shape::Collection,
-        Sense::Failure if repetition.get(Slot::Update).is_none() => Shape::While(Sense::Failure),
-        _ if repetition.get(Slot::Update).is_some() => Shape::Counted,
-        Sense::Limit => Shape::Counted,
-        other => Shape::While(other),
-    }
-}
-
-fn leaves(node: Node, repetition: Node) -> bool {
-    match node.kind() {
-        Kind::Return => !node.has(Flags::YIELDS),
-        Kind::Throw => true,
-        Kind::Break => {
-            !node.name().is_empty()
-                || node.ancestors().find(|outer| outer.is(Kind::Loop) || outer.has(Flags::CATCHES_BREAK))
-                    == Some(repetition)
-        }
-        // `done = true`, where the loop tests `done`.
-        Kind::Assign => {
-            node.value().is_some_and(|value| value.is(Kind::Constant))
-                && node
-                    .get(Slot::Target)
-                    .zip(repetition.get(Slot::Test))
-                    .is_some_and(|(flag, test)| test.occurrences(flag.name()).next().is_some())
-        }
-        _ => false,
-    }
-}
-
-pub fn exits(repetition: Node<'_>) -> Vec<Exit<'_>> {
-    let nodes = repetition.get(Slot::Body).into_iter().flat_map(Node::own_nodes).take(limits::NEIGHBOUR_NODES);
-    let exit = |node| {
-        let conditions: Vec<Guard> = guards(node, repetition).collect();
-        let ranked = [Sense::Stop, Sense::Limit, Sense::Progress, Sense::Failure, Sense::Other, Sense::Success];
-        // A tick's own arm is no reason to leave.
-        let innermost_stops = conditions.first().is_some_and(|first| first.sense == Sense::Stop);
-        let telling = ranked
-            .into_iter()
-            .filter(|sense| *sense != Sense::Stop || innermost_stops)
-            .find_map(|sense| conditions.iter().find(|guard| guard.sense == sense));
-        let sense = match telling.map_or(Sense::Success, |guard| guard.sense) {
-            Sense::Success | Sense::Other | Sense::Progress if Node::is(node, Kind::Throw) => Sense::Failure,
-            Sense::Other
-                if conditions.iter().any(|guard| guard.sense == Sense::Success)
-                    && conditions[0].sense == Sense::Success =>
-            {
-                Sense::Success
-            }
-            sense => sense,
-        };
-        Exit { node, sense, guard: telling.map(|guard| guard.node) }
-    };
-    nodes.filter(|&node| leaves(node, repetition)).map(exit).collect()
-}
-
-/// Whether a test reads something that the loop's own calls produce.
-fn tests_a_result(test: Node, repetition: Node) -> bool {
-    let is_result = |name: Node| {
-        name.declaration().is_some_and(|variable| {
-            variable.writes().any(|write| {
-                repetition.contains(write)
-                    && write.assigned().is_some_and(|source| source.subtree().any(|node| node.is(Kind::Call)))
-            })
-        })
-    };
-    test.own_nodes().any(|node| match node.kind() {
-        Kind::Call => !WORDS.reach.inert.has(node.callee_name()),
-        Kind::Name => is_result(node),
-        _ => false,
-    }) || test.slot() == Slot::Pattern
-}
+/// The nodes of a test such as `err != nil` or `reply.status == 404`.
+const LARGEST_PLAIN_TEST: usize = 4;
 
 /// The loop without the parts that do not run in a round that waits at `at`.
 fn work_around<'p>(repetition: Node<'p>, at: Node<'p>, after_failure: bool) -> Work<'p> {
     let mut work = Work::of([repetition]);
     work.except.extend(repetition.all(Slot::Else).chain(repetition.all(Slot::Init)));
-    for (child, parent) in at.steps_up().take_while(|(child, _)| *child != repetition) {
+    let mut skips_the_rest = false;
+    for (child, parent) in at.steps_up().take_while(|(child, _)| !after_failure && *child != repetition) {
         let others = || parent.children().filter(move |other| *other != child);
         match (parent.kind(), child.slot()) {
-            _ if after_failure => {}
             (Kind::Branch, Slot::Then | Slot::Else) => {
                 work.except.extend(others().filter(|other| matches!(other.slot(), Slot::Then | Slot::Else)));
-                if guard::final_exit(child).is_some_and(|exit| exit.is(Kind::Continue)) {
-                    work.except.extend(parent.later_siblings());
-                }
+                skips_the_rest |= guard::final_exit(child).is_some_and(|exit| exit.is(Kind::Continue));
             }
             (Kind::Match | Kind::Select, Slot::Item) => {
                 work.except.extend(others().filter(|other| other.is(Kind::Arm)))
             }
+            (Kind::Block, _) if skips_the_rest => work.except.extend(child.later_siblings()),
             _ => {}
         }
     }
@@ -171,7 +44,7 @@ pub fn arm_of(at: Node<'_>) -> Option<Node<'_>> {
 
 /// `inherited` is a failure seen in the helper that waits.
 pub fn cycle<'p>(repetition: Node<'p>, at: Node<'p>, site: &Site<'p>, inherited: Option<Node<'p>>) -> Cycle<'p> {
-    let (shape, mut exits, test) = (shape(repetition, site, at), exits(repetition), repetition.get(Slot::Test));
+    let mut exits = exits(repetition);
     // To leave because the wait was cut short is to be told to stop.
     let ends_with_the_wait = |exit: &&mut Exit| {
         exit.guard.is_some_and(|guard| guard.contains(at))
@@ -179,148 +52,235 @@ pub fn cycle<'p>(repetition: Node<'p>, at: Node<'p>, site: &Site<'p>, inherited:
                 && exit.node.earlier_siblings().take(2).any(|earlier| earlier.contains(at))
     };
     exits.iter_mut().filter(ends_with_the_wait).for_each(|exit| exit.sense = Sense::Stop);
-    let exit_on = |sense| exits.iter().find(|exit| exit.sense == sense);
-    let is_ticker = site.kind == WaitKind::Ticker;
-    let failed = inherited
-        .or_else(|| guard::failure(at, repetition))
-        .filter(|_| !is_ticker || exit_on(Sense::Success).is_some());
-    let head = || repetition.children().filter(|part| part.slot() != Slot::Body).flat_map(Node::identifiers);
-    let speaks_of_attempts = WORDS.role.attempts.is_in_any(head())
-        || site.is_named(&WORDS.role.retry)
-        || site.is_named(&WORDS.role.reconnect);
-    let awaits_by_name = at.named_owner().is_some_and(|function| WORDS.role.awaits.is_in(function.label()));
-    let other = |purpose, why: Node<'p>, text| Cycle {
-        repetition: Some(repetition),
-        work: work_around(repetition, at, false),
-        ..Cycle::other(purpose, at).because(why, text)
-    };
-    let retry = |failure| Cycle {
-        repetition: Some(repetition),
-        is_one_shot: exit_on(Sense::Success).is_some() || matches!(shape, Shape::While(_)),
-        ..Cycle::after(failure, at, work_around(repetition, at, true))
-    };
-    let awaited = exit_on(Sense::Progress)
-        .and_then(|exit| exit.guard)
-        .or(test.filter(|_| shape == Shape::While(Sense::Progress)));
-    let on_result = exits
-        .iter()
-        .filter(|exit| exit.sense == Sense::Other)
-        .find_map(|exit| exit.guard.filter(|&guard| tests_a_result(guard, repetition)));
-    let succeeds = exit_on(Sense::Success).map(|exit| exit.guard.unwrap_or(exit.node));
-    let after_success = guards(at, repetition)
-        .find(|guard| matches!(guard.sense, Sense::Success | Sense::Failure))
-        .is_some_and(|guard| guard.sense == Sense::Success);
-    let catches = repetition
-        .own_nodes()
-        .take(limits::NEIGHBOUR_NODES)
-        .find(|node| node.slot() == Slot::Handler && !node.contains(at));
+    let round = Round { repetition, at, site, shape: shape(repetition, site, at), exits };
+    let failure = inherited.or_else(|| guard::failure(at, repetition));
+    match failure.filter(|_| site.kind != WaitKind::Ticker || round.success().is_some()) {
+        Some(failure) => round.after(failure),
+        None => round.by_purpose().or_else(|| round.by_exits()).unwrap_or_else(|| round.by_shape()),
+    }
+}
 
-    // A service may have a way out without being a wait for one thing.
-    let is_service =
-        at.named_owner().is_some_and(|function| WORDS.role.services.is_in(function.label())) && !awaits_by_name;
-    let hands_back = |exit: &Exit| {
-        exit.node.value().is_some_and(|value| !value.is(Kind::Constant))
-            && !matches!(exit.sense, Sense::Failure | Sense::Stop)
-    };
-    let goes_on = is_service
-        && shape == Shape::Endless
-        && awaited.is_none()
-        && !exits.iter().any(hands_back)
-        && exit_on(Sense::Success).is_none();
-    let redials = site.is_named(&WORDS.role.reconnect) || WORDS.role.reconnect.is_in_any(super::logged_beside(at));
+/// A loop, seen from one wait in it.
+struct Round<'a, 'p> {
+    repetition: Node<'p>,
+    at: Node<'p>,
+    site: &'a Site<'p>,
+    shape: Shape,
+    exits: Vec<Exit<'p>>,
+}
 
-    // A constant wait ahead of even the first try is no reaction to a failure.
-    let varies = site.delay.is_some_and(|delay| {
-        delay
-            .own_nodes()
-            .filter_map(Node::declaration)
-            .any(|variable| variable.writes().any(|write| repetition.contains(write)))
-    });
-    let says_retry = WORDS.role.retry.is_in_any(super::logged_beside(at))
-        || site.is_named(&WORDS.role.retry) && varies
-        || WORDS.role.retry.is_in_any(head());
-    let dials = || work_around(repetition, at, true).names().any(|name| WORDS.role.connects.is_in(name));
-    let only_delays_the_attempt = succeeds.is_some_and(|success| at.precedes(success))
-        && guards(at, repetition).next().is_none()
-        && !varies
-        && !site.is_named(&WORDS.role.retry)
-        && !dials()
-        && at.same_file(site.at)
-        && at.owner() == site.at.owner();
+impl<'p> Round<'_, 'p> {
+    /// The role of a wait that is seen to follow a failure.
+    fn after(&self, failure: Node<'p>) -> Cycle<'p> {
+        match self.shape {
+            Shape::Collection => self.pacing(self.repetition, "each round takes the next item"),
+            _ if self.speaks_of_attempts() => self.retry(failure),
+            Shape::Counted if self.exits.is_empty() => self.pacing(self.repetition, "no round is tried again"),
+            Shape::Counted | Shape::While(_) if self.awaits_by_name() => {
+                self.other(Purpose::Polling, failure, "waits for this to clear")
+            }
+            _ if self.success() == Some(failure) && self.gives_up_at_an_error() => self.polling(failure),
+            _ => self.retry(failure),
+        }
+    }
 
-    match (shape, failed) {
-        (Shape::Endless, None) if redials && !awaits_by_name && !is_ticker => retry(repetition),
-        (_, None) if !is_ticker && let Some(event) = awaited_event(repetition, at) => {
-            other(Purpose::Pacing, event, "each round waits for this first")
+    /// The role where names, or what comes before the wait, give it away.
+    fn by_purpose(&self) -> Option<Cycle<'p>> {
+        let is_ticker = self.site.kind == WaitKind::Ticker;
+        let redials =
+            self.site.is_named(&WORDS.role.reconnect) || WORDS.role.reconnect.is_in_any(logged_beside(self.at));
+        let mut tests = guards(self.at, self.repetition).map(|guard| guard.node);
+        Some(match self.shape {
+            Shape::Endless if redials && !self.awaits_by_name() && !is_ticker => self.retry(self.repetition),
+            _ if !is_ticker && let Some(event) = awaited_event(self.repetition, self.at) => {
+                self.pacing(event, "each round waits for this first")
+            }
+            _ if let Some(brake) = tests.find(|test| WORDS.role.brakes.is_in_any(test.identifiers())) => {
+                self.pacing(brake, "waits only to keep to a rate")
+            }
+            Shape::Endless if self.is_a_service() => self.periodic(),
+            Shape::Collection => self.pacing(self.repetition, "each round takes the next item"),
+            _ => return None,
+        })
+    }
+
+    /// The role where a way out of the loop tells it.
+    fn by_exits(&self) -> Option<Cycle<'p>> {
+        let (awaits, awaited, success) = (self.awaits_by_name(), self.awaited(), self.success());
+        let ends_the_loop =
+            |&condition: &Node| self.shape != Shape::Endless || is_a_result(condition, self.repetition) || awaits;
+        let exit_names = self.exits.iter().filter_map(|exit| exit.guard).flat_map(Node::identifiers);
+        Some(match self.shape {
+            Shape::While(Sense::Failure) if !awaits => self.retry(self.test().unwrap_or(self.repetition)),
+            Shape::Endless | Shape::Counted
+                if !awaits
+                    && self.says_retry()
+                    && let Some(condition) = self.exit_on_a_result().or(awaited.filter(|_| self.delay_varies())) =>
+            {
+                self.retry(condition)
+            }
+            _ if let Some(condition) = awaited.filter(ends_the_loop) => self.polling(condition),
+            _ if let Some(success) = success.filter(|&success| self.only_delays(success)) => self.polling(success),
+            _ if let Some(success) = success.filter(|_| !self.follows_success() && !awaits) => self.after(success),
+            _ if WORDS.role.paging.is_in_any(exit_names) => {
+                self.pacing(self.repetition, "each round takes the next page")
+            }
+            _ => return None,
+        })
+    }
+
+    /// The role where only the loop's head is left to go by.
+    fn by_shape(&self) -> Cycle<'p> {
+        let (awaits, test) = (self.awaits_by_name(), self.test());
+        let is_an_attempt = |test: &Node| test.name() == "!" && test.children().all(|tried| tried.is(Kind::Call));
+        match self.shape {
+            Shape::Endless => {
+                let limit = self.exit_on(Sense::Limit).and_then(|exit| exit.guard);
+                let deadline = limit.filter(|limit| !WORDS.role.attempts.is_in_any(limit.identifiers()) || awaits);
+                let condition = self.exit_on_a_result().or(self.success()).or(deadline);
+                condition.map_or_else(|| self.periodic(), |condition| self.polling(condition))
+            }
+            _ if !awaits
+                && self.speaks_of_attempts()
+                && let Some(handler) = self.handler() =>
+            {
+                self.retry(handler)
+            }
+            Shape::While(Sense::Other) if !awaits && let Some(test) = test.filter(is_an_attempt) => self.retry(test),
+            Shape::While(Sense::Success) if !awaits => self.periodic(),
+            Shape::While(Sense::Other) if !awaits && test.is_some_and(|test| is_plain_flag(test, self.repetition)) => {
+                self.periodic()
+            }
+            Shape::Counted if self.exit_on_a_result().is_none() => {
+                self.pacing(self.repetition, "this loop ends by itself")
+            }
+            _ => self.other(Purpose::Polling, self.repetition, "this loop ends by itself"),
         }
-        (_, None)
-            if let Some(brake) =
-                guards(at, repetition).find(|guard| WORDS.role.brakes.is_in_any(guard.node.identifiers())) =>
-        {
-            other(Purpose::Pacing, brake.node, "waits only to keep to a rate")
+    }
+
+    fn test(&self) -> Option<Node<'p>> {
+        self.repetition.get(Slot::Test)
+    }
+
+    fn exit_on(&self, sense: Sense) -> Option<&Exit<'p>> {
+        self.exits.iter().find(|exit| exit.sense == sense)
+    }
+
+    /// What ends the loop on success.
+    fn success(&self) -> Option<Node<'p>> {
+        self.exit_on(Sense::Success).map(|exit| exit.guard.unwrap_or(exit.node))
+    }
+
+    /// The test of how something is getting on that ends the loop.
+    fn awaited(&self) -> Option<Node<'p>> {
+        let in_head = self.test().filter(|_| self.shape == Shape::While(Sense::Progress));
+        self.exit_on(Sense::Progress).and_then(|exit| exit.guard).or(in_head)
+    }
+
+    fn exit_on_a_result(&self) -> Option<Node<'p>> {
+        let mut tests = self.exits.iter().filter(|exit| exit.sense == Sense::Other).filter_map(|exit| exit.guard);
+        tests.find(|&test| is_a_result(test, self.repetition))
+    }
+
+    /// A handler that catches the work's failures, not the wait's.
+    fn handler(&self) -> Option<Node<'p>> {
+        let mut nodes = self.repetition.own_nodes().take(limits::NEIGHBOUR_NODES);
+        nodes.find(|node| node.slot() == Slot::Handler && !node.contains(self.at))
+    }
+
+    fn head_has(&self, words: &WordList) -> bool {
+        words.is_in_any(self.repetition.children().filter(|part| part.slot() != Slot::Body).flat_map(Node::identifiers))
+    }
+
+    fn function_has(&self, words: &WordList) -> bool {
+        self.at.named_owner().is_some_and(|function| words.is_in(function.label()))
+    }
+
+    fn awaits_by_name(&self) -> bool {
+        self.function_has(&WORDS.role.awaits)
+    }
+
+    fn speaks_of_attempts(&self) -> bool {
+        self.head_has(&WORDS.role.attempts)
+            || self.site.is_named(&WORDS.role.retry)
+            || self.site.is_named(&WORDS.role.reconnect)
+    }
+
+    fn says_retry(&self) -> bool {
+        WORDS.role.retry.is_in_any(logged_beside(self.at))
+            || self.site.is_named(&WORDS.role.retry) && self.delay_varies()
+            || self.head_has(&WORDS.role.retry)
+    }
+
+    fn delay_varies(&self) -> bool {
+        let variables = self.site.delay.into_iter().flat_map(Node::own_nodes).filter_map(Node::declaration);
+        variables.flat_map(Node::writes).any(|write| self.repetition.contains(write))
+    }
+
+    fn follows_success(&self) -> bool {
+        let mut senses = guards(self.at, self.repetition).map(|guard| guard.sense);
+        senses.find(|sense| matches!(sense, Sense::Success | Sense::Failure)) == Some(Sense::Success)
+    }
+
+    /// A service may have a way out without being a wait for one thing.
+    fn is_a_service(&self) -> bool {
+        let hands_back = |exit: &Exit| {
+            exit.node.value().is_some_and(|value| !value.is(Kind::Constant))
+                && !matches!(exit.sense, Sense::Failure | Sense::Stop)
+        };
+        self.function_has(&WORDS.role.services)
+            && !self.awaits_by_name()
+            && self.awaited().or(self.success()).is_none()
+            && !self.exits.iter().any(hands_back)
+    }
+
+    /// A constant wait ahead of even the first try is no reaction to a failure.
+    fn only_delays(&self, success: Node<'p>) -> bool {
+        let dials = || WORDS.role.connects.is_in_any(work_around(self.repetition, self.at, true).names());
+        self.at.precedes(success)
+            && self.at.owner() == self.site.at.owner()
+            && guards(self.at, self.repetition).next().is_none()
+            && !self.delay_varies()
+            && !self.site.is_named(&WORDS.role.retry)
+            && !dials()
+    }
+
+    /// A loop that ends at the first error, before it looks for success, goes round for a reply that says "not yet".
+    fn gives_up_at_an_error(&self) -> bool {
+        let is_any_error = |exit: &Exit| {
+            let mut tests = guards(exit.node, self.repetition).map(|guard| guard.node);
+            exit.sense == Sense::Failure
+                && self.success().is_some_and(|success| exit.node.precedes(success))
+                && tests.next().is_some_and(|test| test.size() <= LARGEST_PLAIN_TEST && test.is(Kind::Operator))
+                && tests.next().is_none()
+        };
+        self.exits.iter().any(is_any_error) && self.handler().is_none() && !self.delay_varies() && !self.says_retry()
+    }
+
+    fn other(&self, purpose: Purpose, why: Node<'p>, text: &str) -> Cycle<'p> {
+        let (repetition, work) = (Some(self.repetition), work_around(self.repetition, self.at, false));
+        Cycle { repetition, work, ..Cycle::other(purpose, self.at).because(why, text) }
+    }
+
+    fn pacing(&self, why: Node<'p>, text: &str) -> Cycle<'p> {
+        self.other(Purpose::Pacing, why, text)
+    }
+
+    fn polling(&self, condition: Node<'p>) -> Cycle<'p> {
+        self.other(Purpose::Polling, condition, "ends when this holds")
+    }
+
+    fn retry(&self, failure: Node<'p>) -> Cycle<'p> {
+        Cycle {
+            repetition: Some(self.repetition),
+            is_one_shot: self.success().is_some() || matches!(self.shape, Shape::While(_)),
+            ..Cycle::after(failure, self.at, work_around(self.repetition, self.at, true))
         }
-        (_, None) if goes_on => periodic(repetition, at),
-        (Shape::Collection, _) => other(Purpose::Pacing, repetition, "each round takes the next item"),
-        (Shape::Counted, Some(_)) if exits.is_empty() && !speaks_of_attempts => {
-            other(Purpose::Pacing, repetition, "no round is tried again")
-        }
-        (_, Some(failure)) if awaits_by_name && !speaks_of_attempts && shape != Shape::Endless => {
-            other(Purpose::Polling, failure, "waits for this to clear")
-        }
-        (_, Some(failure)) => retry(failure),
-        (Shape::While(Sense::Failure), _) if !awaits_by_name => retry(test.unwrap_or(repetition)),
-        (Shape::Endless | Shape::Counted, _)
-            if !awaits_by_name
-                && says_retry
-                && let Some(condition) = on_result.or(awaited.filter(|_| varies)) =>
-        {
-            retry(condition)
-        }
-        _ if let Some(condition) = awaited.filter(|&condition| {
-            shape != Shape::Endless || tests_a_result(condition, repetition) || awaits_by_name
-        }) =>
-        {
-            other(Purpose::Polling, condition, "ends when this holds")
-        }
-        _ if let Some(success) = succeeds.filter(|_| only_delays_the_attempt) => {
-            other(Purpose::Polling, success, "ends when this holds")
-        }
-        _ if let Some(success) = succeeds.filter(|_| !after_success && !awaits_by_name) => retry(success),
-        _ if WORDS.role.paging.is_in_any(exits.iter().filter_map(|exit| exit.guard).flat_map(Node::identifiers)) => {
-            other(Purpose::Pacing, repetition, "each round takes the next page")
-        }
-        (Shape::Counted | Shape::While(_), _)
-            if speaks_of_attempts
-                && !awaits_by_name
-                && let Some(handler) = catches =>
-        {
-            retry(handler)
-        }
-        (Shape::While(Sense::Other), _)
-            if let Some(test) = test.filter(|test| {
-                test.name() == "!" && test.children().all(|tried| tried.is(Kind::Call)) && !awaits_by_name
-            }) =>
-        {
-            retry(test)
-        }
-        (Shape::While(Sense::Success), _) if !awaits_by_name => periodic(repetition, at),
-        (Shape::While(Sense::Other), _)
-            if !awaits_by_name && test.is_some_and(|test| is_plain_flag(test, repetition)) =>
-        {
-            periodic(repetition, at)
-        }
-        (Shape::Counted | Shape::While(_), _) => other(
-            if on_result.is_some() || shape != Shape::Counted { Purpose::Polling } else { Purpose::Pacing },
-            repetition,
-            "this loop ends by itself",
-        ),
-        (Shape::Endless, _) => match on_result.or(succeeds).or(exit_on(Sense::Limit)
-            .and_then(|exit| exit.guard)
-            .filter(|limit| !WORDS.role.attempts.is_in_any(limit.identifiers()) || awaits_by_name))
-        {
-            Some(condition) => other(Purpose::Polling, condition, "ends when this holds"),
-            None => periodic(repetition, at),
-        },
+    }
+
+    fn periodic(&self) -> Cycle<'p> {
+        let cycle = Cycle::new(Role::Periodic, self.at, work_around(self.repetition, self.at, false));
+        Cycle { repetition: Some(self.repetition), ..cycle.because(self.repetition, "repeats until it is stopped") }
     }
 }
 
@@ -359,12 +319,4 @@ fn is_plain_flag(test: Node, repetition: Node) -> bool {
     };
     flag.filter(is_field)
         .is_some_and(|flag| repetition.occurrences(flag.name()).all(|node| node.slot() != Slot::Target))
-}
-
-fn periodic<'p>(repetition: Node<'p>, at: Node<'p>) -> Cycle<'p> {
-    Cycle {
-        repetition: Some(repetition),
-        ..Cycle::new(Role::Periodic, at, work_around(repetition, at, false))
-            .because(repetition, "repeats until it is stopped")
-    }
 }

@@ -1,13 +1,15 @@
 //! Why the code waits, and which code it waits between.
 
+mod exits;
 mod guard;
 mod loops;
 mod sleeps;
 mod tickers;
 mod timers;
 
+pub use exits::{Exit, exits};
 pub use guard::{Sense, failure, guards, sense};
-pub use loops::{Exit, arm_of, exits};
+pub use loops::arm_of;
 pub use sleeps::is_deadline;
 
 use super::{Analyser, Site};
@@ -118,6 +120,12 @@ impl<'p> Site<'p> {
     }
 }
 
+/// A function that is called `sleep` and hands its parameter to a timer, whatever else it does to be awaited.
+fn is_plain_sleep(function: Node, site: &Site) -> bool {
+    let parameter = site.delay.and_then(Node::declaration).and_then(Node::as_parameter);
+    WORDS.delay.plain_sleeps.has(function.label()) && parameter.and_then(Node::parent) == Some(function)
+}
+
 impl<'p> Analyser<'p> {
     pub(super) fn cycle(&self, site: &Site<'p>) -> Cycle<'p> {
         let is_inside_wrapper = site
@@ -125,7 +133,7 @@ impl<'p> Analyser<'p> {
             .ancestors()
             .filter(|node| node.is(Kind::Function))
             .take(2)
-            .any(|function| self.is_wrapper(function));
+            .any(|function| self.is_wrapper(function) || is_plain_sleep(function, site));
         match site.kind {
             _ if is_inside_wrapper => Cycle::other(Purpose::Wrapper, site.at),
             WaitKind::Sleep | WaitKind::Timeout

@@ -4,7 +4,7 @@ use super::guard::{self, Sense};
 use super::{Cycle, Work};
 use crate::analysis::{Analyser, Site};
 use crate::limits;
-use crate::models::WORDS;
+use crate::models::{WORDS, WordList};
 use crate::view::{Flags, Kind, Node, Slot};
 use crate::wait::{Purpose, Role};
 
@@ -16,6 +16,24 @@ fn failure_around(node: Node<'_>) -> Option<Node<'_>> {
         node.ancestors().take(2).find(|outer| outer.is(Kind::Call) && outer.callee_name() == "bind").unwrap_or(node),
     );
     registered.or_else(|| guard::failure(node, node.named_owner().unwrap_or(node.view.root())))
+}
+
+/// Whether the call that leads back passes a constant for a flag that the wait depends on, as `setMuted(true)` does.
+fn switches_itself_off(reference: Node, at: Node) -> bool {
+    let (Some(call), Some(function)) = (reference.as_callee(), at.named_owner()) else { return false };
+    let tested = guard::guards(at, function).flat_map(|guard| guard.node.own_nodes());
+    tested
+        .filter(|flag| flag.slot() == Slot::Test || flag.parent().is_some_and(|it| matches!(it.name(), "!" | "&&")))
+        .any(|flag| {
+            let is_negated = flag.parent().is_some_and(|parent| parent.name() == "!");
+            let passed =
+                flag.declaration().and_then(Node::as_parameter).and_then(|parameter| call.argument_for(parameter));
+            let is_in_then = flag
+                .enclosing(Kind::Branch)
+                .and_then(|branch| branch.get(Slot::Then))
+                .is_some_and(|then| then.contains(at));
+            is_in_then && passed.is_some_and(|value| value.is_constant(if is_negated { "true" } else { "false" }))
+        })
 }
 
 fn gives_up(work: &Work) -> bool {
@@ -116,6 +134,7 @@ impl<'p> Analyser<'p> {
         let is_bounded = || tested(Sense::Limit).filter(|limit| WORDS.role.attempts.is_in_any(limit.identifiers()));
         let last = way.last().copied().unwrap_or(at);
         match () {
+            () if switches_itself_off(last, at) => Cycle { work, ..Cycle::other(Purpose::Once, at) },
             () if is_named_retry => Cycle::after(is_bounded().unwrap_or(last), at, work),
             () if let Some(test) = tested(Sense::Progress).or_else(is_bounded) => {
                 Cycle { work, ..Cycle::other(Purpose::Polling, at).because(test, "ends when this holds") }
@@ -140,18 +159,16 @@ impl<'p> Analyser<'p> {
         let Some(task) = site.work else {
             // The library runs the enclosing function again.
             let work = Work::of([at.owner()]);
-            let failure = failure.or_else(|| site.is_named(&WORDS.role.retry).then_some(at)).or(WORDS
-                .role
-                .retry
-                .is_in(at.callee_name())
-                .then_some(at));
+            let is_named_so = site.is_named(&WORDS.role.retry)
+                || WORDS.role.failure.is_in_any(site.names().chain([at.callee_name()]));
+            let failure = failure.or(is_named_so.then_some(at));
             return failure.map_or_else(
                 || Cycle::new(Role::Periodic, at, work.clone()),
                 |failure| Cycle::after(failure, at, work.clone()),
             );
         };
         let work = Work::tasks([task]);
-        let is_named = |words| site.is_named(words) || crate::models::WordList::is_in_any(words, work.names().take(3));
+        let is_named = |words: &WordList| site.is_named(words) || words.is_in_any(work.names().take(3));
         let sounds_like_retry = is_named(&WORDS.role.retry) || is_named(&WORDS.role.reconnect);
         let handle_and_delay = || site.names().filter(|name| Some(*name) != at.named_owner().map(Node::label));
         if gives_up(&work)
