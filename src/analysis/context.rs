@@ -26,7 +26,7 @@ fn is_browser_page(view: &View) -> bool {
 
 fn is_script(path: &str) -> bool {
     let folders = paths::parent(path).split('/').take_while(|folder| *folder != "java");
-    let is_command = |name: &str| WORDS.context.commands.ends(name);
+    let is_command = |name: &str| name.starts_with('.') || WORDS.context.commands.ends(name);
     folders.take_while(|folder| *folder != "src").any(|folder| WORDS.context.scripts.has(folder) || is_command(folder))
         || path.split('/').any(|folder| WORDS.context.commands.has(folder))
         || is_command(paths::stem(path))

@@ -59,7 +59,10 @@ impl<'p> Analyser<'p> {
         });
         let is_supervisor =
             repetition.named_owner().is_none_or(|function| WORDS.role.supervisors.is_in(function.label()));
-        let is_bounded = !is_endless || names_a_limit || role::exits(repetition).iter().any(may_be_a_limit);
+        // Where more than the failure decides whether to wait, that is likely a limit, such as a backoff running out.
+        let may_run_out = role::guards(site.at, repetition).any(|guard| guard.sense != Sense::Failure);
+        let is_bounded =
+            !is_endless || may_run_out || names_a_limit || role::exits(repetition).iter().any(may_be_a_limit);
         (!is_bounded && !is_supervisor && reached.remote.is_some())
             .then(|| repetition.says("only success ends this loop"))
     }

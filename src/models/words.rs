@@ -133,6 +133,7 @@ pub struct CodeWords {
     pub iterates: WordList,
     pub functional_types: WordList,
     pub task_options: WordList,
+    pub workers: WordList,
 }
 
 #[derive(Debug, Deserialize)]
@@ -254,6 +255,8 @@ pub struct ReachWords {
     pub queries: WordList,
     pub accessors: WordList,
     pub dispatches: WordList,
+    pub local_transports: WordList,
+    pub standard_types: WordList,
 }
 
 #[derive(Debug, Deserialize)]

@@ -31,6 +31,8 @@ pub struct Tracer<'a, 'p> {
     frames: Vec<Frame<'p>>,
     /// The writes being traced, which a growing value meets again.
     active: Vec<(Node<'p>, Context)>,
+    /// Those of them that were met again.
+    met_again: Vec<(Node<'p>, Context)>,
     known: FxHashMap<(Node<'p>, Context), Value<'p>>,
     depth: usize,
     steps: usize,
@@ -45,6 +47,7 @@ impl<'a, 'p> Tracer<'a, 'p> {
             analyser,
             frames: Vec::new(),
             active: Vec::new(),
+            met_again: Vec::new(),
             known: FxHashMap::default(),
             depth: 0,
             steps: 0,

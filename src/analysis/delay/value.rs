@@ -131,7 +131,10 @@ impl<'p> Value<'p> {
             (_, true) => self.range,
             _ => self.range.zip(other.range).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))),
         };
-        Self { range, ..self.merged(other) }
+        // A zero only stands in until the server has had its say.
+        let is_own =
+            |value: Self, other: Self| value.has_own_path && (value.exact() != Some(0.0) || other.server.is_none());
+        Self { range, has_own_path: is_own(self, other) || is_own(other, self), ..self.merged(other) }
     }
 
     /// A value computed from both.

@@ -141,6 +141,7 @@ impl<'p> Tracer<'_, 'p> {
 
     fn written(&mut self, target: Node<'p>, read: Node<'p>, context: Context) -> Value<'p> {
         if self.active.contains(&(target, context)) {
+            self.met_again.push((target, context));
             // `this.gap = options.gap * 2` meets its own name again, but is no cycle.
             return Value { is_cyclic: !target.is(Kind::Field) || target.text() == read.text(), ..Value::empty() };
         }
@@ -162,7 +163,9 @@ impl<'p> Tracer<'_, 'p> {
             _ => self.any(target.value(), context),
         };
         self.active.pop();
-        Value { origin: value.origin.or((!value.is_empty).then(|| assignment(target))), ..value }
+        self.met_again.retain(|write| *write != (target, context));
+        let is_cyclic = value.is_cyclic && !self.met_again.is_empty();
+        Value { is_cyclic, origin: value.origin.or((!value.is_empty).then(|| assignment(target))), ..value }
     }
 
     fn assigned(&mut self, target: Node<'p>, source: Node<'p>, context: Context) -> Value<'p> {

@@ -160,7 +160,8 @@ impl<'p> Search<'_, 'p> {
                 self.reached.unknown.get_or_insert(call);
                 return self.queue.clear();
             }
-            let starts_a_worker = call.has(Flags::DETACHED) && !route.calls.is_empty();
+            let starts_a_worker =
+                !route.calls.is_empty() && (call.has(Flags::DETACHED) || WORDS.code.workers.has(call.callee_name()));
             if starts_a_worker || is_settled && !WORDS.role.opens.is_in(call.callee_name()) || analyser.defers(call) {
                 continue;
             }
@@ -259,6 +260,9 @@ impl<'p> Search<'_, 'p> {
                 return self.record((touch, Basis::Model), call, route);
             }
         }
+        if call.receiver().is_some_and(|receiver| WORDS.reach.local_transports.is_in(receiver.name())) {
+            return self.record((Touch::Local, Basis::Owner), call, route);
+        }
         if let Some(task) = self.analyser.task_run_by(call) {
             return self.run(task, route);
         }
@@ -340,10 +344,10 @@ impl<'p> Search<'_, 'p> {
     fn record(&mut self, (touch, basis): (Touch, Basis), call: Node<'p>, route: &Route<'p>) {
         let (steps, depth) =
             (|| route.calls.iter().chain([&call]), (route.calls.len() + route.leaps).saturating_sub(self.leeway));
-        let is_embedded = || WORDS.reach.embedded_engines.is_in(call.path());
+
         let touch = match basis {
             _ if touch < Touch::Stream => touch,
-            _ if is_embedded() || steps().any(|&step| touch::aims_at_loopback(step)) => Touch::Local,
+            _ if steps().any(|&step| touch::stays_on_this_machine(step)) => Touch::Local,
             Basis::Owner if depth > OWNER_DEPTH => Touch::Unknown,
             Basis::Verb if depth > VERB_DEPTH => Touch::Unknown,
             _ => touch,

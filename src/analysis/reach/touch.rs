@@ -59,8 +59,13 @@ fn takes_an_address(call: Node, name: &str) -> bool {
         && (given.any(is_address) || WORDS.reach.addresses.ends(name) && call.arg(0).is_some())
 }
 
+/// Whether whatever a call leads to is on this machine, however much it looks like a client.
+pub fn stays_on_this_machine(call: Node) -> bool {
+    WORDS.reach.embedded_engines.is_in(call.path()) || aims_at_loopback(call)
+}
+
 /// Whether a call, or a constant that it is given, spells out an address on this machine.
-pub fn aims_at_loopback(call: Node) -> bool {
+fn aims_at_loopback(call: Node) -> bool {
     let is_spelled =
         |node: Node| node.subtree().any(|text| text.is(Kind::Text) && WORDS.reach.loopback.is_in(text.name()));
     let variables = call.args().flat_map(Node::own_nodes).filter_map(Node::declaration);
@@ -133,7 +138,8 @@ pub fn by_path(call: Node, path: &str, model: &ModelFile) -> (Touch, Basis) {
     ];
     let touch = match lists.into_iter().filter_map(|(list, touch)| Some((list.best(path)?, touch))).max() {
         Some((_, Touch::Local)) => Touch::Local,
-        _ if words.inbound.has(name) => Touch::Local,
+        _ if words.inbound.has(name) || class.is_some_and(|class| words.standard_types.has(class)) => Touch::Local,
+        _ if WORDS.code.transparent.has(name) && !words.queries.has(name) => Touch::Nothing,
         _ if is_data && !words.sends.starts(name) || sends_nothing(call, name) => Touch::Nothing,
         Some((_, Touch::Connect)) if call.receiver().is_some_and(|receiver| words.pools.ends(receiver.name())) => {
             Touch::Remote

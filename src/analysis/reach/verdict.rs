@@ -34,7 +34,10 @@ pub fn verdict<'p>(wait: &Wait, site: &Site<'p>, cycle: &Cycle<'p>, reached: &Re
     let fails_remotely = names
         .iter()
         .any(|name| words.remote_errors.is_in(name) || words.clients.is_in(name) && WORDS.role.failure.is_in(name));
-    if words.local_errors.is_in_any(names.iter().copied()) && !words.network_errors.is_in_any(names.iter().copied()) {
+    let is_inbound = names.iter().any(|name| words.inbound.has(name));
+    if is_inbound
+        || words.local_errors.is_in_any(names.iter().copied()) && !words.network_errors.is_in_any(names.iter().copied())
+    {
         return Answer::new(Reach::Local, [failure.says("the failure is a local one")]);
     }
     if let Some(trail) = reached.connects.as_ref().filter(|_| role == Role::Reconnect) {

@@ -138,7 +138,13 @@ impl<'p> Round<'_, 'p> {
                 let limit = self.exit_on(Sense::Limit).and_then(|exit| exit.guard);
                 let deadline = limit.filter(|limit| !WORDS.role.attempts.is_in_any(limit.identifiers()) || awaits);
                 let condition = self.exit_on_a_result().or(self.success()).or(deadline);
-                condition.map_or_else(|| self.periodic(), |condition| self.polling(condition))
+                match (condition, guards(self.at, self.repetition).next()) {
+                    (Some(condition), _) => self.polling(condition),
+                    (None, Some(guard)) if guard.sense == Sense::Progress && self.speaks_of_attempts() => {
+                        self.retry(guard.node)
+                    }
+                    _ => self.periodic(),
+                }
             }
             _ if !awaits
                 && self.speaks_of_attempts()
