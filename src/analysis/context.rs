@@ -20,7 +20,12 @@ fn is_browser_page(view: &View) -> bool {
         })
     };
     view.facts.has_markup
-        || view.facts.imports.iter().any(|import| WORDS.context.browser_packages.starts(&import.module))
+        || view
+            .facts
+            .imports
+            .iter()
+            .take(limits::FLOW_STEPS)
+            .any(|import| WORDS.context.browser_packages.starts(&import.module))
         || WORDS.context.browser_globals.iter().any(|name| uses_global(name))
 }
 

@@ -64,13 +64,10 @@ impl<'p> Analyser<'p> {
         let mut sleeps =
             self.sites_in(region).filter(|site| is_other(site) && is_ordinary(site.at, region) && pauses(site));
         sleeps.find_map(|site| self.spreader(&site)).or_else(|| {
-            let is_declared_here = |name| {
-                region.view.root().occurrences(name).take(limits::FLOW_STEPS).any(|node| node.is(Kind::Function))
-            };
             let is_near = |callee: &Node<'p>| {
                 WORDS.delay.sleeps.is_in(callee.name())
                     || WORDS.delay.random.is_in(callee.name())
-                    || is_declared_here(callee.name())
+                    || region.view.has_function(callee.name())
             };
             let calls = region.own_nodes().take(limits::NEIGHBOUR_NODES).filter(|node| hops > 0 && node.is(Kind::Call));
             let helpers = calls.filter(|&call| {

@@ -168,12 +168,7 @@ impl<'p> Analyser<'p> {
         if !is_path || !discards_result || call.arg(0).is_none() || callee.size() > 3 {
             return false;
         }
-        let is_local = call
-            .view
-            .root()
-            .occurrences(callee.name())
-            .any(|node| node.is(Kind::Function) || node.assigned().is_some_and(|value| value.is(Kind::Function)));
-        is_local
+        call.view.has_function(callee.name())
             || (call.enclosing(Kind::Loop).is_some() || call.args().count() <= 2 && names_a_length())
                 && self.index.likely_origins(callee).iter().any(|path| self.has_sleep_word(path, call))
     }

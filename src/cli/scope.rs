@@ -13,9 +13,12 @@ use crate::config::{self, Config, Pattern};
 use crate::error::did_you_mean;
 use crate::finding::Problem;
 use crate::gate::{Policy, Project, Selection, Setup};
-use crate::paths;
 use crate::settings::Depth;
 use crate::workspace::{self, CONFIG_FILE, Overlay, Request};
+use crate::{parallel, paths};
+
+/// One project's scan has stretches that keep a single core busy, and a second project fills them.
+const PROJECTS_AT_ONCE: usize = 2;
 
 #[derive(clap::Args)]
 pub struct Scope {
@@ -67,20 +70,29 @@ impl Scope {
         let mut pending: BTreeMap<_, _> = requests.into_iter().map(|request| (request.root, request.paths)).collect();
         progress::showing(|progress| {
             let mut projects = Vec::new();
-            while let Some((root, paths)) = pending.pop_first() {
-                let mut config = self.config(&root, &working_directory)?;
-                adjust(&mut config);
-                let setup = self.setup(Request { root, paths }, config, depth);
-                let setup = setup.map_err(|error| Error::new(format!("invalid pattern: {error}")))?;
-                let mut scan = crate::scan::scan(&setup.request, &setup.settings, &Overlay::new(), progress);
-                for nested in scan.nested.drain(..) {
-                    pending.entry(nested.root).or_default().extend(nested.paths);
+            while !pending.is_empty() {
+                let mut setups = Vec::new();
+                for request in take_outermost(&mut pending) {
+                    let mut config = self.config(&request.root, &working_directory)?;
+                    adjust(&mut config);
+                    let setup = self.setup(request, config, depth);
+                    setups.push(setup.map_err(|error| Error::new(format!("invalid pattern: {error}")))?);
                 }
-                if self.config.is_none() {
-                    scan.problems.extend(unread_configs(&setup.request));
+                let at_once = self.threads.map_or(PROJECTS_AT_ONCE, |threads| PROJECTS_AT_ONCE.min(threads.get()));
+                let scans = parallel::map(at_once, &setups, |setup| {
+                    crate::scan::scan(&setup.request, &setup.settings, &Overlay::new(), progress)
+                });
+                for (setup, mut scan) in setups.into_iter().zip(scans) {
+                    for nested in scan.nested.drain(..) {
+                        pending.entry(nested.root).or_default().extend(nested.paths);
+                    }
+                    if self.config.is_none() {
+                        scan.problems.extend(unread_configs(&setup.request));
+                    }
+                    projects.push(Project::review(Arc::new(setup), scan));
                 }
-                projects.push(Project::review(Arc::new(setup), scan));
             }
+            projects.sort_by(|a, b| a.root.cmp(&b.root));
             Ok(projects)
         })
     }
@@ -100,6 +112,13 @@ impl Scope {
         settings.threads = self.threads.map_or(settings.threads, usize::from);
         Ok(Setup { request, settings, policy: Policy::new(config, self.selection.clone())? })
     }
+}
+
+/// The projects that lie in no other pending one, whose scan could still add paths to them.
+fn take_outermost(pending: &mut BTreeMap<PathBuf, Vec<PathBuf>>) -> Vec<Request> {
+    let is_outermost = |root: &&PathBuf| root.ancestors().skip(1).all(|outer| !pending.contains_key(outer));
+    let roots: Vec<_> = pending.keys().filter(is_outermost).cloned().collect();
+    roots.into_iter().filter_map(|root| Some(Request { paths: pending.remove(&root)?, root })).collect()
 }
 
 /// With no command, the first word is a path, so a misspelt command ends up here.

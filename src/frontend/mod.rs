@@ -58,7 +58,7 @@ pub fn parse(source: &Arc<Source>, language: Language, tests: InlineTests) -> Re
 
 /// The part of a file that `parse` reads, as far as can be told without parsing.
 pub fn live_text(text: &str, language: Language, tests: InlineTests) -> &str {
-    if language == Language::Rust && tests == InlineTests::Skip { rust::before_test_module(text) } else { text }
+    if language == Language::Rust && tests == InlineTests::Skip { rust::before_test_modules(text) } else { text }
 }
 
 pub fn reject_conflicts(source: &Source) -> Result<(), ParseError> {

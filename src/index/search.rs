@@ -15,19 +15,45 @@ pub struct Sketch(Box<[u64]>);
 
 const TEXT_BYTES_PER_SLOT: usize = 128;
 
+const IN_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < table.len() {
+        table[byte] = is_word_byte(byte as u8);
+        byte += 1;
+    }
+    table
+};
+
 fn fingerprint(word: &[u8]) -> u64 {
     rustc_hash::FxBuildHasher.hash_one(word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
+/// Finds the edges of words in a mask of 64 bytes at a time, since a branch for each byte is mostly mispredicted.
+fn for_each_word(text: &[u8], mut visit: impl FnMut(&[u8])) {
+    let mut start = None;
+    for (index, block) in text.chunks(64).enumerate() {
+        let in_word =
+            block.iter().enumerate().fold(0, |mask, (at, &byte)| mask | u64::from(IN_WORD[usize::from(byte)]) << at);
+        let mut edges: u64 = in_word ^ (in_word << 1 | u64::from(start.is_some()));
+        while edges != 0 {
+            let at = index * 64 + edges.trailing_zeros() as usize;
+            match start.take() {
+                Some(start) => visit(&text[start..at]),
+                None => start = Some(at),
+            }
+            edges &= edges - 1;
+        }
+    }
+    start.into_iter().for_each(|start| visit(&text[start..]));
+}
+
 impl Sketch {
     pub fn of(text: &str) -> Self {
-        static IN_WORD: OnceLock<[bool; 256]> = OnceLock::new();
-        let in_word = IN_WORD.get_or_init(|| std::array::from_fn(|byte| is_word_byte(byte as u8)));
         let mut sketch = Self(vec![0; text.len() / TEXT_BYTES_PER_SLOT + 4].into());
-        for word in text.as_bytes().split(|&byte| !in_word[usize::from(byte)]).filter(|word| !word.is_empty()) {
+        for_each_word(text.as_bytes(), |word| {
             let (slot, bits) = sketch.position(fingerprint(word));
             sketch.0[slot] |= bits;
-        }
+        });
         sketch
     }
 
@@ -143,5 +169,21 @@ impl<'p> Index<'p> {
         let mut found: Vec<_> = self.search(query).iter().copied().filter(|path| *path != origin).collect();
         found.sort_by_cached_key(|path| Reverse(paths::closeness(path, origin)));
         found
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_are_found_across_blocks() {
+        let mut random = fastrand::Rng::with_seed(7);
+        for length in 0..300 {
+            let text: Vec<_> = (0..length).map(|_| b"ab_ ."[random.usize(..5)]).collect();
+            let mut found = Vec::new();
+            for_each_word(&text, |word| found.push(word.to_vec()));
+            assert_eq!(found, Vec::from_iter(text.split(|&byte| !is_word_byte(byte)).filter(|word| !word.is_empty())));
+        }
     }
 }

@@ -21,7 +21,7 @@ const OTHER_KEYWORDS: [&str; 10] =
 const BEFORE_A_CALL: [&str; 12] =
     ["return", "new", "await", "else", "throw", "yield", "go", "defer", "if", "in", "not", "case"];
 
-pub fn is_word_byte(byte: u8) -> bool {
+pub const fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || !byte.is_ascii()
 }
 

@@ -90,7 +90,8 @@ impl<'s> Draft<'s> {
         let name_start = view.names.len();
         view.names.push_str(&name);
         let name = (name_start..view.names.len()).into();
-        view.nodes.push(Stored { kind, slot, flags, span, name, name_at, parent, end: 0 });
+        let filled = children.iter().fold(0, |filled, child| filled | 1 << child.slot as u32);
+        view.nodes.push(Stored { kind, slot, flags, filled, span, name, name_at, parent, end: 0 });
         for child in children {
             child.store(view, id as u32);
         }

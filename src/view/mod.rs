@@ -170,6 +170,8 @@ struct Stored {
     kind: Kind,
     slot: Slot,
     flags: Flags,
+    /// A bit for each slot that a child fills, so that a miss costs no walk over the children.
+    filled: u32,
     span: Span,
     /// A range of `View::names`.
     name: Span,

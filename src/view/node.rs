@@ -146,7 +146,8 @@ impl<'v> Node<'v> {
     }
 
     pub fn all(self, slot: Slot) -> impl Iterator<Item = Self> {
-        self.children().filter(move |child| child.slot() == slot)
+        let is_filled = self.stored().filled & 1 << slot as u32 != 0;
+        self.run(self.id + 1, if is_filled { self.end() } else { 0 }).filter(move |child| child.slot() == slot)
     }
 
     pub fn get(self, slot: Slot) -> Option<Self> {

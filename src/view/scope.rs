@@ -11,6 +11,8 @@ pub(super) struct Tables {
     occurrences: Vec<(u32, u32)>,
     /// Name, scope, node.
     declarations: Vec<(u32, u32, u32)>,
+    /// Name, node: the functions, and whatever is given a function as its value.
+    functions: Vec<(u32, u32)>,
 }
 
 fn key(name: &str) -> u32 {
@@ -21,8 +23,13 @@ impl View {
     fn tables(&self) -> &Tables {
         self.tables.get_or_init(|| {
             let mut tables = Tables::default();
-            for node in self.root().subtree().filter(|node| !node.name().is_empty()) {
+            for node in self.root().subtree() {
+                if node.is(Kind::Function) {
+                    let named = std::iter::once(node).chain(node.destination());
+                    tables.functions.extend(named.map(|named| (key(named.name()), named.id)));
+                }
                 match node.kind() {
+                    _ if node.name().is_empty() => continue,
                     Kind::Bind | Kind::Function | Kind::Class => {
                         tables.declarations.push((key(node.name()), node.scope().id, node.id));
                     }
@@ -33,8 +40,16 @@ impl View {
             }
             tables.occurrences.sort_unstable();
             tables.declarations.sort_unstable();
+            tables.functions.sort_unstable();
             tables
         })
+    }
+
+    /// Whether anything of this name in the file is a function. Cheap, so that no other file is parsed in vain.
+    pub fn has_function(&self, name: &str) -> bool {
+        let (rows, key) = (&self.tables().functions, key(name));
+        let namesakes = rows[rows.partition_point(|row| row.0 < key)..].iter().take_while(|row| row.0 == key);
+        !name.is_empty() && namesakes.map(|row| Node::new(self, row.1)).any(|node| node.name() == name)
     }
 }
 
@@ -69,6 +84,8 @@ impl<'v> Node<'v> {
 
     /// The declaration that `name` means at this node.
     pub fn lookup(self, name: &str) -> Option<Self> {
+        let (rows, key) = (&self.view.tables().declarations, key(name));
+        rows.binary_search_by_key(&key, |row| row.0).ok()?;
         let mut inside_function = false;
         for scope in self.ancestors().filter(|node| node.opens_scope()) {
             let hidden = scope.is(Kind::Class) && inside_function && !self.view.facts.implicit_this;

@@ -68,12 +68,9 @@ fn is_worker(function: Node) -> bool {
 
 /// Whether an argument is worth resolving in case it is a function passed by name.
 fn may_be_function(argument: Node) -> bool {
-    let declares =
-        |node: Node| node.is(Kind::Function) || node.assigned().is_some_and(|value| value.is(Kind::Function));
     let is_method_reference = argument.view.facts.implicit_this && argument.text().contains("::");
     matches!(argument.kind(), Kind::Name | Kind::Field)
-        && (is_method_reference
-            || argument.view.root().occurrences(argument.name()).take(limits::FLOW_STEPS).any(declares))
+        && (is_method_reference || argument.view.has_function(argument.name()))
 }
 
 /// A getter or the like, which should not use up the search's limits.

@@ -85,17 +85,13 @@ impl<'p> Analyser<'p> {
 
     /// Whether a node may name a function or task of the wait's own file. Cheap, so that no other file is parsed.
     fn may_run_own_code(&self, node: Node<'p>, at: Node<'p>, work: &Work<'p>) -> bool {
-        let declares = |found: Node| {
-            matches!(found.kind(), Kind::Function | Kind::Class)
-                || found.assigned().or(found.value()).is_some_and(|value| value.is(Kind::Function))
-        };
         match node.kind() {
             _ if work.tasks.contains(&node) => !node.is(Kind::Function),
             Kind::Name | Kind::Field => {
                 node.slot() != Slot::Target
                     && (node.slot() != Slot::Object || node.parent().is_some_and(|member| member.name() == "bind"))
                     && !node.as_callee().is_some_and(|call| call.has(Flags::CONSTRUCTS))
-                    && at.view.root().occurrences(node.name()).take(limits::FLOW_STEPS).any(declares)
+                    && at.view.has_function(node.name())
             }
             _ => false,
         }

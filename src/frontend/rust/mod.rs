@@ -6,7 +6,9 @@ mod macros;
 mod patterns;
 mod tokens;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
 
 use super::{DIRECTIVE_MARK, InlineTests, ParseError};
 use crate::language::Language;
@@ -53,24 +55,28 @@ fn lower_text(source: &Arc<Source>, text: &str, tests: InlineTests) -> Result<Vi
     Ok(module.pack(source, Language::Rust, rust.facts))
 }
 
-/// The text ahead of a `#[cfg(test)] mod` that fills the rest of the file, which is often most of it.
-pub fn before_test_module(text: &str) -> &str {
-    let Some(at) = memchr::memmem::rfind(text.as_bytes(), b"\n#[cfg(test)]") else { return text };
-    let (before, module) = text.split_at(at + 1);
-    let mut outer_lines =
-        module.lines().skip(1).filter(|line| line.starts_with(|c: char| !c.is_whitespace() && c != '#'));
-    let opens = outer_lines.next().is_some_and(|line| line.starts_with("mod ") && line.ends_with('{'));
-    let fills_the_rest =
-        opens && outer_lines.find(|line| line.starts_with('}')) == Some("}") && outer_lines.next().is_none();
-    // An attribute or doc comment above the module would be left dangling.
-    if fills_the_rest
-        && before.trim_end().ends_with(['}', ';'])
-        && !before.trim_end().lines().next_back().is_some_and(|line| line.starts_with('/'))
-    {
-        before
-    } else {
-        text
+/// The text ahead of the `#[cfg(test)]` modules that fill the rest of the file, which are often most of it.
+pub fn before_test_modules(mut text: &str) -> &str {
+    while let Some(before) = before_last_test_module(text) {
+        text = before;
     }
+    text
+}
+
+fn before_last_test_module(text: &str) -> Option<&str> {
+    // Strings may hold any text at the margin, so only what reads as the start of an item ends the module early.
+    static ITEM: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)\n(?:#\[[\w()]+\] )?[a-z_]+(?:::\w+)*(?: [\w(]|[!<(])").expect("it is valid")
+    });
+    let (before, module) = text.split_at(memchr::memmem::rfind(text.as_bytes(), b"\n#[cfg(test)]")? + 1);
+    let mut items = ITEM.find_iter(module).map(|item| module[item.start() + 1..].lines().next().unwrap_or_default());
+    let is_one_module =
+        items.next().is_some_and(|head| head.trim_start_matches("pub ").starts_with("mod ") && head.ends_with('{'))
+            && items.next().is_none()
+            && module.trim_end().ends_with("\n}");
+    // An attribute or doc comment above the module would be left dangling.
+    let above = before.trim_end().rsplit('\n').next().unwrap_or_default();
+    (is_one_module && above.ends_with(['}', ';']) && !above.starts_with('/')).then_some(before)
 }
 
 /// Spans are taken from single tokens: syn finds the span of a whole node by recursion.
@@ -94,4 +100,20 @@ fn fitted(mut draft: Draft<'_>) -> Draft<'_> {
     let written = draft.children.iter().filter(|child| child.kind != Kind::Type);
     draft.span = written.fold(draft.span, |span, child| span.cover(child.span));
     draft
+}
+
+#[cfg(test)]
+mod tests {
+    use super::before_test_modules;
+
+    #[test]
+    fn only_trailing_test_modules_are_cut() {
+        let (code, module) =
+            ("fn a() {}\n\n", "#[cfg(test)]\nmod tests {\n    const A: &str = r\"\nkey: 1\n}\n\";\n}\n");
+        assert_eq!(before_test_modules(&[code, module, module].concat()), code);
+        for later in ["fn b() {\n}\n", "lazy_static! {\n}\n", "impl<T> B for T {\n}\n", "#[inline] fn b() {\n}\n"] {
+            let text = [code, module, later].concat();
+            assert_eq!(before_test_modules(&text), text);
+        }
+    }
 }
