@@ -23,7 +23,7 @@ pub(super) type PassedOver<'p> = FxHashMap<&'p str, Result<(), ReadError>>;
 const FEW_FILES: usize = 24;
 
 /// A name that is called with an argument, or imported under another name.
-const CALLED: &str = r"(?:\s*\(\s*[^)\s]|<|::<|\s+as\s|:\s*\w+\s*[,}])";
+const CALLED: &str = r"(?:\s*\(\s*[^)\s]|<|::<|\s+as\s|:\s*\w+\s*(?:,[^;(){}]*)?\}\s*=)";
 
 struct Filter<'m> {
     /// The names that count in any file.
@@ -61,7 +61,10 @@ impl<'m> Filter<'m> {
     }
 
     fn passes(&self, text: &str) -> bool {
-        let is_used = |entry: &Entry| entry.applies_to(text) && entry.names().any(|name| Shape::Use.occurs(text, name));
+        let is_used = |entry: &Entry| {
+            let shape = if matches!(entry, Entry::Policy(_)) { Shape::Use } else { Shape::Call };
+            entry.applies_to(text) && entry.names().any(|name| shape.occurs(text, name))
+        };
         let starts_a_word =
             |at: usize| at == 0 || !text.as_bytes()[at - 1].is_ascii_alphanumeric() && text.as_bytes()[at - 1] != b'_';
         self.always.find_iter(text.as_bytes()).any(|found| starts_a_word(found.start()))
@@ -117,7 +120,7 @@ impl<'p> Analyser<'p> {
         let functions = view.root().subtree().filter(|node| node.is(Kind::Function) && self.index.is_exported(*node));
         let mut queries = Vec::new();
         for wrapper in functions.filter(|&function| self.is_wrapper(function)) {
-            queries.push(self.index.users_query(wrapper, Shape::Use));
+            queries.push(self.index.users_query(wrapper, Shape::Call));
             // A default export may be imported under any name.
             if view.root().declarations("default").next().is_some() {
                 let module = Some(paths::stem(path))

@@ -5,6 +5,8 @@ pub enum Shape {
     Mention,
     /// Called, built, used as a decorator or option, or imported.
     Use,
+    /// Called, or imported under another name.
+    Call,
     /// Declared: as a type, a function, or a variable at the start of its line.
     Declaration,
     /// Declared as a function, or given one as its value.
@@ -57,6 +59,12 @@ impl Shape {
                     || after.starts_with(".js")
                     || before.ends_with('@')
                     || before.starts_with('@')
+            }
+            Self::Call => {
+                let is_renamed = after.starts_with("as ")
+                    || after.starts_with(':')
+                        && (after.contains('}') || !after.contains(['(', ';', '<']) && before.is_empty());
+                after.starts_with(['(', '<']) || after.starts_with("::<") || is_renamed
             }
             Self::Write => is_write,
             Self::ComputedWrite => is_write && after.contains('('),

@@ -228,8 +228,8 @@ impl<'p> Tracer<'_, 'p> {
         let draw = self.all(call.args(), context).draw;
         match self.any(call.receiver(), context) {
             // Whatever is made of a header or a host's name still comes from it.
-            Value { server: Some(_), .. } | Value { instance: Some(_), .. } if draw.is_none() && !computes_a_wait => {
-                Value { range: None, ..self.any(call.receiver(), context) }
+            source if source.server.or(source.instance).is_some() && draw.is_none() && !computes_a_wait => {
+                Value { range: None, ..source }
             }
             _ => Value { draw, unknown: computes_a_wait.then_some(call), unresolved: Some(call), ..Value::fixed() },
         }

@@ -36,6 +36,8 @@ pub struct Tracer<'a, 'p> {
     known: FxHashMap<(Node<'p>, Context), Value<'p>>,
     depth: usize,
     steps: usize,
+    /// How many namesakes of a field, each in another file, led to the value being traced.
+    detours: usize,
     /// Ignore what a loop assigns after the wait.
     first_round: bool,
     overflowed: bool,
@@ -51,6 +53,7 @@ impl<'a, 'p> Tracer<'a, 'p> {
             known: FxHashMap::default(),
             depth: 0,
             steps: 0,
+            detours: 0,
             first_round: false,
             overflowed: false,
         }
@@ -96,7 +99,7 @@ impl<'a, 'p> Tracer<'a, 'p> {
         self.depth += 1;
         let value = self.evaluate(node, context);
         self.depth -= 1;
-        if !value.is_cyclic {
+        if !value.is_cyclic && self.detours < limits::DETOURS {
             self.known.insert((node, context), value);
         }
         value

@@ -200,6 +200,9 @@ impl<'p> Tracer<'_, 'p> {
         {
             return self.any(call.receiver(), context);
         }
+        if self.detours >= limits::DETOURS {
+            return Value::unknown(parameter);
+        }
         let callers = self.analyser.index.callers(function);
         let seen = callers.calls().fold(Value::empty(), |all, call| all.or(passed(self, call, None))).stored();
         match (callers.complete, seen.is_empty && !seen.is_cyclic) {
@@ -230,7 +233,11 @@ impl<'p> Tracer<'_, 'p> {
         let mut files = vec![read.view.root()];
         files.extend(home.map(|home| home.view.root()).filter(|file| *file != files[0]));
         let mut value = self.writes_in(&files, name, class, read);
-        if !home.is_some_and(|home| home.has(Flags::PRIVATE)) && !value.spreads() && !name.is_empty() {
+        if !home.is_some_and(|home| home.has(Flags::PRIVATE))
+            && !value.spreads()
+            && !name.is_empty()
+            && self.detours < limits::DETOURS
+        {
             let others = self.writing_files(read, name, class, value.is_empty);
             let elsewhere: Vec<_> = others
                 .into_iter()
@@ -238,7 +245,9 @@ impl<'p> Tracer<'_, 'p> {
                 .map(|view| view.root())
                 .filter(|file| !files.contains(file))
                 .collect();
+            self.detours += 1;
             let found = Value { growth: None, ..self.writes_in(&elsewhere, name, class, read) };
+            self.detours -= 1;
             // Elsewhere the name may mean another field, so only its randomness counts against a value found here.
             value = value.or(if found.unknown.is_some() || class.is_none() && !value.is_empty {
                 Value { draw: found.draw, ..Value::empty() }
