@@ -120,7 +120,18 @@ impl<'p> Analyser<'p> {
         let functions = view.root().subtree().filter(|node| node.is(Kind::Function) && self.index.is_exported(*node));
         let mut queries = Vec::new();
         for wrapper in functions.filter(|&function| self.is_wrapper(function)) {
-            queries.push(self.index.users_query(wrapper, Shape::Call));
+            let (users, folder) = (self.index.users_query(wrapper, Shape::Call), paths::parent(path));
+            match wrapper.enclosing(Kind::Class).filter(|_| !WORDS.delay.sleeps.is_in(wrapper.label())) {
+                // These are the only files in which `may_call_wrapper` lets such a method be looked up.
+                Some(class) => {
+                    let modules = [paths::stem(path), paths::file_name(folder)];
+                    let homes = modules.into_iter().filter_map(|module| module.rsplit(['-', '.']).next());
+                    queries.push(users.clone().with(homes.chain([class.name()])));
+                    queries.push(Query { shape: Shape::Function, ..users.clone() });
+                    queries.extend(view.facts.structural_interfaces.then(|| users.in_folder(folder)));
+                }
+                None => queries.push(users),
+            }
             // A default export may be imported under any name.
             if view.root().declarations("default").next().is_some() {
                 let module = Some(paths::stem(path))

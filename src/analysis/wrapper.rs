@@ -49,6 +49,31 @@ fn source_parameter<'p>(expression: Node<'p>, function: Node<'p>, hops: usize) -
     })
 }
 
+/// Whether a call in a would-be wrapper does more than compute, log or cancel the wait.
+fn is_work<'p>(call: Node<'p>, wait: Node<'p>, delays: &[Node<'p>], owner: Node<'p>, sounds_like_sleep: bool) -> bool {
+    let name = call.callee_name();
+    let feeds_the_delay = delays.iter().any(|delay| {
+        delay.contains(call)
+            || call
+                .statement()
+                .get(Slot::Target)
+                .is_some_and(|target| delay.occurrences(target.name()).next().is_some())
+    });
+    let runs_a_parameter = call
+        .callee()
+        .and_then(Node::declaration)
+        .is_some_and(|callee| callee.slot() == Slot::Param && callee.parent() == Some(owner));
+    let is_plumbing = WORDS.reach.inert.has(name)
+        || WORDS.delay.passes.has(name)
+        || WORDS.delay.random.is_in(name)
+        || WORDS.role.stop.is_in(name)
+        || WORDS.reach.housekeeping.has(name)
+        || WORDS.role.failure.is_in(name)
+        || WORDS.delay.sleeps.is_in(name)
+        || call.contains(wait);
+    runs_a_parameter || !(feeds_the_delay || is_plumbing || sounds_like_sleep && !WORDS.reach.verbs.starts(name))
+}
+
 impl<'p> Analyser<'p> {
     pub(super) fn is_wrapper(&self, function: Node<'p>) -> bool {
         self.wrapper(function, 0).is_some()
@@ -66,46 +91,26 @@ impl<'p> Analyser<'p> {
             let calls = || function.subtree().filter(|node| node.is(Kind::Call) && !node.has(Flags::MACRO));
             let passes_a_parameter =
                 |call: &Node<'p>| call.args().any(|arg| source_parameter(arg, function, LOCALS_FOLLOWED).is_some());
-            let site = |call| self.modelled_site(call).or_else(|| self.wrapper_site(call, depth + 1));
+            let sounds_like_sleep = WORDS.delay.sleeps.is_in(function.label());
+            let works_beside = |wait: Node<'p>, delays: &[Node<'p>], owner: Node<'p>| {
+                calls().any(|call| call != wait && is_work(call, wait, delays, owner, sounds_like_sleep))
+            };
+            // Asked first, since resolving a call may parse other files.
+            let may_only_wait = |call: &Node<'p>| !works_beside(*call, &Vec::from_iter(call.args()), call.owner());
+            let through_a_wrapper = |call| self.wrapper_site(Some(call).filter(may_only_wait)?, depth + 1);
+            let site = |call| self.modelled_site(call).or_else(|| through_a_wrapper(call));
             let inner = calls()
                 .filter(passes_a_parameter)
                 .find_map(site)
                 .filter(|site| site.sleeps() || site.kind == WaitKind::Alarm)?;
             let parameter = source_parameter(inner.delay?, function, LOCALS_FOLLOWED)?;
-            let sounds_like_sleep = WORDS.delay.sleeps.is_in(function.label());
             let repeats = inner.at.ancestors().take_while(|node| *node != function).any(|node| node.is(Kind::Loop));
-            let works = calls().any(|call| call != inner.call && self.is_work(call, &inner, sounds_like_sleep));
-            (!works
+            (!works_beside(inner.call, inner.delay.as_slice(), inner.at.owner())
                 && !repeats
                 && (inner.at.owner() == function
                     || inner.at.owner().has(Flags::ASYNC) && inner.at.owner().slot() != Slot::Arg))
                 .then(|| Arc::new(Wrapper { function, parameter, inner }))
         })
-    }
-
-    /// Whether a call in a would-be wrapper does more than compute, log or cancel the wait.
-    fn is_work(&self, call: Node<'p>, inner: &Site<'p>, sounds_like_sleep: bool) -> bool {
-        let name = call.callee_name();
-        let feeds_the_delay = inner.delay.is_some_and(|delay| {
-            delay.contains(call)
-                || call
-                    .statement()
-                    .get(Slot::Target)
-                    .is_some_and(|target| delay.occurrences(target.name()).next().is_some())
-        });
-        let runs_a_parameter = call
-            .callee()
-            .and_then(Node::declaration)
-            .is_some_and(|callee| callee.slot() == Slot::Param && callee.parent() == Some(inner.at.owner()));
-        let is_plumbing = WORDS.reach.inert.has(name)
-            || WORDS.delay.passes.has(name)
-            || WORDS.delay.random.is_in(name)
-            || WORDS.role.stop.is_in(name)
-            || WORDS.reach.housekeeping.has(name)
-            || WORDS.role.failure.is_in(name)
-            || WORDS.delay.sleeps.is_in(name)
-            || call.contains(inner.call);
-        runs_a_parameter || !(feeds_the_delay || is_plumbing || sounds_like_sleep && !WORDS.reach.verbs.starts(name))
     }
 
     pub(super) fn wrapper_site(&self, call: Node<'p>, depth: usize) -> Option<Site<'p>> {

@@ -59,6 +59,7 @@ pub struct Index<'p> {
     callers: Memo<Node<'p>, Arc<Callers<'p>>>,
     overrides: Memo<Node<'p>, Arc<[Node<'p>]>>,
     sketches: search::Sketches<'p>,
+    texts: search::Texts,
     manifests: manifest::Manifests,
 }
 
@@ -72,6 +73,7 @@ impl<'p> Index<'p> {
             callers: Memo::default(),
             overrides: Memo::default(),
             sketches: search::Sketches::default(),
+            texts: search::Texts::default(),
             manifests: manifest::Manifests::default(),
         }
     }

@@ -1,12 +1,16 @@
-//! Finds the files that hold a word, without keeping their text.
+//! Finds the files that hold a word, without keeping the whole project's text.
 
 use std::cmp::Reverse;
 use std::hash::BuildHasher;
-use std::sync::{Arc, OnceLock};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
 
 use super::shape::{Shape, is_word_byte};
 use super::{Index, Memo};
 use crate::language::Language;
+use crate::source::Source;
 use crate::{frontend, parallel, paths};
 
 /// A Bloom filter of a file's identifiers, about a sixteenth of its size.
@@ -14,6 +18,7 @@ use crate::{frontend, parallel, paths};
 pub struct Sketch(Box<[u64]>);
 
 const TEXT_BYTES_PER_SLOT: usize = 128;
+const KEPT_TEXT_BYTES: usize = 16 << 20;
 
 const IN_WORD: [bool; 256] = {
     let (mut table, mut byte) = ([false; 256], 0);
@@ -76,6 +81,16 @@ pub(super) struct Sketches<'p> {
     by_language: [OnceLock<Vec<Sketched<'p>>>; Language::ALL.len()],
 }
 
+/// A file, and the length of the part that would be parsed.
+type Text = (Arc<Source>, usize);
+
+/// Searches come back to the same few files, so the first ones that they read are kept.
+#[derive(Default)]
+pub(super) struct Texts {
+    by_file: Mutex<FxHashMap<String, Text>>,
+    bytes: AtomicUsize,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Query {
     pub language: Language,
@@ -104,8 +119,22 @@ impl Query {
 impl<'p> Index<'p> {
     /// Runs `look` on the part of a source file that would be parsed.
     pub fn with_text<T>(&self, path: &str, language: Language, look: impl FnOnce(&str) -> T) -> Option<T> {
+        let kept = || self.texts.by_file.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = kept().get(path).cloned();
+        let (source, length) = known.or_else(|| {
+            let text = self.read(path, language)?;
+            if self.texts.bytes.fetch_add(text.0.text.len(), Ordering::Relaxed) < KEPT_TEXT_BYTES {
+                kept().insert(path.to_owned(), text.clone());
+            }
+            Some(text)
+        })?;
+        Some(look(&source.text[..length]))
+    }
+
+    fn read(&self, path: &str, language: Language) -> Option<Text> {
         let source = self.files.read_code(path).ok()?;
-        Some(look(frontend::live_text(&source.text, language, self.files.inline_tests())))
+        let length = frontend::live_text(&source.text, language, self.files.inline_tests()).len();
+        Some((source, length))
     }
 
     /// Keeps the sketch of a file that was read for another purpose.
@@ -114,12 +143,8 @@ impl<'p> Index<'p> {
     }
 
     fn sketch(&self, path: &'p str, language: Language) -> Sketched<'p> {
-        (
-            path,
-            self.sketches
-                .by_file
-                .get(&path, || Arc::new(self.with_text(path, language, Sketch::of).unwrap_or_default())),
-        )
+        let sketch = || self.read(path, language).map(|(source, length)| Sketch::of(&source.text[..length]));
+        (path, self.sketches.by_file.get(&path, || Arc::new(sketch().unwrap_or_default())))
     }
 
     fn sketches(&self, language: Language) -> &[Sketched<'p>] {

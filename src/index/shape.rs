@@ -37,11 +37,9 @@ impl Shape {
             let after = &text[at + word.len()..text.floor_char_boundary(at + word.len() + CONTEXT_BYTES)];
             let is_whole = !before.bytes().next_back().is_some_and(is_word_byte)
                 && !after.bytes().next().is_some_and(is_word_byte);
-            is_whole
-                && self.fits(
-                    before.rsplit('\n').next().unwrap_or(before).trim(),
-                    after.lines().next().unwrap_or(after).trim(),
-                )
+            let start = memchr::memrchr(b'\n', before.as_bytes()).unwrap_or(0);
+            let end = memchr::memchr(b'\n', after.as_bytes()).unwrap_or(after.len());
+            is_whole && self.fits(before[start..].trim(), after[..end].trim())
         })
     }
 

@@ -61,7 +61,7 @@ impl WordList {
     /// Whether any word of the name is listed.
     pub fn is_in(&self, name: &str) -> bool {
         let spaced = split(name);
-        let mut word_starts = spaced.match_indices(' ').map(|(at, _)| &spaced[at..]);
+        let mut word_starts = (0..spaced.len()).filter(|&at| spaced.as_bytes()[at] == b' ').map(|at| &spaced[at..]);
         word_starts.any(|rest| rest.len() > 1 && self.opens(rest))
     }
 
@@ -101,7 +101,8 @@ impl WordList {
     fn opens(&self, spaced: &str) -> bool {
         let initial = spaced.as_bytes().get(1);
         let is_prefix = |entry: &String| entry.as_bytes().get(1) == initial && spaced.starts_with(entry);
-        spaced.split(' ').nth(1).is_some_and(|first| self.words.contains(first))
+        let length = spaced.bytes().skip(1).position(|byte| byte == b' ');
+        length.is_some_and(|length| self.words.contains(&spaced[1..=length]))
             || self.phrases.iter().chain(&self.stems).any(is_prefix)
     }
 }

@@ -225,8 +225,8 @@ impl<'p> Tracer<'_, 'p> {
         let computes_a_wait = WORDS.delay.lengths.is_in(name)
             || WORDS.role.retry.is_in_any(names())
             || WORDS.delay.strategy_calls.is_in(name);
-        let draw = self.all(call.args(), context).draw;
-        match self.any(call.receiver(), context) {
+        let draw = self.detour(|this| this.all(call.args(), context)).draw;
+        match self.detour(|this| this.any(call.receiver(), context)) {
             // Whatever is made of a header or a host's name still comes from it.
             source if source.server.or(source.instance).is_some() && draw.is_none() && !computes_a_wait => {
                 Value { range: None, ..source }

@@ -36,7 +36,6 @@ pub struct Tracer<'a, 'p> {
     known: FxHashMap<(Node<'p>, Context), Value<'p>>,
     depth: usize,
     steps: usize,
-    /// How many namesakes of a field, each in another file, led to the value being traced.
     detours: usize,
     /// Ignore what a loop assigns after the wait.
     first_round: bool,
@@ -102,6 +101,14 @@ impl<'a, 'p> Tracer<'a, 'p> {
         if !value.is_cyclic && self.detours < limits::DETOURS {
             self.known.insert((node, context), value);
         }
+        value
+    }
+
+    /// Traces values that only matter if they turn out to be random. A few detours in, no more files are searched.
+    fn detour(&mut self, trace: impl FnOnce(&mut Self) -> Value<'p>) -> Value<'p> {
+        self.detours += 1;
+        let value = trace(self);
+        self.detours -= 1;
         value
     }
 

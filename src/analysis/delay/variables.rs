@@ -245,9 +245,7 @@ impl<'p> Tracer<'_, 'p> {
                 .map(|view| view.root())
                 .filter(|file| !files.contains(file))
                 .collect();
-            self.detours += 1;
-            let found = Value { growth: None, ..self.writes_in(&elsewhere, name, class, read) };
-            self.detours -= 1;
+            let found = Value { growth: None, ..self.detour(|this| this.writes_in(&elsewhere, name, class, read)) };
             // Elsewhere the name may mean another field, so only its randomness counts against a value found here.
             value = value.or(if found.unknown.is_some() || class.is_none() && !value.is_empty {
                 Value { draw: found.draw, ..Value::empty() }
