@@ -31,7 +31,7 @@ pub const RECOVERY_REPORTS: usize = 1_500;
 /// Expressions followed in a row, and in all, to trace one delay.
 pub const DELAY_DEPTH: usize = 256;
 pub const DELAY_STEPS: usize = 4_000;
-/// Steps into a field's namesakes or an unknown call's operands, past which no callers or writers are searched for.
+/// Steps into a field's namesakes or an unknown call's operands, and from there to callers, that may search for files.
 pub const DETOURS: usize = 2;
 /// Calls followed in a row, calls examined, and other files entered, to find what one wait's work reaches.
 pub const REACH_DEPTH: usize = 7;

@@ -1,7 +1,7 @@
 //! Where a wait lives, which can make it a note: in a browser page, a script, or a leader's loop.
 
 use super::Analyser;
-use super::role::guards;
+use super::role::{arm_of, guards};
 use crate::limits;
 use crate::models::WORDS;
 use crate::paths;
@@ -37,19 +37,18 @@ fn is_script(path: &str) -> bool {
         || is_command(paths::stem(path))
 }
 
-fn leader_check(at: Node<'_>) -> Option<Node<'_>> {
+/// `tick` is where the wait takes effect, if that is not where it is set.
+fn leader_check<'p>(at: Node<'p>, tick: Node<'p>) -> Option<Node<'p>> {
     let is_check = |node: &Node| {
         matches!(node.kind(), Kind::Name | Kind::Field)
             && (WORDS.context.leaders.is_in(node.name()) || WORDS.context.lock_attempts.has(node.name()))
     };
     let around = guards(at, at.view.root()).map(|guard| guard.node).filter(|test| !test.is(Kind::Arm));
-    let repeated = at.enclosing(Kind::Loop).into_iter().flat_map(|repetition| {
-        repetition.get(Slot::Test).into_iter().chain(
-            repetition
-                .get(Slot::Body)
-                .and_then(|body| body.children().find(|first| first.is(Kind::Branch))?.get(Slot::Test)),
-        )
-    });
+    let repetition = tick.enclosing(Kind::Loop);
+    let callback = at.args().find(|arg| arg.is(Kind::Function));
+    let rounds = [repetition, arm_of(tick), callback].into_iter().flatten().filter_map(|round| round.get(Slot::Body));
+    let first_tests = rounds.filter_map(|body| body.children().find(|first| first.is(Kind::Branch))?.get(Slot::Test));
+    let repeated = repetition.and_then(|repetition| repetition.get(Slot::Test)).into_iter().chain(first_tests);
     let decorators =
         at.owner().all(Slot::Decorator).chain(at.ancestors().filter(|outer| outer.slot() == Slot::Decorator));
     around.chain(repeated).chain(decorators).flat_map(Node::own_nodes).find(is_check)
@@ -61,6 +60,7 @@ impl<'p> Analyser<'p> {
         &self,
         wait: &Wait,
         at: Node<'p>,
+        tick: Node<'p>,
         range: Option<(f64, f64)>,
     ) -> Option<Answer<Mitigation>> {
         let plain = |mitigation| Some(Answer::new(mitigation, None));
@@ -75,7 +75,7 @@ impl<'p> Analyser<'p> {
             }
             () if is_script(at.path()) && wait.role.value != Role::Calendar => plain(Mitigation::Script),
             () if is_steady && is_browser_page(at.view) => plain(Mitigation::BrowserPage),
-            () => leader_check(at)
+            () => leader_check(at, tick)
                 .filter(|_| is_steady)
                 .map(|check| Answer::new(Mitigation::LeaderOnly, [check.says("runs on the leader only")])),
         }

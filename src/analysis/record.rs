@@ -89,7 +89,7 @@ impl<'p> Analyser<'p> {
             refine_role(&mut wait, site, &cycle, &reached, &traced);
             wait.reach = reach::verdict(&wait, site, &cycle, &reached);
             wait.mitigation = self
-                .mitigation(&wait, site.at, traced.value.range)
+                .mitigation(&wait, site.at, cycle.anchor, traced.value.range)
                 .or_else(|| reach::open_connection(&wait, site, &cycle, &reached));
             if wait.role.value == Role::Retry {
                 wait.unbounded = self.unbounded(site, &cycle, &reached);

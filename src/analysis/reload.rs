@@ -86,7 +86,7 @@ impl<'p> Analyser<'p> {
         let mut wait = Wait::new(age.place(), scope, role);
         (wait.seconds, wait.delay) = (traced.value.exact(), traced.answer.clone());
         wait.reach = Answer::new(Reach::Remote, trail.evidence("reaches another machine"));
-        wait.mitigation = self.mitigation(&wait, stamp, None);
+        wait.mitigation = self.mitigation(&wait, stamp, stamp, None);
         let amount = Amount { is_a_deadline: false, ..Amount::of(&traced) };
         Some(Analysed { wait, subject: Subject::Age { age, is_tested }, amount })
     }

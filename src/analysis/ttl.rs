@@ -74,7 +74,7 @@ impl<'p> Analyser<'p> {
         wait.reach = Answer::new(Reach::Remote, None);
         wait.mitigation = match bulk {
             None if role == Role::Expiry => Some(Answer::new(Mitigation::PerKey, None)),
-            _ => self.mitigation(&wait, call, None),
+            _ => self.mitigation(&wait, call, call, None),
         };
         let amount = Amount { is_a_deadline: false, ..Amount::of(&traced) };
         Some(Analysed { wait, subject: Subject::Lifetime { call, ttl, unit: model.unit, unit_named_by }, amount })

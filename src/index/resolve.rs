@@ -196,9 +196,10 @@ impl<'i, 'p> Resolver<'i, 'p> {
         if owners.iter().any(|owner| matches!(owner, Thing::Elements(_))) && WORDS.code.elements.has(name) {
             return Some(owners.iter().cloned().chain(elements(owners.to_vec())).collect());
         }
-        let is_wrapper = call.receiver().is_some_and(|receiver| {
-            receiver.name().starts_with(char::is_uppercase) && WORDS.code.wrapper_types.has(receiver.name())
-        });
+        let is_wrapper = WORDS.code.adopts.has(name)
+            || call.receiver().is_some_and(|receiver| {
+                receiver.name().starts_with(char::is_uppercase) && WORDS.code.wrapper_types.has(receiver.name())
+            });
         if !is_wrapper && !WORDS.code.transparent.has(name) && name != "Ok" {
             return None;
         }

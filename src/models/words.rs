@@ -126,6 +126,7 @@ pub struct CodeWords {
     pub python_standard: WordList,
     pub wrapper_types: WordList,
     pub transparent: WordList,
+    pub adopts: WordList,
     pub elements: WordList,
     pub entry_points: WordList,
     pub setters: WordList,
@@ -182,6 +183,8 @@ pub struct DelayWords {
 #[serde(deny_unknown_fields)]
 pub struct RoleWords {
     pub brakes: WordList,
+    pub servers: WordList,
+    pub actions: WordList,
     pub queues: WordList,
     pub takes: WordList,
     pub services: WordList,
@@ -236,6 +239,8 @@ pub struct ReachWords {
     pub embedded_engines: WordList,
     pub embedded: WordList,
     pub stores: WordList,
+    pub stubs: WordList,
+    pub suffixes: WordList,
     pub pools: WordList,
     pub inspects: WordList,
     pub addresses: WordList,
@@ -256,6 +261,7 @@ pub struct ReachWords {
     pub queries: WordList,
     pub accessors: WordList,
     pub dispatches: WordList,
+    pub invokes: WordList,
     pub local_transports: WordList,
     pub standard_types: WordList,
 }

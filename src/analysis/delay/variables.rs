@@ -204,7 +204,9 @@ impl<'p> Tracer<'_, 'p> {
             return Value::unknown(parameter);
         }
         let callers = self.analyser.index.callers(function);
-        let seen = callers.calls().fold(Value::empty(), |all, call| all.or(passed(self, call, None))).stored();
+        let gather =
+            |this: &mut Self| callers.calls().fold(Value::empty(), |all, call| all.or(passed(this, call, None)));
+        let seen = if self.detours > 0 { self.detour(gather) } else { gather(self) }.stored();
         match (callers.complete, seen.is_empty && !seen.is_cyclic) {
             (false, _) => seen.or(Value::unknown(parameter)),
             (true, true) => default.or(seen),

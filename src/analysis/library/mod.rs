@@ -80,7 +80,7 @@ impl<'p> Analyser<'p> {
         }
         if wait.mitigation.is_none() {
             let by_model = || usage.mitigation().filter(|_| aligns);
-            wait.mitigation = self.mitigation(&wait, anchor, traced.value.range).or_else(by_model);
+            wait.mitigation = self.mitigation(&wait, anchor, anchor, traced.value.range).or_else(by_model);
         }
         let mut amount = Amount::of(&traced);
         let names = work.tasks.iter().map(|task| task.label());

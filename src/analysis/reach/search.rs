@@ -287,7 +287,8 @@ impl<'p> Search<'_, 'p> {
         if WORDS.reach.tidies.starts(function.name()) {
             return;
         }
-        let (class, bodies) = (function.parent().map_or("", Node::name), self.analyser.index.bodies(function));
+        let (class, bodies) =
+            (touch::without_suffix(function.parent().map_or("", Node::name)), self.analyser.index.bodies(function));
         let is_abstract = function.get(Slot::Body).is_none();
         let owners = [class, call.receiver().map_or("", Node::name)];
         // Where types need not name their interfaces, to have found no implementation says little.
@@ -304,11 +305,12 @@ impl<'p> Search<'_, 'p> {
             && touch::by_names(call, function.name(), &owners).0 >= Touch::Remote;
         let is_from_outside = call.receiver().is_some_and(|receiver| !receiver.is(Kind::This));
         let is_getter = WORDS.reach.accessors.starts(function.name()) && call.arg(0).is_none();
-        if is_client
-            && is_from_outside
-            && !is_getter
-            && route.calls.len() <= if is_abstract { VERB_DEPTH + 1 } else { 1 }
-        {
+        let depth = match () {
+            () if WORDS.reach.invokes.starts(function.name()) => OWNER_DEPTH,
+            () if is_abstract => VERB_DEPTH + 1,
+            () => 1,
+        };
+        if is_client && is_from_outside && !is_getter && route.calls.len() <= depth {
             self.likely.get_or_insert_with(|| Trail { call, via: route.calls.clone(), is_guess: true });
         }
         self.enter_any(bodies, call, route);
@@ -326,7 +328,10 @@ impl<'p> Search<'_, 'p> {
             .filter(|name| !name.is_empty() && !WORDS.code.transparent.has(name))
             .take(2)
             .collect();
-        let guess = match touch::by_names(call, name, names.get(..1).unwrap_or_default()) {
+        // Generated clients are not parsed, but the name of their type still tells.
+        let declared = receiver.and_then(Node::declaration).and_then(|variable| variable.get(Slot::Type));
+        let stub = declared.map(|declared| last_segment(declared.name())).filter(|name| WORDS.reach.stubs.ends(name));
+        let guess = match touch::by_names(call, name, Vec::from_iter(stub.or(names.first().copied())).as_slice()) {
             (Touch::Unknown, _) => touch::by_names(call, name, &names),
             nearest => nearest,
         };

@@ -73,6 +73,12 @@ fn aims_at_loopback(call: Node) -> bool {
     call.args().filter(|arg| !arg.is(Kind::Function)).chain(constants).any(is_spelled)
 }
 
+/// `BillingClientImpl` is a `BillingClient`.
+pub fn without_suffix(class: &str) -> &str {
+    let last = class.rfind(char::is_uppercase).filter(|&at| WORDS.reach.suffixes.has(&class[at..]));
+    last.map_or(class, |at| &class[..at])
+}
+
 /// Goes by the names of a call and of its receiver or type.
 pub fn by_names(call: Node, name: &str, owners: &[&str]) -> (Touch, Basis) {
     let words = &WORDS.reach;

@@ -60,7 +60,7 @@ pub fn shape(repetition: Node, site: &Site, at: Node) -> Shape {
         return Shape::Endless;
     };
     match sense(test) {
-        Sense::Stop => Shape::Endless,
+        Sense::Stop if repetition.get(Slot::Update).is_none() || test.name() != "<" => Shape::Endless,
         _ if mentions_size(test) && !is_about_attempts(test) || WORDS.role.paging.is_in_any(test.identifiers()) => {
             Shape::Collection
         }

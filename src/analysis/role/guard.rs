@@ -135,7 +135,9 @@ pub fn sense(test: Node) -> Sense {
             node.is(Kind::Name)
                 && node.declaration().is_some_and(|variable| {
                     variable.writes().filter_map(Node::assigned).any(|source| {
-                        matches!(source.kind(), Kind::Call | Kind::Index) && source.enclosing(Kind::Loop).is_some()
+                        let is_of_a_reply = source.is(Kind::Field) && source.subtree().all(|part| !part.is(Kind::This));
+                        (is_of_a_reply || matches!(source.kind(), Kind::Call | Kind::Index))
+                            && source.enclosing(Kind::Loop).is_some()
                     })
                 })
         })
@@ -148,7 +150,7 @@ pub fn sense(test: Node) -> Sense {
     })
 }
 
-fn arm_guard(arm: Node<'_>) -> Guard<'_> {
+pub fn arm_guard(arm: Node<'_>) -> Guard<'_> {
     let tested = arm.get(Slot::Pattern).or(arm.get(Slot::Test));
     let node = tested.unwrap_or(arm);
     let sense = match arm.parent().map(Node::kind) {

@@ -2,6 +2,7 @@
 
 use super::exits::{Exit, Shape, exits, is_a_result, shape};
 use super::guard::{self, Sense, guards};
+use super::sleeps::loop_around;
 use super::{Cycle, Work, logged_beside};
 use crate::analysis::Site;
 use crate::limits;
@@ -51,7 +52,14 @@ pub fn cycle<'p>(repetition: Node<'p>, at: Node<'p>, site: &Site<'p>, inherited:
             || site.kind == WaitKind::Timeout
                 && exit.node.earlier_siblings().take(2).any(|earlier| earlier.contains(at))
     };
-    exits.iter_mut().filter(ends_with_the_wait).for_each(|exit| exit.sense = Sense::Stop);
+    // Whatever another arm waits for, it does not come of the ticker's work.
+    let select = arm_of(at).filter(|_| site.kind == WaitKind::Ticker).and_then(|arm| Some((arm, arm.parent()?)));
+    let is_in_another_arm =
+        |exit: &&mut Exit| select.is_some_and(|(arm, select)| select.contains(exit.node) && !arm.contains(exit.node));
+    exits
+        .iter_mut()
+        .filter(|exit| ends_with_the_wait(exit) || is_in_another_arm(exit))
+        .for_each(|exit| exit.sense = Sense::Stop);
     let round = Round { repetition, at, site, shape: shape(repetition, site, at), exits };
     let failure = inherited.or_else(|| guard::failure(at, repetition));
     match failure.filter(|_| site.kind != WaitKind::Ticker || round.success().is_some()) {
@@ -73,7 +81,11 @@ impl<'p> Round<'_, 'p> {
     /// The role of a wait that is seen to follow a failure.
     fn after(&self, failure: Node<'p>) -> Cycle<'p> {
         match self.shape {
+            Shape::Collection if let Some(outer) = self.loop_around_servers() => {
+                Cycle { repetition: Some(outer), is_one_shot: false, ..self.retry(failure) }
+            }
             Shape::Collection => self.pacing(self.repetition, "each round takes the next item"),
+            Shape::Counted if self.awaits_by_name() && self.gives_up_at_an_error() => self.polling(failure),
             _ if self.speaks_of_attempts() => self.retry(failure),
             Shape::Counted if self.exits.is_empty() => self.pacing(self.repetition, "no round is tried again"),
             Shape::Counted | Shape::While(_) if self.awaits_by_name() => {
@@ -92,6 +104,7 @@ impl<'p> Round<'_, 'p> {
         let mut tests = guards(self.at, self.repetition).map(|guard| guard.node);
         Some(match self.shape {
             Shape::Endless if redials && !self.awaits_by_name() && !is_ticker => self.retry(self.repetition),
+            Shape::While(_) if self.grows_as_a_reconnect() && !is_ticker => self.retry(self.repetition),
             _ if !is_ticker && let Some(event) = awaited_event(self.repetition, self.at) => {
                 self.pacing(event, "each round waits for this first")
             }
@@ -118,6 +131,13 @@ impl<'p> Round<'_, 'p> {
                     && let Some(condition) = self.exit_on_a_result().or(awaited.filter(|_| self.delay_varies())) =>
             {
                 self.retry(condition)
+            }
+            Shape::Counted
+                if !awaits
+                    && self.speaks_of_attempts()
+                    && let Some(worked) = self.exit_on_a_result().filter(|&test| is_an_action(test)) =>
+            {
+                Cycle { is_one_shot: true, ..self.retry(worked) }
             }
             _ if let Some(condition) = awaited.filter(ends_the_loop) => self.polling(condition),
             _ if let Some(success) = success.filter(|&success| self.only_delays(success)) => self.polling(success),
@@ -164,6 +184,13 @@ impl<'p> Round<'_, 'p> {
         }
     }
 
+    /// The loop that starts over once every server of a list has been tried.
+    fn loop_around_servers(&self) -> Option<Node<'p>> {
+        let tries_servers = self.repetition.get(Slot::Source)?.identifiers().any(|name| WORDS.role.servers.ends(name));
+        loop_around(self.repetition)
+            .filter(|&outer| tries_servers && shape(outer, self.site, self.at) != Shape::Collection)
+    }
+
     fn test(&self) -> Option<Node<'p>> {
         self.repetition.get(Slot::Test)
     }
@@ -191,7 +218,8 @@ impl<'p> Round<'_, 'p> {
     /// A handler that catches the work's failures, not the wait's.
     fn handler(&self) -> Option<Node<'p>> {
         let mut nodes = self.repetition.own_nodes().take(limits::NEIGHBOUR_NODES);
-        nodes.find(|node| node.slot() == Slot::Handler && !node.contains(self.at))
+        let catches_failures = |handler: &Node<'p>| guard::arm_guard(*handler).sense == Sense::Failure;
+        nodes.find(|node| node.slot() == Slot::Handler && !node.contains(self.at) && catches_failures(node))
     }
 
     fn head_has(&self, words: &WordList) -> bool {
@@ -221,6 +249,10 @@ impl<'p> Round<'_, 'p> {
     fn delay_varies(&self) -> bool {
         let variables = self.site.delay.into_iter().flat_map(Node::own_nodes).filter_map(Node::declaration);
         variables.flat_map(Node::writes).any(|write| self.repetition.contains(write))
+    }
+
+    fn grows_as_a_reconnect(&self) -> bool {
+        WORDS.role.reconnect.is_in_any(self.site.delay.into_iter().flat_map(Node::identifiers)) && self.delay_varies()
     }
 
     fn follows_success(&self) -> bool {
@@ -256,7 +288,7 @@ impl<'p> Round<'_, 'p> {
         let is_any_error = |exit: &Exit| {
             let mut tests = guards(exit.node, self.repetition).map(|guard| guard.node);
             exit.sense == Sense::Failure
-                && self.success().is_some_and(|success| exit.node.precedes(success))
+                && self.success().or(self.exit_on_a_result()).is_some_and(|success| exit.node.precedes(success))
                 && tests.next().is_some_and(|test| test.size() <= LARGEST_PLAIN_TEST && test.is(Kind::Operator))
                 && tests.next().is_none()
         };
@@ -313,6 +345,12 @@ fn awaited_event<'p>(repetition: Node<'p>, at: Node<'p>) -> Option<Node<'p>> {
         .and_then(|(_, arm)| arm.get(Slot::Test))
         .filter(|test| !test.is(Kind::Call) || WORDS.role.receives.is_in(test.callee_name()))
         .or_else(|| statements.filter_map(Node::value).find(blocks))
+}
+
+/// A test of whether a call did what its name says.
+fn is_an_action(test: Node) -> bool {
+    let source = test.declaration().and_then(|flag| flag.writes().filter_map(Node::assigned).last()).unwrap_or(test);
+    source.is(Kind::Call) && WORDS.role.actions.starts(source.callee_name())
 }
 
 /// A field that the loop tests but never sets, so that only another thread can end it.

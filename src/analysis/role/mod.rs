@@ -14,7 +14,7 @@ pub use sleeps::is_deadline;
 
 use super::{Analyser, Site};
 use crate::models::{WORDS, WaitKind, WordList};
-use crate::view::{Kind, Node};
+use crate::view::{Kind, Node, Slot};
 use crate::wait::{Answer, Purpose, Role};
 
 /// The code that a wait spaces out.
@@ -79,10 +79,15 @@ impl<'p> Cycle<'p> {
     }
 
     fn after(failure: Node<'p>, anchor: Node<'p>, work: Work<'p>) -> Self {
+        let text = match failure.kind() {
+            Kind::Return | Kind::Break => "tries again until it gets here",
+            Kind::Loop => "tries again in this loop",
+            _ if failure.slot() != Slot::Handler && sense(failure) == Sense::Success => "waits unless this holds",
+            _ => "waits after this failure",
+        };
         Self {
             failure: Some(failure),
-            ..Self::new(Role::Retry, anchor, Work { is_retried: true, ..work })
-                .because(failure, "waits after this failure")
+            ..Self::new(Role::Retry, anchor, Work { is_retried: true, ..work }).because(failure, text)
         }
     }
 
@@ -106,11 +111,8 @@ pub fn logged_beside(at: Node<'_>) -> impl Iterator<Item = &str> {
 impl<'p> Site<'p> {
     /// The names that say what the wait is for: of its delay, its handle, and the function that holds it.
     pub(super) fn names(&self) -> impl Iterator<Item = &'p str> + use<'p> {
-        let handle = self
-            .at
-            .ancestors()
-            .take(3)
-            .find_map(|outer| outer.get(crate::view::Slot::Target).filter(|_| outer.is(Kind::Assign)));
+        let handle =
+            self.at.ancestors().take(3).find_map(|outer| outer.get(Slot::Target).filter(|_| outer.is(Kind::Assign)));
         let delay = self.delay.into_iter().flat_map(Node::identifiers);
         delay.chain(handle.map(Node::name)).chain(self.at.named_owner().map(Node::label))
     }

@@ -57,7 +57,10 @@ fn calls_itself_a_client(source: &Source) -> Option<Span> {
         _ => text.split_once("</parent>").map_or(text, |(_, rest)| rest),
     };
     let first = |key: &&str| IDENTITY.captures_iter(own).find(|found| &found["key"] == *key)?.name("value");
-    let mut values = ["name", "artifactId", "module", "description"].iter().filter_map(first);
+    // In a POM, a module is one of its parts.
+    let name = if paths::file_name(&source.path) == "go.mod" { "module" } else { "name" };
+    let keys = [name, "artifactId", "description"];
+    let mut values = keys.iter().filter_map(first);
     values.find(|value| CLIENT.is_match(value.as_str())).map(|value| source.span_of(value.as_str()))
 }
 
@@ -75,6 +78,7 @@ mod tests {
             ("go.mod", "module example.com/shop/agent\n", true),
             ("pom.xml", "<parent>\n<artifactId>a</artifactId>\n</parent>\n<artifactId>a-client</artifactId>", true),
             ("pom.xml", "<artifactId>shop</artifactId>\n<dependency>\n<artifactId>http-client</artifactId>", false),
+            ("pom.xml", "<artifactId>shop</artifactId>\n<modules>\n<module>client</module>", false),
             ("shop-client/build.gradle.kts", "plugins {}", true),
             ("Cargo.toml", "[package]\nname = \"clientele\"\n", false),
         ] {

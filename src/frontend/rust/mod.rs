@@ -9,6 +9,7 @@ mod tokens;
 use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
+use syn::parse::{ParseStream, Parser};
 
 use super::{DIRECTIVE_MARK, InlineTests, ParseError};
 use crate::language::Language;
@@ -27,7 +28,7 @@ struct Rust<'s> {
 }
 
 pub fn lower(source: &Arc<Source>, tests: InlineTests) -> Result<View, ParseError> {
-    let text = tokens::without_preamble(super::live_text(&source.text, Language::Rust, tests));
+    let text = tokens::without_docs(tokens::without_preamble(super::live_text(&source.text, Language::Rust, tests)));
     let view = lower_text(source, &text, tests);
     // Otherwise proc-macro2 keeps every file's text for the life of the thread.
     proc_macro2::extra::invalidate_current_thread_spans();
@@ -39,18 +40,23 @@ fn lower_text(source: &Arc<Source>, text: &str, tests: InlineTests) -> Result<Vi
     let stream: proc_macro2::TokenStream = text.parse().map_err(|error: proc_macro2::LexError| {
         syntax_error(error.span(), "an unbalanced bracket or unclosed literal".into())
     })?;
-    tokens::check_depth(stream.clone())?;
+    let stream = tokens::within_depth(stream)?;
     let directives =
         if text.contains(DIRECTIVE_MARK) { tokens::directive_comments(stream.clone(), text) } else { Vec::new() };
-    let file: syn::File = syn::parse2(stream).map_err(|error| syntax_error(error.span(), error.to_string()))?;
 
     let facts = Facts { directives, ..Facts::default() };
     let mut rust = Rust { text, tests, facts, self_type: String::new(), bounds: Vec::new(), macro_depth: 0 };
-    let items: Vec<_> = if rust.skips(&file.attrs) {
-        Vec::new()
-    } else {
-        file.items.iter().filter_map(|item| rust.item(item)).collect()
+    // Each item's tree is dropped before the next is built, which keeps the allocator's memory in the cache.
+    let lower_items = |input: ParseStream| {
+        let is_skipped = rust.skips(&input.call(syn::Attribute::parse_inner)?);
+        let mut items = Vec::new();
+        while !input.is_empty() {
+            let item = input.parse()?;
+            items.extend(if is_skipped { None } else { rust.item(&item) });
+        }
+        Ok(items)
     };
+    let items = lower_items.parse2(stream).map_err(|error| syntax_error(error.span(), error.to_string()))?;
     let module = Draft::new(Kind::Module, (0..text.len()).into()).with(Slot::Item, items);
     Ok(module.pack(source, Language::Rust, rust.facts))
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 
 use super::at;
 use crate::frontend::{DIRECTIVE_MARK, ParseError};
@@ -26,9 +26,23 @@ pub fn without_preamble(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// Makes plain comments of doc comments, which the lexer would turn into attributes.
+pub fn without_docs(mut text: Cow<'_, str>) -> Cow<'_, str> {
+    let marks: Vec<_> = memchr::memmem::find_iter(text.as_bytes(), "/// ").collect();
+    for at in marks {
+        let starts_its_line = text[..at].trim_end_matches([' ', '\t']).ends_with('\n');
+        if starts_its_line && !text[at + 3..].trim_start_matches(' ').starts_with(DIRECTIVE_MARK) {
+            text.to_mut().replace_range(at + 2..at + 3, " ");
+        }
+    }
+    text
+}
+
 /// One open bracket, and how long the expression in it has run.
 struct Level {
     tokens: proc_macro2::token_stream::IntoIter,
+    passed: Vec<TokenTree>,
+    brackets: (Delimiter, proc_macro2::Span),
     outer_depth: usize,
     run: usize,
     /// The run at the last `<` or `|`, which a comma does not end.
@@ -38,8 +52,19 @@ struct Level {
 }
 
 impl Level {
-    fn new(stream: TokenStream, outer_depth: usize) -> Self {
-        Self { tokens: stream.into_iter(), outer_depth, run: 0, list_start: 0, after_block: false, in_attribute: false }
+    fn new(group: Group, outer_depth: usize) -> Self {
+        let (stream, brackets) = (group.stream(), (group.delimiter(), group.span()));
+        // Tokens that have another owner would be copied one by one.
+        drop(group);
+        let tokens = stream.into_iter();
+        let passed = Vec::with_capacity(tokens.size_hint().0);
+        Self { tokens, passed, brackets, outer_depth, run: 0, list_start: 0, after_block: false, in_attribute: false }
+    }
+
+    fn close(self) -> Group {
+        let mut group = Group::new(self.brackets.0, self.passed.into_iter().collect());
+        group.set_span(self.brackets.1);
+        group
     }
 
     fn count(&mut self, token: &TokenTree) {
@@ -65,12 +90,14 @@ impl Level {
 }
 
 /// syn recurses on brackets and on chains alike, and a stack overflow cannot be caught.
-pub fn check_depth(stream: TokenStream) -> Result<(), ParseError> {
-    let mut open = vec![Level::new(stream, 0)];
+pub fn within_depth(stream: TokenStream) -> Result<TokenStream, ParseError> {
+    let (mut level, mut outer) = (Level::new(Group::new(Delimiter::None, stream), 0), Vec::new());
     let mut after_equals = false;
-    while let Some(level) = open.last_mut() {
+    loop {
         let Some(token) = level.tokens.next() else {
-            open.pop();
+            let Some(parent) = outer.pop() else { return Ok(level.close().stream()) };
+            let group = std::mem::replace(&mut level, parent).close();
+            level.passed.push(group.into());
             continue;
         };
         let is = |symbol| matches!(&token, TokenTree::Punct(punct) if punct.as_char() == symbol);
@@ -83,11 +110,11 @@ pub fn check_depth(stream: TokenStream) -> Result<(), ParseError> {
         if depth > limits::NESTING {
             return Err(ParseError::TooDeep);
         }
-        if let TokenTree::Group(group) = token {
-            open.push(Level::new(group.stream(), depth + 1));
+        match token {
+            TokenTree::Group(group) => outer.push(std::mem::replace(&mut level, Level::new(group, depth + 1))),
+            other => level.passed.push(other),
         }
     }
-    Ok(())
 }
 
 /// The lexer drops comments, so a mark is in one if it is in no string.
