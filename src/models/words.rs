@@ -185,6 +185,8 @@ pub struct RoleWords {
     pub brakes: WordList,
     pub servers: WordList,
     pub actions: WordList,
+    pub empties: WordList,
+    pub time_limits: WordList,
     pub queues: WordList,
     pub takes: WordList,
     pub services: WordList,

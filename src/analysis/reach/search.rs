@@ -257,7 +257,11 @@ impl<'p> Search<'_, 'p> {
                 return self.record((touch, Basis::Model), call, route);
             }
         }
-        if call.receiver().is_some_and(|receiver| WORDS.reach.local_transports.is_in(receiver.name())) {
+        if WORDS
+            .reach
+            .local_transports
+            .is_in_any(call.receiver().map(Node::name).into_iter().chain([call.callee_name()]))
+        {
             return self.record((Touch::Local, Basis::Owner), call, route);
         }
         if let Some(task) = self.analyser.task_run_by(call) {

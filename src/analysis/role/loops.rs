@@ -56,10 +56,12 @@ pub fn cycle<'p>(repetition: Node<'p>, at: Node<'p>, site: &Site<'p>, inherited:
     let select = arm_of(at).filter(|_| site.kind == WaitKind::Ticker).and_then(|arm| Some((arm, arm.parent()?)));
     let is_in_another_arm =
         |exit: &&mut Exit| select.is_some_and(|(arm, select)| select.contains(exit.node) && !arm.contains(exit.node));
-    exits
-        .iter_mut()
-        .filter(|exit| ends_with_the_wait(exit) || is_in_another_arm(exit))
-        .for_each(|exit| exit.sense = Sense::Stop);
+    exits.iter_mut().filter(|exit| ends_with_the_wait(exit) || is_in_another_arm(exit)).for_each(|exit| {
+        let is_a_deadline = exit.guard.is_some_and(|guard| {
+            !guard.contains(at) && guard.identifiers().any(|name| WORDS.role.time_limits.ends(name))
+        });
+        exit.sense = if is_a_deadline { Sense::Limit } else { Sense::Stop };
+    });
     let round = Round { repetition, at, site, shape: shape(repetition, site, at), exits };
     let failure = inherited.or_else(|| guard::failure(at, repetition));
     match failure.filter(|_| site.kind != WaitKind::Ticker || round.success().is_some()) {
@@ -111,6 +113,7 @@ impl<'p> Round<'_, 'p> {
             _ if let Some(brake) = tests.find(|test| WORDS.role.brakes.is_in_any(test.identifiers())) => {
                 self.pacing(brake, "waits only to keep to a rate")
             }
+            Shape::Endless if let Some(test) = self.own_queue_is_empty() => self.pacing(test, "idles while this holds"),
             Shape::Endless if self.is_a_service() => self.periodic(),
             Shape::Collection => self.pacing(self.repetition, "each round takes the next item"),
             _ => return None,
@@ -189,6 +192,17 @@ impl<'p> Round<'_, 'p> {
         let tries_servers = self.repetition.get(Slot::Source)?.identifiers().any(|name| WORDS.role.servers.ends(name));
         loop_around(self.repetition)
             .filter(|&outer| tries_servers && shape(outer, self.site, self.at) != Shape::Collection)
+    }
+
+    /// The test around the wait that says that a collection, which no round fetches, holds no work.
+    fn own_queue_is_empty(&self) -> Option<Node<'p>> {
+        let mut tests = guards(self.at, self.repetition).map(|guard| guard.node);
+        tests.find(|test| {
+            let queue = test.receiver().and_then(Node::declaration);
+            WORDS.role.empties.has(test.callee_name())
+                && test.parent().and_then(|branch| branch.get(Slot::Then)).is_some_and(|then| then.contains(self.at))
+                && queue.is_some_and(|queue| queue.writes().all(|write| !self.repetition.contains(write)))
+        })
     }
 
     fn test(&self) -> Option<Node<'p>> {
@@ -270,6 +284,7 @@ impl<'p> Round<'_, 'p> {
             && !self.awaits_by_name()
             && self.awaited().or(self.success()).is_none()
             && !self.exits.iter().any(hands_back)
+            && !self.repetition.later_siblings().take(limits::NEIGHBOUR_STATEMENTS).any(|later| later.is(Kind::Loop))
     }
 
     /// A constant wait ahead of even the first try is no reaction to a failure.
