@@ -91,7 +91,10 @@ impl<'p> Analyser<'p> {
         let inline = |task: Node<'p>| task.subtree().filter(|node| node.is(Kind::Function));
         let bodies = work.tasks.iter().flat_map(|&task| self.index.runnables(task).into_iter().chain(inline(task)));
         let is_in_round = |found: &Spreader<'p>| !work.except.iter().any(|part| part.contains(found.call));
-        let mut regions = work.regions.iter().copied().chain(bodies);
+        let spawned = work.regions.iter().flat_map(|&region| {
+            inline(region).take(limits::NEIGHBOUR_STATEMENTS).filter(move |&task| is_ordinary(task, region))
+        });
+        let mut regions = work.regions.iter().copied().chain(bodies).chain(spawned);
         regions.find_map(|region| {
             self.random_sleep_in(region, own, 2).filter(is_in_round).or_else(|| self.random_timer_in(region, own))
         })

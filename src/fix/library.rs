@@ -21,8 +21,10 @@ pub fn plan<'p>(index: &Index<'p>, wait: &Wait, usage: &Usage<'p>, amount: Amoun
     let switched = policy.fix.iter().filter(fits).find_map(|switch| planner.apply(switch));
     match (switched, &policy.calendar) {
         (Some(fix), _) if !matches!(wait.delay.value, Delay::Weak(_)) => fix,
-        (_, Some(calendar)) => schedule::plan(index, wait, usage, calendar),
-        (_, None) => Fix {
+        (_, Some(calendar)) if calendar.once || policy.suggest.is_empty() => {
+            schedule::plan(index, wait, usage, calendar)
+        }
+        _ => Fix {
             description: format!("give {} a random delay", policy.library),
             code: planner.suggestion(),
             edits: Vec::new(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::resolve::{Resolver, Things, declared};
 use super::{Index, Query, Shape, Thing, modules};
 use crate::limits;
-use crate::models::{WORDS, last_segment};
+use crate::models::{WORDS, WordList, last_segment};
 use crate::view::{Flags, Kind, Node, Slot};
 
 /// The class and the blocks in `file` that add methods to it.
@@ -14,11 +14,9 @@ fn parts<'p>(class: Node<'p>, file: Node<'p>) -> Vec<Node<'p>> {
     class.same_file(file).then_some(class).into_iter().chain(extensions).collect()
 }
 
-pub(super) fn entry_points(class: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+pub(super) fn methods<'p>(class: Node<'p>, names: &WordList) -> impl Iterator<Item = Node<'p>> {
     let methods = parts(class, class.view.root()).into_iter().flat_map(Node::children);
-    methods.filter(|method| {
-        method.is(Kind::Function) && method.get(Slot::Body).is_some() && WORDS.code.entry_points.has(method.name())
-    })
+    methods.filter(|method| method.is(Kind::Function) && method.get(Slot::Body).is_some() && names.has(method.name()))
 }
 
 fn declared_in<'p>(part: Node<'p>, name: &str) -> Vec<Node<'p>> {

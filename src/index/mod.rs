@@ -21,7 +21,7 @@ pub use shape::Shape;
 
 use crate::language::Language;
 use crate::limits;
-use crate::models::Model;
+use crate::models::{Model, WORDS};
 use crate::view::{Kind, Node, Slot, View};
 use crate::workspace::Files;
 
@@ -151,7 +151,9 @@ impl<'p> Index<'p> {
         for thing in self.things(node) {
             match thing {
                 Thing::Function(function) => functions.extend(self.bodies(function)),
-                Thing::Instance(class) | Thing::Class(class) => functions.extend(classes::entry_points(class)),
+                Thing::Instance(class) | Thing::Class(class) => {
+                    functions.extend(classes::methods(class, &WORDS.code.entry_points))
+                }
                 _ => {}
             }
         }
@@ -159,6 +161,13 @@ impl<'p> Index<'p> {
     }
 
     /// The modules that an import's specifier names; none for a library.
+    /// The methods that yield the elements when an object of the project's own is iterated.
+    pub fn iterators(&self, node: Node<'p>) -> Vec<Node<'p>> {
+        let class = |thing| if let Thing::Instance(class) = thing { Some(class) } else { None };
+        let classes = self.things(node).into_iter().filter_map(class);
+        classes.flat_map(|class| classes::methods(class, &WORDS.code.iterators)).collect()
+    }
+
     pub fn locate(&self, from: &View, specifier: &str) -> Vec<Module> {
         let key = (from.language, from.source.path.clone(), specifier.to_owned());
         self.imports.get(&key, || modules::of(from.language).locate(self, &from.source.path, specifier))

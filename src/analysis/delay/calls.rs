@@ -180,15 +180,15 @@ impl<'p> Tracer<'_, 'p> {
                 || self.analyser.index.meaning(*receiver).is_empty()
         };
         let receiver = call.receiver().filter(is_value);
-        if looks_up_setting(call) && !WORDS.delay.passes.has(name)
-            || WORDS.delay.getters.has(name) && call.arg(0).is_some_and(|key| key.is(Kind::Text))
-        {
-            return self.setting(call, context);
-        }
         let operands: Vec<_> = receiver.into_iter().chain(call.args()).collect();
         if WORDS.delay.hashes.ends(name) {
             let input = self.all(operands, context);
             return if input.spreads() { input } else { Value { instance: Some(call), ..Value::fixed() } };
+        }
+        if looks_up_setting(call) && !WORDS.delay.passes.has(name)
+            || WORDS.delay.getters.has(name) && call.arg(0).is_some_and(|key| key.is(Kind::Text))
+        {
+            return self.setting(call, context);
         }
         // A backoff object may draw inside any of its methods.
         let is_strategy = |receiver: Node<'p>| {

@@ -156,6 +156,8 @@ impl<'a, 'p> Tracer<'a, 'p> {
         match (node.name(), first.later_siblings().next()) {
             ("<-", _) => Value { unresolved: Some(node), ..Value::fixed() },
             ("-", None) => Value::number(0.0).computed(left, |_, b| -b),
+            ("~", None) if first.name() == "~" => self.any(first.children(), context).truncated(node),
+            ("|" | ">>" | ">>>", Some(zero)) if zero.number() == Some(0.0) => left.truncated(node),
             ("..", Some(end)) => {
                 let ends = left.or(self.value(end, context));
                 Value { growth: ends.growth.or(node.fills(Slot::Source, Kind::Loop).map(|_| node)), ..ends }

@@ -135,8 +135,21 @@ impl<'p> Tracer<'_, 'p> {
     }
 
     fn variable(&mut self, variable: Node<'p>, read: Node<'p>, context: Context) -> Value<'p> {
+        if let Some(filler) = self.filler(variable) {
+            return Value::random(filler, None);
+        }
         let writes = self.reaching(variable, read);
         writes.into_iter().fold(Value::empty(), |all, write| all.or(self.written(write, read, context)))
+    }
+
+    /// The call that fills a local buffer with random bytes, as `rand.Read(buffer)` does.
+    fn filler(&self, variable: Node<'p>) -> Option<Node<'p>> {
+        let index = &self.analyser.index;
+        let reads = variable.owner().of_kind(Kind::Function).into_iter().flat_map(|_| variable.reads());
+        let calls = reads.take(limits::FLOW_STEPS).filter_map(|read| read.enclosing(Kind::Call));
+        calls
+            .filter(|call| WORDS.delay.fills.has(call.callee_name()))
+            .find(|&call| index.model(call).data.random.matches_any(&index.paths(call)))
     }
 
     fn written(&mut self, target: Node<'p>, read: Node<'p>, context: Context) -> Value<'p> {
@@ -173,8 +186,12 @@ impl<'p> Tracer<'_, 'p> {
         if statement.is(Kind::Assign) && !statement.name().is_empty() {
             return self.named(target, context).arithmetic(statement.name(), value, statement, source);
         }
-        let counts =
-            target.fills(Slot::Target, Kind::Loop).is_some() && value.exact().is_some() && !source.is(Kind::List);
+        let is_element = target.fills(Slot::Target, Kind::Loop).is_some();
+        if is_element && let methods @ [_, ..] = self.analyser.index.iterators(source).as_slice() {
+            let elements = self.any(methods.iter().flat_map(|method| method.results()), None);
+            return if elements.is_empty { Value::unknown(source) } else { elements };
+        }
+        let counts = is_element && value.exact().is_some() && !source.is(Kind::List);
         if counts { Value { growth: Some(source), range: None, ..value } } else { value }
     }
 

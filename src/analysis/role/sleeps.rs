@@ -81,6 +81,16 @@ fn left_attempt<'p>(at: Node<'p>, failure: Node<'p>) -> Option<Node<'p>> {
     attempt.get(Slot::Body).filter(|_| is_last && at.enclosing(Kind::Function).is_some())
 }
 
+/// The test that gives up after too many attempts, ahead of a wait that more work follows.
+fn attempt_limit(at: Node<'_>) -> Option<Node<'_>> {
+    let earlier = at.statement().earlier_siblings().take(limits::NEIGHBOUR_STATEMENTS);
+    let exits = earlier.filter(|branch| branch.get(Slot::Then).and_then(guard::final_exit).is_some());
+    let counts_attempts =
+        |test: &Node| guard::sense(*test) == guard::Sense::Limit && WORDS.role.attempts.is_in_any(test.identifiers());
+    let limit = exits.filter_map(|branch| branch.get(Slot::Test)).find(counts_attempts);
+    limit.filter(|_| afterwards(at, at.owner()).flat_map(Node::own_nodes).any(is_work))
+}
+
 impl<'p> Analyser<'p> {
     pub(super) fn sleep_cycle(&self, site: &Site<'p>, at: Node<'p>) -> Cycle<'p> {
         let is_raced = at.parent().is_some_and(|list| {
@@ -119,6 +129,11 @@ impl<'p> Analyser<'p> {
             }
             None if site.kind == WaitKind::Sleep && self.is_backoff_step(site) => {
                 Cycle::after(at, at, Work::of([function]))
+            }
+            None if site.kind == WaitKind::Sleep
+                && let Some(limit) = attempt_limit(at) =>
+            {
+                Cycle::after(limit, at, Work::of(afterwards(at, function)))
             }
             // To pause in a handler and then leave is to slow down a caller that will try again.
             Some(failure)

@@ -1,11 +1,11 @@
 //! The role of a ticker or alarm, from the places where it is waited on.
 
 use super::sleeps::loop_around;
-use super::{Cycle, loops};
+use super::{Cycle, Work, loops};
 use crate::analysis::{Analyser, Site, flow};
 use crate::models::{WORDS, WaitKind};
 use crate::view::{Flags, Kind, Node, Slot};
-use crate::wait::Purpose;
+use crate::wait::{Purpose, Role};
 
 fn is_waited_on(node: Node) -> bool {
     node.has(Flags::AWAITED)
@@ -13,6 +13,12 @@ fn is_waited_on(node: Node) -> bool {
         || matches!(node.slot(), Slot::Source | Slot::Test) && loops::arm_of(node).is_some()
         || node.slot() == Slot::Source
         || node.parent().is_some_and(|parent| parent.name() == "<-" || parent.is(Kind::List))
+}
+
+/// The function that a stream of ticks is run through, as in `ticks.for_each(task)`.
+fn task_for_each(stream: Node<'_>) -> Option<Node<'_>> {
+    let call = stream.fills(Slot::Object, Kind::Field)?.as_callee()?;
+    call.args().last().filter(|task| task.is(Kind::Function) && WORDS.code.iterates.has(call.callee_name()))
 }
 
 fn is_set_by_its_own_round(reset: Node, tick: Node) -> bool {
@@ -89,6 +95,11 @@ impl<'p> Analyser<'p> {
         match cycles.iter().find(|cycle| cycle.repeats()).or(cycles.last()) {
             Some(cycle) => cycle.clone(),
             None if site.kind == WaitKind::Sleep => self.sleep_cycle(site, site.at),
+            None if site.kind == WaitKind::Ticker
+                && let Some(task) = self.handles(site).into_iter().find_map(task_for_each) =>
+            {
+                Cycle::new(Role::Periodic, site.at, Work::tasks([task])).because(task, "runs at each tick")
+            }
             None => Cycle::other(Purpose::Once, site.at),
         }
     }
