@@ -104,7 +104,8 @@ impl<'p> Analyser<'p> {
                 .find_map(site)
                 .filter(|site| site.sleeps() || site.kind == WaitKind::Alarm)?;
             let parameter = source_parameter(inner.delay?, function, LOCALS_FOLLOWED)?;
-            let repeats = inner.at.ancestors().take_while(|node| *node != function).any(|node| node.is(Kind::Loop));
+            let mut loops = function.subtree().filter(|node| node.is(Kind::Loop));
+            let repeats = loops.any(|repetition| !repetition.precedes(inner.at) && !inner.at.contains(repetition));
             (!works_beside(inner.call, inner.delay.as_slice(), inner.at.owner())
                 && !repeats
                 && (inner.at.owner() == function

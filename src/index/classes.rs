@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::resolve::{Resolver, Things, declared};
 use super::{Index, Query, Shape, Thing, modules};
 use crate::limits;
-use crate::models::{WORDS, WordList, last_segment};
+use crate::models::{WORDS, WordList, field_behind, last_segment};
 use crate::view::{Flags, Kind, Node, Slot};
 
 /// The class and the blocks in `file` that add methods to it.
@@ -83,6 +83,15 @@ impl<'p> Resolver<'_, 'p> {
         parts.into_iter().flat_map(|part| declared_in(part, name)).map(declared).collect()
     }
 
+    /// What a getter with no source returns, where a tool such as Lombok writes it for a field.
+    pub(super) fn generated_getter(&mut self, call: Node<'p>, owners: &[Thing<'p>]) -> Option<Things<'p>> {
+        let field = field_behind(call.callee_name()).filter(|_| call.arg(0).is_none())?;
+        let class = |owner: &Thing<'p>| if let Thing::Instance(class) = owner { Some(*class) } else { None };
+        let members = owners.iter().filter_map(class).flat_map(|class| self.own_member(class, &field));
+        let fields: Vec<_> = members.filter(|member| matches!(member, Thing::Variable(_))).collect();
+        (!fields.is_empty()).then(|| self.evaluate(fields))
+    }
+
     pub(super) fn class_member(&mut self, class: Node<'p>, name: &str) -> Things<'p> {
         let found = self.own_member(class, name);
         if !found.is_empty() || !self.step() {
@@ -118,15 +127,16 @@ impl<'p> Index<'p> {
             .collect()
     }
 
-    /// The functions that may run when this one is called: itself, or its implementations if it is abstract.
+    /// The functions that may run when this one is called: itself, and what overrides it if it is abstract or a default.
     pub fn bodies(&self, function: Node<'p>) -> Vec<Node<'p>> {
         let does_something = |node: Node| !matches!(node.kind(), Kind::Opaque | Kind::Text | Kind::Throw);
         let is_abstract =
             function.get(Slot::Body).is_none_or(|body| body.is(Kind::Block) && !body.children().any(does_something));
-        match function.parent().filter(|parent| parent.is(Kind::Class) && is_abstract) {
-            Some(class) => self.overrides.get(&function, || self.implementations(class, function)).to_vec(),
-            None => vec![function],
-        }
+        let class = function.parent().and_then(|parent| parent.of_kind(Kind::Class));
+        let overridden = class.filter(|class| is_abstract || class.has(Flags::INTERFACE));
+        let overrides = overridden.map(|class| self.overrides.get(&function, || self.implementations(class, function)));
+        let itself = (!is_abstract || class.is_none()).then_some(function);
+        itself.into_iter().chain(overrides.iter().flat_map(|all| all.iter().copied())).collect()
     }
 
     fn implementations(&self, class: Node<'p>, method: Node<'p>) -> Arc<[Node<'p>]> {

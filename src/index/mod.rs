@@ -21,7 +21,7 @@ pub use shape::Shape;
 
 use crate::language::Language;
 use crate::limits;
-use crate::models::{Model, WORDS};
+use crate::models::{Model, WORDS, field_behind};
 use crate::view::{Kind, Node, Slot, View};
 use crate::workspace::Files;
 
@@ -115,6 +115,12 @@ impl<'p> Index<'p> {
             targets.retain(|thing| !is_overload(thing));
         }
         targets
+    }
+
+    /// Whether a call with no source only reads a field of one of the project's classes.
+    pub fn reads_a_field(&self, call: Node<'p>) -> bool {
+        let receiver = call.receiver().filter(|_| field_behind(call.callee_name()).is_some());
+        receiver.is_some_and(|receiver| self.resolver().generated_getter(call, &self.things(receiver)).is_some())
     }
 
     /// The dotted paths that models are matched against. An unresolved method is `?.name`.

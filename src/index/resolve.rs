@@ -177,7 +177,7 @@ impl<'i, 'p> Resolver<'i, 'p> {
         let meaning = if callee.is(Kind::Field) { self.members(&owners, callee.name()) } else { self.meaning(callee) };
         let targets = self.evaluate(meaning);
         if !targets.iter().any(Thing::is_code)
-            && let Some(passed) = self.passed_through(call, &owners)
+            && let Some(passed) = self.generated_getter(call, &owners).or_else(|| self.passed_through(call, &owners))
         {
             return passed;
         }

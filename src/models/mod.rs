@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 pub use condition::{Conditions, Expectation, Term};
 pub use format::*;
 pub use patterns::{Patterns, last_segment};
-pub use words::{WORDS, WordList, split};
+pub use words::{WORDS, WordList, field_behind, split};
 
 use crate::language::Language;
 

@@ -194,11 +194,14 @@ pub struct RoleWords {
     pub services: WordList,
     pub failure: WordList,
     pub success: WordList,
+    pub error_values: WordList,
     pub stop: WordList,
     pub idle_errors: WordList,
     pub attempts: WordList,
     pub limits: WordList,
     pub progress: WordList,
+    pub stages: WordList,
+    pub unfinished: WordList,
     pub paging: WordList,
     pub awaits: WordList,
     pub retry: WordList,
@@ -302,6 +305,14 @@ impl Words {
     pub fn unit_in(&self, name: &str) -> Option<f64> {
         split(name).split_whitespace().rev().find_map(|word| self.units.get(word).copied())
     }
+}
+
+/// The field that a getter is named for: `retryDelay` for `getRetryDelay`.
+pub fn field_behind(getter: &str) -> Option<String> {
+    let rest = getter.strip_prefix("get").or_else(|| getter.strip_prefix("Get"))?;
+    let mut letters = rest.chars();
+    let first = letters.next().filter(|first| first.is_uppercase())?;
+    Some(first.to_lowercase().chain(letters).collect())
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use super::variables::opaque;
 use super::{Context, Tracer, Value};
 use crate::index::Thing;
-use crate::models::{WORDS, split};
+use crate::models::{WORDS, field_behind};
 use crate::view::{Flags, Kind, Node, Slot};
 use crate::wait::Weakness;
 
@@ -239,16 +239,7 @@ impl<'p> Tracer<'_, 'p> {
     fn setting(&mut self, call: Node<'p>, context: Context) -> Value<'p> {
         let key = call.arg(0).and_then(|key| key.of_kind(Kind::Text));
         let defaults = self.any(call.args().filter(|arg| Some(*arg) != key), context);
-        let spelled = split(call.callee_name());
-        let field = key.map_or_else(
-            || {
-                call.callee_name()
-                    .get(3..)
-                    .filter(|_| spelled.starts_with(" get "))
-                    .map(|rest| rest[..1].to_lowercase() + &rest[1..])
-            },
-            |_| None,
-        );
+        let field = field_behind(call.callee_name()).filter(|_| key.is_none());
         let stored = field.map_or_else(Value::empty, |field| self.field(call, &field, &[]));
         Value {
             draw: defaults.draw.or(stored.draw),

@@ -269,6 +269,9 @@ impl<'p> Search<'_, 'p> {
         }
         let targets = index.targets(call);
         let is_foreign = !targets.iter().any(|target| target.is_code() || matches!(target, Thing::Parameter(_)));
+        if is_foreign && index.reads_a_field(call) {
+            return;
+        }
         for target in &targets {
             match *target {
                 Thing::Function(function) => self.declared(function, call, route),

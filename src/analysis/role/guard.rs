@@ -143,6 +143,7 @@ pub fn sense(test: Node) -> Sense {
         })
     };
     decided.unwrap_or_else(|| match () {
+        () if WORDS.role.unfinished.is_in_any(names()) && WORDS.role.stages.is_in_any(names()) => Sense::Progress,
         () if WORDS.role.stop.is_in_any(names()) && is_own_flag() => Sense::Stop,
         () if WORDS.role.progress.is_in_any(names()) => Sense::Progress,
         () if WORDS.role.limits.is_in_any(names()) && (is_comparison || test.is(Kind::Call)) => Sense::Limit,

@@ -8,9 +8,9 @@ mod tickers;
 mod timers;
 
 pub use exits::{Exit, exits};
-pub use guard::{Sense, failure, guards, sense};
+pub use guard::{Sense, failure, final_exit, guards, sense};
 pub use loops::arm_of;
-pub use sleeps::is_deadline;
+pub use sleeps::{is_deadline, is_work};
 
 use super::{Analyser, Site};
 use crate::models::{WORDS, WaitKind, WordList};

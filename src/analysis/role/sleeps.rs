@@ -53,7 +53,9 @@ pub fn is_deadline(at: Node) -> bool {
         Kind::Break => !exit.name().is_empty() || !arm.parent().is_some_and(|select| select.has(Flags::CATCHES_BREAK)),
         kind => kind != Kind::Continue,
     });
-    let yields_an_error = body.is_some_and(|body| WORDS.role.failure.has(body.callee_name()));
+    let last = body.and_then(|body| body.of_kind(Kind::Block)?.children().last());
+    let yields_an_error = body.is_some_and(|body| WORDS.role.failure.has(body.callee_name()))
+        || last.is_some_and(|last| last.receiver().is_none() && WORDS.role.error_values.has(last.callee_name()));
     // Raced against a call's result, the timer is that call's deadline.
     let races_work = arm.parent().into_iter().flat_map(Node::children).any(|other| {
         other != arm
@@ -69,7 +71,7 @@ pub fn is_deadline(at: Node) -> bool {
     leaves || yields_an_error || races_work && only_reports
 }
 
-fn is_work(node: Node) -> bool {
+pub fn is_work(node: Node) -> bool {
     node.is(Kind::Call) && !crate::analysis::reach::is_inert(node)
 }
 
@@ -165,7 +167,11 @@ impl<'p> Analyser<'p> {
             .filter(|next| !next.contains(at));
         let later = Work { regions: afterwards(at, at.owner()).collect(), tasks: chained.collect(), ..Work::default() };
         let way_back = self.way_back(&later, at)?;
-        let whole = Work::of([at.named_owner()?]);
+        let mut whole = Work::of([at.named_owner()?]);
+        // A handler that leaves never gets to what follows its `try`.
+        let handler = failure.filter(|handler| handler.get(Slot::Body).and_then(guard::final_exit).is_some());
+        let attempt = handler.and_then(|handler| handler.fills(Slot::Handler, Kind::Try));
+        whole.except.extend(attempt.into_iter().flat_map(Node::later_siblings).take(limits::NEIGHBOUR_STATEMENTS));
         Some(self.rearmed(site, at, &way_back, failure, whole))
     }
 
