@@ -76,6 +76,7 @@ fn folder(path: &str) -> Option<SkipReason> {
         }
         (_, [.., "example" | "examples" | "samples" | "demo" | "demos"]) | ("sample", _) => SkipReason::Example,
         _ if words.iter().any(|word| matches!(*word, "test" | "tests" | "testing" | "e2e")) => SkipReason::Test,
+        _ if name.strip_suffix("tests").is_some_and(is_kind_of_test) => SkipReason::Test,
         _ if path == "t" || path.ends_with("features/steps") => SkipReason::Test,
         (_, [.., "benchmark" | "benchmarks" | "fixtures" | "mocks"])
         | ("testdata" | "testutil" | "testutils" | "testhelpers" | "testsuite" | "testkit" | "testfixtures", _)
@@ -84,6 +85,12 @@ fn folder(path: &str) -> Option<SkipReason> {
         }
         _ => return None,
     })
+}
+
+/// What stands before `tests` in one word, as in `unittests` and `s3tests`, but not in `contests`.
+fn is_kind_of_test(prefix: &str) -> bool {
+    prefix.ends_with(|last: char| last.is_ascii_digit())
+        || matches!(prefix, "unit" | "integration" | "i" | "smoke" | "func" | "sys" | "system" | "load")
 }
 
 fn file(path: &str) -> Option<SkipReason> {

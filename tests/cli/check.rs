@@ -63,6 +63,13 @@ fn skipped_code_is_counted_and_listed_on_request() {
 }
 
 #[test]
+fn a_compound_that_ends_in_tests_is_skipped_unless_it_is_another_word() {
+    let folders = ["s3tests", "unittests", "contests"];
+    let project = folders.iter().fold(Project::new(), |all, name| all.with(&format!("{name}/crontab"), HOURLY));
+    assert_eq!(project.findings(&[]), ["contests/crontab:1 aligned-cron"]);
+}
+
+#[test]
 fn a_repository_inside_has_its_own_configuration() {
     let project = Project::new()
         .with("jitterlint.toml", "ignore = ['aligned-cron']")

@@ -305,6 +305,7 @@ impl<'p> Tracer<'_, 'p> {
             }
             ([only], None, _) if !words.rescales.has(name) => Value { may_be_null: false, ..*only },
             ([first, fallback], ..) if words.fallbacks.has(name) => Value { may_be_null: false, ..first.or(*fallback) },
+            _ if values.iter().all(|value| value.exact() == Some(0.0)) => Value::seconds(0.0),
             _ => Value { range: None, ..merged },
         }
     }

@@ -53,10 +53,17 @@ impl Usage<'_> {
 }
 
 impl<'p> Analyser<'p> {
+    /// After `retry = tenacity.retry(…)`, `retry(task)` resolves to the same path, but starts no policy of its own.
+    fn applies_a_made_policy(&self, call: Node<'p>) -> bool {
+        let variable = call.callee().and_then(|callee| callee.of_kind(Kind::Name)?.declaration());
+        let mut values = variable.into_iter().flat_map(Node::writes).filter_map(Node::assigned);
+        values.any(|made| made.is(Kind::Call) && self.index.paths(made) == self.index.paths(call))
+    }
+
     pub(super) fn library_wait(&self, anchor: Node<'p>, policy: &'p Policy) -> Option<Analysed<'p>> {
         let mut usage = self.usage(anchor, policy);
         let has_version = || policy.version.as_ref().is_none_or(|versions| versions.admit(&self.index, anchor));
-        if !usage.allows(&policy.when) || !has_version() {
+        if !usage.allows(&policy.when) || !has_version() || self.applies_a_made_policy(anchor) {
             return None;
         }
         let mut wait = Wait::new(usage.focus().place(), scope_name(anchor), Answer::new(policy.role.into(), None));

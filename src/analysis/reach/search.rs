@@ -357,6 +357,7 @@ impl<'p> Search<'_, 'p> {
         let touch = match basis {
             _ if touch < Touch::Stream => touch,
             _ if steps().any(|&step| touch::stays_on_this_machine(step)) => Touch::Local,
+            Basis::Owner | Basis::Verb if touch::uses_embedded_engine(call) => Touch::Local,
             Basis::Owner if depth > OWNER_DEPTH => Touch::Unknown,
             Basis::Verb if depth > VERB_DEPTH => Touch::Unknown,
             _ => touch,

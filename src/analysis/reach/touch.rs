@@ -59,6 +59,19 @@ fn takes_an_address(call: Node, name: &str) -> bool {
         && (given.any(is_address) || WORDS.reach.addresses.ends(name) && call.arg(0).is_some())
 }
 
+fn is_a_ping(message: Node) -> bool {
+    let mut parts = message.own_nodes().take(limits::NEIGHBOUR_STATEMENTS);
+    !message.is(Kind::Record) && parts.any(|part| part.is(Kind::Text) && WORDS.reach.ping_frames.has(part.name()))
+}
+
+/// Whether a call that is remote only by its receiver's name is on a database that its file embeds.
+pub fn uses_embedded_engine(call: Node) -> bool {
+    let is_a_handle = |name: &str| WORDS.reach.handles.has(name);
+    let mut packages = call.view.facts.imports.iter().take(limits::FLOW_STEPS).map(|import| &import.module);
+    call.receiver().is_some_and(|receiver| is_a_handle(receiver.name()))
+        && packages.any(|package| WORDS.reach.embedded_engines.starts(package))
+}
+
 /// Whether whatever a call leads to is on this machine, however much it looks like a client.
 pub fn stays_on_this_machine(call: Node) -> bool {
     WORDS.reach.embedded_engines.is_in(call.path()) || aims_at_loopback(call)
@@ -100,6 +113,9 @@ pub fn by_names(call: Node, name: &str, owners: &[&str]) -> (Touch, Basis) {
         return (Touch::Local, Basis::Owner);
     }
     let connects = WORDS.role.connects.starts(name) && !words.plumbing.ends(name) && !owner_is(&words.pools);
+    if words.writes.has(name) && call.arg(0).is_some_and(is_a_ping) {
+        return (Touch::Stream, Basis::Owner);
+    }
     if owner_is(&words.clients) && !words.builds.starts(name) {
         return (if connects { Touch::Connect } else { Touch::Remote }, Basis::Owner);
     }

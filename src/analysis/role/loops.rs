@@ -155,7 +155,12 @@ impl<'p> Round<'_, 'p> {
     /// The role where only the loop's head is left to go by.
     fn by_shape(&self) -> Cycle<'p> {
         let (awaits, test) = (self.awaits_by_name(), self.test());
-        let is_an_attempt = |test: &Node| test.name() == "!" && test.children().all(|tried| tried.is(Kind::Call));
+        let is_an_attempt = |test: &Node| {
+            test.name() == "!"
+                && test
+                    .children()
+                    .all(|tried| tried.is(Kind::Call) && !WORDS.role.predicates.starts(tried.callee_name()))
+        };
         match self.shape {
             Shape::Endless => {
                 let limit = self.exit_on(Sense::Limit).and_then(|exit| exit.guard);

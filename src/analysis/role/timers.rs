@@ -174,7 +174,11 @@ impl<'p> Analyser<'p> {
         {
             return Cycle::other(Purpose::Timeout, at);
         }
-        if WORDS.role.debounces.is_in_any(site.names()) {
+        let is_one_of_many =
+            at.owner().fills(Slot::Arg, Kind::Call).is_some_and(|call| WORDS.code.iterates.has(call.callee_name()));
+        if WORDS.role.debounces.is_in_any(site.names())
+            || is_one_of_many && failure.is_none() && !sounds_like_retry && self.grows(site)
+        {
             return Cycle::other(Purpose::Pacing, at);
         }
         if let Some(way) = self.way_back(&work, at) {
