@@ -5,6 +5,7 @@
 mod context;
 mod delay;
 mod flow;
+mod leader;
 mod library;
 mod prefilter;
 mod reach;

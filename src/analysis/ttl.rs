@@ -2,6 +2,7 @@
 
 use super::delay::{Traced, Tracer, Value};
 use super::record::scope_name;
+use super::role::is_run_for_each;
 use super::site::argument;
 use super::{Amount, Analysed, Analyser, Subject};
 use crate::limits;
@@ -23,10 +24,7 @@ fn lifetime<'p>(call: Node<'p>, model: &TtlModel) -> Option<Node<'p>> {
 fn bulk<'p>(call: Node<'p>, key: Option<Node<'p>>) -> Option<Node<'p>> {
     let iterates = |outer: &Node| match outer.kind() {
         Kind::Loop => outer.get(Slot::Source).is_some() || outer.get(Slot::Update).is_some(),
-        Kind::Function => {
-            outer.fills(Slot::Arg, Kind::Call).is_some_and(|call| WORDS.code.iterates.has(call.callee_name()))
-        }
-        _ => false,
+        _ => is_run_for_each(*outer),
     };
     let varies_the_key = |outer: &Node| {
         let variables = key.into_iter().flat_map(Node::own_nodes).filter_map(Node::declaration);

@@ -86,8 +86,7 @@ impl<'p> Resolver<'_, 'p> {
     /// What a getter with no source returns, where a tool such as Lombok writes it for a field.
     pub(super) fn generated_getter(&mut self, call: Node<'p>, owners: &[Thing<'p>]) -> Option<Things<'p>> {
         let field = field_behind(call.callee_name()).filter(|_| call.arg(0).is_none())?;
-        let class = |owner: &Thing<'p>| if let Thing::Instance(class) = owner { Some(*class) } else { None };
-        let members = owners.iter().filter_map(class).flat_map(|class| self.own_member(class, &field));
+        let members = owners.iter().filter_map(Thing::instance_of).flat_map(|class| self.own_member(class, &field));
         let fields: Vec<_> = members.filter(|member| matches!(member, Thing::Variable(_))).collect();
         (!fields.is_empty()).then(|| self.evaluate(fields))
     }
@@ -132,11 +131,12 @@ impl<'p> Index<'p> {
         let does_something = |node: Node| !matches!(node.kind(), Kind::Opaque | Kind::Text | Kind::Throw);
         let is_abstract =
             function.get(Slot::Body).is_none_or(|body| body.is(Kind::Block) && !body.children().any(does_something));
-        let class = function.parent().and_then(|parent| parent.of_kind(Kind::Class));
-        let overridden = class.filter(|class| is_abstract || class.has(Flags::INTERFACE));
-        let overrides = overridden.map(|class| self.overrides.get(&function, || self.implementations(class, function)));
-        let itself = (!is_abstract || class.is_none()).then_some(function);
-        itself.into_iter().chain(overrides.iter().flat_map(|all| all.iter().copied())).collect()
+        let overrides = |class| self.overrides.get(&function, || self.implementations(class, function));
+        match function.parent().and_then(|parent| parent.of_kind(Kind::Class)) {
+            Some(class) if is_abstract => overrides(class).to_vec(),
+            Some(class) if class.has(Flags::INTERFACE) => [&[function], &*overrides(class)].concat(),
+            _ => vec![function],
+        }
     }
 
     fn implementations(&self, class: Node<'p>, method: Node<'p>) -> Arc<[Node<'p>]> {
@@ -174,12 +174,7 @@ impl<'p> Index<'p> {
             if Self::family(class).contains(&ancestor.name()) {
                 return true;
             }
-            pending.extend(
-                resolver
-                    .bases(class)
-                    .into_iter()
-                    .filter_map(|base| if let Thing::Instance(base) = base { Some(base) } else { None }),
-            );
+            pending.extend(resolver.bases(class).iter().filter_map(Thing::instance_of));
         }
         false
     }

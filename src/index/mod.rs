@@ -166,14 +166,13 @@ impl<'p> Index<'p> {
         functions
     }
 
-    /// The modules that an import's specifier names; none for a library.
     /// The methods that yield the elements when an object of the project's own is iterated.
     pub fn iterators(&self, node: Node<'p>) -> Vec<Node<'p>> {
-        let class = |thing| if let Thing::Instance(class) = thing { Some(class) } else { None };
-        let classes = self.things(node).into_iter().filter_map(class);
+        let classes = self.things(node).into_iter().filter_map(|thing| thing.instance_of());
         classes.flat_map(|class| classes::methods(class, &WORDS.code.iterators)).collect()
     }
 
+    /// The modules that an import's specifier names; none for a library.
     pub fn locate(&self, from: &View, specifier: &str) -> Vec<Module> {
         let key = (from.language, from.source.path.clone(), specifier.to_owned());
         self.imports.get(&key, || modules::of(from.language).locate(self, &from.source.path, specifier))
@@ -208,7 +207,11 @@ impl<'p> Index<'p> {
     }
 }
 
-impl Thing<'_> {
+impl<'p> Thing<'p> {
+    fn instance_of(&self) -> Option<Node<'p>> {
+        if let Self::Instance(class) = self { Some(*class) } else { None }
+    }
+
     pub fn library(&self) -> Option<&Arc<str>> {
         if let Self::Library(path) = self { Some(path) } else { None }
     }

@@ -14,6 +14,7 @@ pub use node::Node;
 pub use print::print;
 
 use crate::language::Language;
+use crate::limits;
 use crate::source::{Source, Span};
 
 /// The children listed for each kind are named by their [`Slot`].
@@ -198,5 +199,9 @@ impl View {
 
     pub fn import(&self, local: &str) -> Option<&Import> {
         self.facts.imports.iter().find(|import| import.local == local)
+    }
+
+    pub fn imported_modules(&self) -> impl Iterator<Item = &str> {
+        self.facts.imports.iter().take(limits::FLOW_STEPS).map(|import| import.module.as_str())
     }
 }

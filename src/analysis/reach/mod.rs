@@ -4,7 +4,7 @@ mod search;
 mod touch;
 mod verdict;
 
-pub(super) use touch::is_inert;
+pub(super) use touch::{holds_work, is_work};
 pub(super) use verdict::{open_connection, verdict};
 
 use super::Analyser;

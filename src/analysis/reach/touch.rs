@@ -40,6 +40,14 @@ pub fn is_inert(call: Node) -> bool {
         || chain.any(|part| WORDS.reach.loggers.ends(part.callee().unwrap_or(part).name()))
 }
 
+pub fn is_work(node: Node) -> bool {
+    node.is(Kind::Call) && !is_inert(node)
+}
+
+pub fn holds_work(node: Node) -> bool {
+    node.own_nodes().any(is_work)
+}
+
 /// Whether a call only reads or tidies something, even on a remote client.
 fn sends_nothing(call: Node, name: &str) -> bool {
     let is_getter = WORDS.reach.accessors.starts(name) || call.arg(0).is_none();
@@ -66,10 +74,8 @@ fn is_a_ping(message: Node) -> bool {
 
 /// Whether a call that is remote only by its receiver's name is on a database that its file embeds.
 pub fn uses_embedded_engine(call: Node) -> bool {
-    let is_a_handle = |name: &str| WORDS.reach.handles.has(name);
-    let mut packages = call.view.facts.imports.iter().take(limits::FLOW_STEPS).map(|import| &import.module);
-    call.receiver().is_some_and(|receiver| is_a_handle(receiver.name()))
-        && packages.any(|package| WORDS.reach.embedded_engines.starts(package))
+    call.receiver().is_some_and(|receiver| WORDS.reach.handles.has(receiver.name()))
+        && call.view.imported_modules().any(|package| WORDS.reach.embedded_engines.starts(package))
 }
 
 /// Whether whatever a call leads to is on this machine, however much it looks like a client.

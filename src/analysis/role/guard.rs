@@ -210,6 +210,14 @@ pub fn final_exit(block: Node<'_>) -> Option<Node<'_>> {
     matches!(last.kind(), Kind::Return | Kind::Break | Kind::Continue | Kind::Throw).then_some(last)
 }
 
+/// The tests of the branches before a node's statement that leave, nearest first.
+pub fn earlier_exit_tests(at: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let earlier = at.statement().earlier_siblings().take(limits::NEIGHBOUR_STATEMENTS);
+    let exits =
+        earlier.filter(|branch| branch.is(Kind::Branch) && branch.get(Slot::Then).and_then(final_exit).is_some());
+    exits.filter_map(|branch| branch.get(Slot::Test))
+}
+
 /// An earlier statement that leaves on success, so that what follows runs only after a failure.
 fn left_on_success(statement: Node<'_>) -> Option<Node<'_>> {
     statement.earlier_siblings().take(limits::NEIGHBOUR_STATEMENTS).find_map(|earlier| {

@@ -35,6 +35,12 @@ fn work_around<'p>(repetition: Node<'p>, at: Node<'p>, after_failure: bool) -> W
     work
 }
 
+/// Whether a node is a function that serves as a loop's body, as in `items.forEach(task)`.
+pub fn is_run_for_each(task: Node) -> bool {
+    task.is(Kind::Function)
+        && task.fills(Slot::Arg, Kind::Call).is_some_and(|call| WORDS.code.iterates.has(call.callee_name()))
+}
+
 /// The select arm that this wait is the test of.
 pub fn arm_of(at: Node<'_>) -> Option<Node<'_>> {
     let (child, parent) = at.steps_up().take(5).find(|(_, parent)| matches!(parent.kind(), Kind::Arm | Kind::Block))?;

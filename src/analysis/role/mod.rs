@@ -9,8 +9,8 @@ mod timers;
 
 pub use exits::{Exit, exits};
 pub use guard::{Sense, failure, final_exit, guards, sense};
-pub use loops::arm_of;
-pub use sleeps::{is_deadline, is_work};
+pub use loops::{arm_of, is_run_for_each};
+pub use sleeps::is_deadline;
 
 use super::{Analyser, Site};
 use crate::models::{WORDS, WaitKind, WordList};

@@ -1,6 +1,7 @@
 //! The role of a sleep: its loop may be in its own function, in a caller, or be a recursion.
 
 use super::{Cycle, Work, guard, loops};
+use crate::analysis::reach::{holds_work, is_work};
 use crate::analysis::{Analyser, Site};
 use crate::limits;
 use crate::models::{WORDS, WaitKind};
@@ -71,26 +72,19 @@ pub fn is_deadline(at: Node) -> bool {
     leaves || yields_an_error || races_work && only_reports
 }
 
-pub fn is_work(node: Node) -> bool {
-    node.is(Kind::Call) && !crate::analysis::reach::is_inert(node)
-}
-
 /// The body of the `try` whose handler waits at `at` as the function's last act.
 fn left_attempt<'p>(at: Node<'p>, failure: Node<'p>) -> Option<Node<'p>> {
     let attempt = failure.fills(Slot::Handler, Kind::Try)?;
-    let is_last =
-        !afterwards(at, at.owner()).flat_map(Node::own_nodes).any(is_work) && attempt.enclosing(Kind::Loop).is_none();
+    let is_last = !afterwards(at, at.owner()).any(holds_work) && attempt.enclosing(Kind::Loop).is_none();
     attempt.get(Slot::Body).filter(|_| is_last && at.enclosing(Kind::Function).is_some())
 }
 
 /// The test that gives up after too many attempts, ahead of a wait that more work follows.
 fn attempt_limit(at: Node<'_>) -> Option<Node<'_>> {
-    let earlier = at.statement().earlier_siblings().take(limits::NEIGHBOUR_STATEMENTS);
-    let exits = earlier.filter(|branch| branch.get(Slot::Then).and_then(guard::final_exit).is_some());
     let counts_attempts =
         |test: &Node| guard::sense(*test) == guard::Sense::Limit && WORDS.role.attempts.is_in_any(test.identifiers());
-    let limit = exits.filter_map(|branch| branch.get(Slot::Test)).find(counts_attempts);
-    limit.filter(|_| afterwards(at, at.owner()).flat_map(Node::own_nodes).any(is_work))
+    let limit = guard::earlier_exit_tests(at).find(counts_attempts);
+    limit.filter(|_| afterwards(at, at.owner()).any(holds_work))
 }
 
 impl<'p> Analyser<'p> {

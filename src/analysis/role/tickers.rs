@@ -1,7 +1,7 @@
 //! The role of a ticker or alarm, from the places where it is waited on.
 
 use super::sleeps::loop_around;
-use super::{Cycle, Work, loops};
+use super::{Cycle, Work, is_run_for_each, loops};
 use crate::analysis::{Analyser, Site, flow};
 use crate::models::{WORDS, WaitKind};
 use crate::view::{Flags, Kind, Node, Slot};
@@ -18,7 +18,7 @@ fn is_waited_on(node: Node) -> bool {
 /// The function that a stream of ticks is run through, as in `ticks.for_each(task)`.
 fn task_for_each(stream: Node<'_>) -> Option<Node<'_>> {
     let call = stream.fills(Slot::Object, Kind::Field)?.as_callee()?;
-    call.args().last().filter(|task| task.is(Kind::Function) && WORDS.code.iterates.has(call.callee_name()))
+    call.args().last().filter(|&task| is_run_for_each(task))
 }
 
 fn is_set_by_its_own_round(reset: Node, tick: Node) -> bool {

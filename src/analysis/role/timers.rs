@@ -1,7 +1,7 @@
 //! The role of a timer that runs a callback.
 
 use super::guard::{self, Sense};
-use super::{Cycle, Work};
+use super::{Cycle, Work, is_run_for_each};
 use crate::analysis::{Analyser, Site};
 use crate::limits;
 use crate::models::{WORDS, WordList};
@@ -111,15 +111,7 @@ impl<'p> Analyser<'p> {
         }
         let steps = || way.iter().copied().chain([at]);
         let conditions = || steps().flat_map(|node| guard::guards(node, node.named_owner().unwrap_or(node.owner())));
-        let earlier_exits = || {
-            let statements =
-                steps().flat_map(|node| node.statement().earlier_siblings().take(limits::NEIGHBOUR_STATEMENTS));
-            statements
-                .filter(|earlier| {
-                    earlier.is(Kind::Branch) && earlier.get(Slot::Then).and_then(guard::final_exit).is_some()
-                })
-                .filter_map(|branch| branch.get(Slot::Test))
-        };
+        let earlier_exits = || steps().flat_map(guard::earlier_exit_tests);
         let tested = |wanted: Sense| {
             conditions()
                 .find(|guard| guard.sense == wanted)
@@ -174,10 +166,8 @@ impl<'p> Analyser<'p> {
         {
             return Cycle::other(Purpose::Timeout, at);
         }
-        let is_one_of_many =
-            at.owner().fills(Slot::Arg, Kind::Call).is_some_and(|call| WORDS.code.iterates.has(call.callee_name()));
         if WORDS.role.debounces.is_in_any(site.names())
-            || is_one_of_many && failure.is_none() && !sounds_like_retry && self.grows(site)
+            || is_run_for_each(at.owner()) && failure.is_none() && !sounds_like_retry && self.grows(site)
         {
             return Cycle::other(Purpose::Pacing, at);
         }
