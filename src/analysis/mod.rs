@@ -7,6 +7,7 @@ mod delay;
 mod flow;
 mod leader;
 mod library;
+mod opener;
 mod prefilter;
 mod reach;
 mod record;
@@ -18,6 +19,7 @@ mod spread;
 mod ttl;
 mod wrapper;
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 pub use library::{Setting, Usage};
@@ -76,6 +78,7 @@ impl<'p> Analyser<'p> {
             problems: damage(view).into_iter().collect(),
             waits: Vec::new(),
         };
+        let openers = LazyCell::new(|| self.openers(view));
         for analysed in self.waits(view) {
             if analysed.amount.overflowed {
                 let line = analysed.wait.place.line();
@@ -87,7 +90,8 @@ impl<'p> Analyser<'p> {
             if let Subject::Library(Usage { invalid: Some(reason), .. }) = &analysed.subject {
                 checked.problems.push(format!("line {}: {reason}", analysed.wait.place.line()));
             }
-            let mut findings = rules::judge(&analysed.wait, || fix::plan(&self.index, &analysed));
+            let own_openers = || openers.get(&analysed.wait.place.span).map_or(&[][..], Vec::as_slice);
+            let mut findings = rules::judge(&analysed.wait, || fix::plan(&self.index, &analysed, own_openers()));
             for finding in findings.iter_mut().filter(|finding| !finding.rule.is_about_jitter()) {
                 finding.fix.code = fix::advise(finding.rule.id, &analysed);
             }

@@ -74,8 +74,12 @@ pub(super) fn scope_name(node: Node) -> String {
 impl<'p> Analyser<'p> {
     pub(super) fn timed_wait(&self, site: &Site<'p>) -> Option<Analysed<'p>> {
         let (cycle, traced) = self.cycle_and_delay(site)?;
+        Some(self.record(site, &cycle, &traced))
+    }
+
+    pub(super) fn record(&self, site: &Site<'p>, cycle: &Cycle<'p>, traced: &Traced<'p>) -> Analysed<'p> {
         let mut wait = Wait::new(site.call.place(), scope_name(site.at), cycle.role.clone());
-        let amount = Amount::of(&traced);
+        let amount = Amount::of(traced);
         wait.seconds = traced.value.exact();
         wait.delay = traced.answer.clone();
         if let Some(cap) =
@@ -85,25 +89,25 @@ impl<'p> Analyser<'p> {
         }
         let is_risky_anyway = cycle.role.value == Role::Retry && cycle.is_one_shot;
         if self.audits() || wait.delay.value.aligns() || is_risky_anyway {
-            let reached = self.reach_of(&cycle);
-            refine_role(&mut wait, site, &cycle, &reached, &traced);
-            wait.reach = reach::verdict(&wait, site, &cycle, &reached);
+            let reached = self.reach_of(cycle);
+            refine_role(&mut wait, site, cycle, &reached, traced);
+            wait.reach = reach::verdict(&wait, site, cycle, &reached);
             wait.mitigation = self
                 .mitigation(&wait, site.at, cycle.anchor, traced.value.range)
-                .or_else(|| reach::open_connection(&wait, site, &cycle, &reached));
+                .or_else(|| reach::open_connection(&wait, site, cycle, &reached));
             if wait.role.value == Role::Retry {
-                wait.unbounded = self.unbounded(site, &cycle, &reached);
-                wait.repeated = self.repeated(&cycle);
+                wait.unbounded = self.unbounded(site, cycle, &reached);
+                wait.repeated = self.repeated(cycle);
             }
             if cycle.repeats() && wait.reach.value == Reach::Remote {
-                wait.callers = self.users(site, &cycle);
+                wait.callers = self.users(site, cycle);
             }
         }
         let is_a_deadline = amount.is_a_deadline
             || wait.role.value == Role::TokenRefresh
             || wait.role.value == Role::Periodic
                 && WORDS.role.deadlines.is_in_any(site.names().chain(cycle.work.names()));
-        Some(Analysed { wait, subject: Subject::Site(site.clone()), amount: Amount { is_a_deadline, ..amount } })
+        Analysed { wait, subject: Subject::Site(site.clone()), amount: Amount { is_a_deadline, ..amount } }
     }
 
     fn cycle_and_delay(&self, site: &Site<'p>) -> Option<(Cycle<'p>, Traced<'p>)> {
@@ -114,15 +118,8 @@ impl<'p> Analyser<'p> {
             return Some((cycle, traced));
         }
         if cycle.role.value == Role::Other(Purpose::Once) {
-            if let Some((_, sequel)) = self.jittered_sequel(site, &cycle)
-                && let first = trace()
-                && first.answer.value == Delay::Fixed
-                && first.value.exact() != Some(0.0)
-            {
-                return Some((
-                    sequel,
-                    Traced { answer: Answer::new(Delay::FixedFirst, first.answer.evidence.clone()), ..first },
-                ));
+            if let Some(opened) = self.jittered_sequel(site, &cycle) {
+                return Some(opened);
             }
             // Each renewal sets the next timer, by a way that may not be visible.
             let sets_the_next = || {

@@ -51,7 +51,12 @@ impl<'p> Analyser<'p> {
     }
 
     /// A random sleep in the ordinary course of a region, or of the functions that it calls.
-    fn random_sleep_in(&self, region: Node<'p>, own: Option<&Site<'p>>, hops: usize) -> Option<Spreader<'p>> {
+    pub(super) fn random_sleep_in(
+        &self,
+        region: Node<'p>,
+        own: Option<&Site<'p>>,
+        hops: usize,
+    ) -> Option<Spreader<'p>> {
         let pauses = |site: &Site<'p>| match site.kind {
             WaitKind::Sleep | WaitKind::Timeout => true,
             WaitKind::Alarm => self
@@ -114,7 +119,7 @@ impl<'p> Analyser<'p> {
     }
 
     /// A random wait before `start` is first reached: above it, around it, or at its callers.
-    fn random_lead_in(&self, start: Node<'p>, own: &Site<'p>, hops: usize) -> Option<Spreader<'p>> {
+    pub(super) fn random_lead_in(&self, start: Node<'p>, own: &Site<'p>, hops: usize) -> Option<Spreader<'p>> {
         let timers_around = start
             .ancestors()
             .filter_map(|outer| self.modelled_site(outer))
@@ -210,42 +215,5 @@ impl<'p> Analyser<'p> {
         let handle = site.at.destination().or(site.call.receiver()).filter(|_| cycle.repetition.is_some())?;
         let settings = handle.declaration()?.writes().filter_map(Node::assigned).filter_map(|value| self.site(value));
         settings.filter(|first| first.call != site.call).find_map(|first| self.spreader(&first))
-    }
-
-    /// The jittered periodic wait that a one-off, fixed `site` leads into.
-    pub(super) fn jittered_sequel(&self, site: &Site<'p>, cycle: &Cycle<'p>) -> Option<(Site<'p>, Cycle<'p>)> {
-        let regions: Vec<_> = match site.kind {
-            WaitKind::Timer => cycle.work.tasks.iter().flat_map(|&task| self.index.runnables(task)).collect(),
-            _ => {
-                let later = site.at.statement().later_siblings().take(limits::NEIGHBOUR_STATEMENTS);
-                later
-                    .take_while(|next| next.is(Kind::Loop) || self.random_sleep_in(*next, None, 0).is_none())
-                    .filter(|next| next.is(Kind::Loop))
-                    .take(1)
-                    .collect()
-            }
-        };
-        let sequels = regions
-            .into_iter()
-            .flat_map(|region| self.sites_in(region))
-            .filter(|next| next.call != site.call && next.kind != WaitKind::Repeat);
-        let mut periodic =
-            sequels.map(|next| (self.cycle(&next), next)).filter(|(cycle, _)| cycle.role.value == Role::Periodic);
-        let works_first = |next: &Site<'p>, cycle: &Cycle<'p>| {
-            cycle.repetition.is_none()
-                || cycle.anchor == next.at
-                    && cycle.work.calls().any(|call| {
-                        call.precedes(next.at)
-                            && !WORDS.reach.inert.has(call.callee_name())
-                            && !WORDS.delay.random.is_in(call.callee_name())
-                    })
-                || cycle.anchor != next.at && site.at.destination().is_some()
-        };
-        periodic
-            .find(|(cycle, next)| {
-                self.spreader(next).is_some_and(|found| found.delay.spreads()) && works_first(next, cycle)
-            })
-            .map(|(cycle, next)| (next, cycle))
-            .filter(|_| self.random_lead_in(site.at, site, 1).is_none())
     }
 }

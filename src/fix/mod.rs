@@ -8,6 +8,8 @@ mod patch;
 mod schedule;
 mod site;
 
+use std::collections::BTreeSet;
+
 use dialects::{Length, Precision};
 use factor::Factor;
 use patch::Patch;
@@ -22,8 +24,22 @@ use crate::wait::{Role, Wait};
 /// Below this many units, rounding to whole ones would lose most of the spread.
 const FEWEST_WHOLE_UNITS: f64 = 10.0;
 
-/// The fix for a wait that lacks jitter.
-pub fn plan<'p>(index: &Index<'p>, analysed: &Analysed<'p>) -> Fix {
+/// The fix for a wait that lacks jitter. It covers the wait's openers, which would leave the first round aligned.
+pub fn plan<'p>(index: &Index<'p>, analysed: &Analysed<'p>, openers: &[Analysed<'p>]) -> Fix {
+    let mut fix = plan_alone(index, analysed);
+    for opener in openers {
+        let (own, line) = (plan_alone(index, opener), opener.wait.place.line());
+        fix.description += &format!(", and the first wait on line {line} too");
+        fix.doubt = fix.doubt.or(own.doubt.map(|doubt| format!("on line {line}, {doubt}")));
+        fix.edits.extend(own.edits);
+    }
+    fix.edits.sort_by_key(|edit| edit.place.span);
+    let mut seen = BTreeSet::new();
+    fix.edits.retain(|edit| seen.insert((edit.place.source.path.clone(), edit.place.span, edit.text.clone())));
+    fix
+}
+
+fn plan_alone<'p>(index: &Index<'p>, analysed: &Analysed<'p>) -> Fix {
     let (wait, mut amount) = (&analysed.wait, analysed.amount);
     amount.is_a_deadline |= may_not_be_late(wait);
     let factor = Factor::for_wait(wait, amount, index.files.settings.fix);

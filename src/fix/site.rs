@@ -46,6 +46,9 @@ fn doubt(wait: &Wait, site: &Site, length: &Length) -> Option<&'static str> {
     match wait.delay.value {
         Delay::Boundary => Some("running on the boundary may be the point"),
         Delay::Weak(_) => Some("the jitter that is there should be mended, not added to"),
+        Delay::FixedFirst if wait.seconds.is_some_and(|seconds| seconds * 1e3 < FEWEST_WHOLE_UNITS) => {
+            Some("the first wait is too short to spread, so draw it from a whole period or start at once")
+        }
         _ if length.precision == Precision::Whole && is_coarse => {
             Some("the helper takes whole units, which may be too coarse to spread")
         }

@@ -19,6 +19,11 @@ fn go_poller(imports: &str, delay: &str) -> String {
     format!("package shop\n\nimport (\n{imports})\n\nfunc Poll(url string) {{\n{body}}}\n")
 }
 
+fn timer_chain(name: &str, first: &str, period: &str) -> String {
+    let body = format!("  await fetch('https://example.com/a');\n  setTimeout({name}, {period});\n");
+    format!("async function {name}() {{\n{body}}}\nsetTimeout({name}, {first});\n")
+}
+
 fn go_module(version: &str, source: String) -> Project {
     Project::new().with("go.mod", format!("module example.com/shop\n\ngo {version}\n")).with("poll.go", source)
 }
@@ -126,6 +131,33 @@ fn rust_without_random_numbers_is_told_how_to_get_them() {
     let suggested = suggestion(&project);
     assert!(suggested.contains("cargo add rand") && suggested.contains("PERIOD.mul_f64("), "{suggested}");
     assert_eq!(after_fixing(project, "src/lib.rs"), source);
+}
+
+#[test]
+fn a_fixed_opening_wait_is_spread_with_the_period() {
+    let python = |import: &str, first: &str, period: &str| {
+        let poll = format!("    while True:\n        requests.get(url)\n        time.sleep({period})\n");
+        format!("{import}import time\n\nimport requests\n\ndef run(url):\n    time.sleep({first})\n{poll}")
+    };
+    let fixed = python("import random\n", "random.uniform(5, 15)", "random.uniform(17, 23)");
+    assert_eq!(after_fixing(Project::new().with("poll.py", python("", "10", "20")), "poll.py"), fixed);
+
+    let fixed = timer_chain("poll", "5000 * (0.5 + Math.random())", "30000 * (0.85 + Math.random() * 0.3)");
+    assert_eq!(after_fixing(Project::new().with("a.js", timer_chain("poll", "5000", "30000")), "a.js"), fixed);
+}
+
+#[test]
+fn a_heartbeats_opening_wait_only_comes_earlier() {
+    let earlier = |delay| format!("{delay} * (0.7 + Math.random() * 0.3)");
+    let project = Project::new().with("a.js", timer_chain("heartbeat", "5000", "30000"));
+    assert_eq!(after_fixing(project, "a.js"), timer_chain("heartbeat", &earlier(5000), &earlier(30000)));
+}
+
+#[test]
+fn an_immediate_start_stays_and_one_too_short_to_spread_is_only_suggested() {
+    let project = |first| Project::new().with("a.js", timer_chain("poll", first, "30000"));
+    assert_eq!(after_fixing(project("0"), "a.js"), timer_chain("poll", "0", "30000 * (0.85 + Math.random() * 0.3)"));
+    assert!(suggestion(&project("1")).contains("on line 5, the first wait is too short"));
 }
 
 #[test]
