@@ -72,6 +72,17 @@ pub struct Edit {
     pub text: String,
 }
 
+impl Edit {
+    /// Whether one of `edits` already makes this change.
+    pub fn is_among(&self, edits: &[Self]) -> bool {
+        edits.iter().any(|other| {
+            other.place.span == self.place.span
+                && other.text == self.text
+                && other.place.source.path == self.place.source.path
+        })
+    }
+}
+
 /// Something that kept a file from being checked in full. It never stops the run.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Problem {

@@ -90,7 +90,10 @@ impl<'p> Analyser<'p> {
             if let Subject::Library(Usage { invalid: Some(reason), .. }) = &analysed.subject {
                 checked.problems.push(format!("line {}: {reason}", analysed.wait.place.line()));
             }
-            let own_openers = || openers.get(&analysed.wait.place.span).map_or(&[][..], Vec::as_slice);
+            let own_openers = || match analysed.subject {
+                Subject::Site(_) => openers.get(&analysed.wait.place.span).map_or(&[][..], Vec::as_slice),
+                _ => &[],
+            };
             let mut findings = rules::judge(&analysed.wait, || fix::plan(&self.index, &analysed, own_openers()));
             for finding in findings.iter_mut().filter(|finding| !finding.rule.is_about_jitter()) {
                 finding.fix.code = fix::advise(finding.rule.id, &analysed);

@@ -9,7 +9,7 @@ use crate::limits;
 use crate::models::{WORDS, WaitKind};
 use crate::source::Span;
 use crate::view::{Kind, View};
-use crate::wait::{Answer, Delay, Purpose, Role};
+use crate::wait::{Delay, Purpose, Role};
 
 /// Whether the work comes between the opener and the periodic wait, so that only the opener precedes the first round.
 fn works_first<'p>(opener: &Site<'p>, next: &Site<'p>, cycle: &Cycle<'p>) -> bool {
@@ -53,7 +53,7 @@ impl<'p> Analyser<'p> {
         let aligns = first.answer.value == Delay::Fixed
             && first.value.exact() != Some(0.0)
             && self.random_lead_in(site.at, site, 1).is_none();
-        aligns.then(|| Traced { answer: Answer::new(Delay::FixedFirst, first.answer.evidence.clone()), ..first })
+        aligns.then(|| first.into_fixed_first())
     }
 
     /// The jittered cycle that a one-off `site` opens with a fixed delay, and that delay.

@@ -162,10 +162,7 @@ impl<'p> Analyser<'p> {
                     && first.answer.value == Delay::Fixed
                     && first.value.exact().is_some_and(|seconds| seconds > 0.0) =>
             {
-                return Traced {
-                    answer: crate::wait::Answer::new(Delay::FixedFirst, first.answer.evidence.clone()),
-                    ..first.clone()
-                };
+                return first.clone().into_fixed_first();
             }
             _ if !period.answer.value.aligns() => return period,
             _ => {}
@@ -200,11 +197,7 @@ impl<'p> Analyser<'p> {
             && let Some(reset) = self.resets(site).into_iter().find(|reset| !reset.answer.value.aligns())
         {
             let is_at_once = site.first.is_none() && site.unit == crate::models::Unit::Duration;
-            if is_at_once || !reset.answer.value.spreads() {
-                reset
-            } else {
-                Traced { answer: crate::wait::Answer::new(Delay::FixedFirst, period.answer.evidence.clone()), ..period }
-            }
+            if is_at_once || !reset.answer.value.spreads() { reset } else { period.into_fixed_first() }
         } else {
             period
         }

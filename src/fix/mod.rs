@@ -8,8 +8,6 @@ mod patch;
 mod schedule;
 mod site;
 
-use std::collections::BTreeSet;
-
 use dialects::{Length, Precision};
 use factor::Factor;
 use patch::Patch;
@@ -28,14 +26,13 @@ const FEWEST_WHOLE_UNITS: f64 = 10.0;
 pub fn plan<'p>(index: &Index<'p>, analysed: &Analysed<'p>, openers: &[Analysed<'p>]) -> Fix {
     let mut fix = plan_alone(index, analysed);
     for opener in openers {
-        let (own, line) = (plan_alone(index, opener), opener.wait.place.line());
+        let (mut own, line) = (plan_alone(index, opener), opener.wait.place.line());
         fix.description += &format!(", and the first wait on line {line} too");
         fix.doubt = fix.doubt.or(own.doubt.map(|doubt| format!("on line {line}, {doubt}")));
+        own.edits.retain(|edit| !edit.is_among(&fix.edits));
         fix.edits.extend(own.edits);
+        fix.edits.sort_by_key(|edit| edit.place.span);
     }
-    fix.edits.sort_by_key(|edit| edit.place.span);
-    let mut seen = BTreeSet::new();
-    fix.edits.retain(|edit| seen.insert((edit.place.source.path.clone(), edit.place.span, edit.text.clone())));
     fix
 }
 

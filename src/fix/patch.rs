@@ -32,10 +32,9 @@ impl<'i, 'p> Patch<'i, 'p> {
     }
 
     pub fn replace(&mut self, span: Span, text: impl Into<String>) {
-        let (place, text) = (Place::new(&self.focus.view.source, span), text.into());
-        let is_known = self.edits.iter().any(|edit| edit.place.span == span && edit.text == text);
-        if place.text() != text && !is_known {
-            self.edits.push(Edit { place, text });
+        let edit = Edit { place: Place::new(&self.focus.view.source, span), text: text.into() };
+        if edit.place.text() != edit.text && !edit.is_among(&self.edits) {
+            self.edits.push(edit);
         }
     }
 

@@ -26,6 +26,11 @@ impl<'p> Traced<'p> {
     pub fn overruled(self, delay: Delay, by: Node<'p>, why: &str) -> Self {
         Self { answer: Answer::new(delay, [by.says(why)]), ..self }
     }
+
+    /// The same delay, as the first of waits that are otherwise random.
+    pub fn into_fixed_first(self) -> Self {
+        Self { answer: Answer::new(Delay::FixedFirst, self.answer.evidence), ..self }
+    }
 }
 
 fn answer(value: &Value) -> Answer<Delay> {
@@ -73,11 +78,7 @@ impl<'p> Analyser<'p> {
             Delay::Switchable if site.at.enclosing(Kind::Loop).is_some() => {
                 let first = Tracer { first_round: true, ..Tracer::new(self) }.at_site(site, argument);
                 let is_fixed = answer(&first).value == Delay::Fixed && first.exact() != Some(0.0);
-                if is_fixed {
-                    Traced { answer: Answer::new(Delay::FixedFirst, answer(&first).evidence), ..Traced::new(first) }
-                } else {
-                    traced
-                }
+                if is_fixed { Traced::new(first).into_fixed_first() } else { traced }
             }
             Delay::Fixed | Delay::Growing => match self.unused_draw(site) {
                 Some(draw) => traced.overruled(Delay::Weak(Weakness::Unused), draw, "drawn, but not waited for"),
