@@ -1,6 +1,5 @@
 //! What a run yields, as plain data.
 
-use crate::rules::Rule;
 use crate::source::{Evidence, Place};
 
 #[derive(
@@ -30,6 +29,30 @@ impl Severity {
             Self::Warning => "warning",
             Self::Error => "error",
         }
+    }
+}
+
+#[derive(Debug)]
+pub struct Rule {
+    pub id: &'static str,
+    pub severity: Severity,
+    pub summary: &'static str,
+    /// Markdown.
+    pub page: &'static str,
+    pub cure: Cure,
+}
+
+/// What mends a rule's fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cure {
+    Jitter,
+    Limit,
+    StableKey,
+}
+
+impl Rule {
+    pub fn is_about_jitter(&self) -> bool {
+        self.cure == Cure::Jitter
     }
 }
 

@@ -3,15 +3,16 @@
 use std::sync::{Arc, LazyLock};
 
 use crate::apply::splice::{Splice, splice};
+use crate::check::{self, Judged};
 use crate::finding::Finding;
 use crate::frontend::{self, DIRECTIVE_MARK, InlineTests};
 use crate::gate::directive;
 use crate::language::Language;
-use crate::scan::Checked;
+use crate::parallel;
 use crate::settings::Settings;
 use crate::source::Source;
+use crate::wait::Found;
 use crate::workspace::{Files, Overlay};
-use crate::{parallel, schedule};
 
 static SETTINGS: LazyLock<Settings> = LazyLock::new(Settings::default);
 /// Jobs name other files, and none must be found.
@@ -42,9 +43,9 @@ fn schedule_file(path: &str, text: &str) {
     }
 }
 
-fn check_schedule(path: &str, text: &str) -> Option<Checked> {
+fn check_schedule(path: &str, text: &str) -> Option<Found<Judged>> {
     let overlay = Overlay::from([(path.to_owned(), text.to_owned())]);
-    schedule::check(&Files::new(EMPTY_PROJECT.path(), "", &SETTINGS, &overlay), path).ok()
+    check::schedule_file(&Files::new(EMPTY_PROJECT.path(), "", &SETTINGS, &overlay), path).ok()
 }
 
 /// Each directive points at its mark, and a suppression names at least one rule.

@@ -4,28 +4,13 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
-use crate::finding::{Finding, Problem};
+use crate::check::{self, Judged};
+use crate::finding::Problem;
 use crate::settings::Settings;
 use crate::source::Place;
-use crate::wait::Wait;
+use crate::wait::Found;
 use crate::workspace::{Files, Overlay, ReadError, Request, SkipReason, Skipped};
-use crate::{analysis, parallel, paths, schedule};
-
-/// A wait, with what the rules made of it.
-#[derive(Clone, Debug)]
-pub struct Judged {
-    pub wait: Wait,
-    pub findings: Vec<Finding>,
-}
-
-/// What checking one file yields.
-#[derive(Debug, Default)]
-pub struct Checked {
-    pub waits: Vec<Judged>,
-    /// Comments that mention this tool, from their opening mark on.
-    pub directives: Vec<Place>,
-    pub problems: Vec<String>,
-}
+use crate::{analysis, parallel, paths};
 
 /// Everything is sorted by path, and paths are relative to `root`.
 #[derive(Debug, Default)]
@@ -129,8 +114,8 @@ fn check_all(files: &Files, targets: &[String], progress: &dyn Progress, scan: &
     let analyser = analysis::Analyser::new(files, targets);
     let outcomes = parallel::map(files.settings.threads, targets, |path| {
         let outcome = surviving_panics(|| match files.language(path) {
-            Some(language) => analyser.check(path, language),
-            None => schedule::check(files, path),
+            Some(language) => check::source_file(&analyser, path, language),
+            None => check::schedule_file(files, path),
         });
         progress.advance();
         outcome
@@ -151,7 +136,7 @@ fn check_all(files: &Files, targets: &[String], progress: &dyn Progress, scan: &
     }
 }
 
-fn surviving_panics(check: impl FnOnce() -> Result<Checked, ReadError>) -> Result<Checked, ReadError> {
+fn surviving_panics(check: impl FnOnce() -> Result<Found<Judged>, ReadError>) -> Result<Found<Judged>, ReadError> {
     catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|panic| {
         let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(ReadError::Bug(message.unwrap_or("no message").to_owned()))

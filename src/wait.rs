@@ -145,6 +145,28 @@ pub struct Wait {
     pub repeated: Option<Repeated>,
 }
 
+/// What reading one file yields.
+#[derive(Debug)]
+pub struct Found<W> {
+    pub waits: Vec<W>,
+    /// Comments that mention this tool, from their opening mark on.
+    pub directives: Vec<Place>,
+    pub problems: Vec<String>,
+}
+
+impl<W> Default for Found<W> {
+    fn default() -> Self {
+        Self { waits: Vec::new(), directives: Vec::new(), problems: Vec::new() }
+    }
+}
+
+impl<W> Found<W> {
+    pub fn map<V>(self, each: impl FnMut(W) -> V) -> Found<V> {
+        let Self { waits, directives, problems } = self;
+        Found { waits: waits.into_iter().map(each).collect(), directives, problems }
+    }
+}
+
 impl Wait {
     /// A wait whose delay and reach are not known yet.
     pub fn new(place: Place, scope: String, role: Answer<Role>) -> Self {

@@ -1,7 +1,7 @@
 //! Follows a value forwards: through variables, fields, arguments and returns.
 
 use super::Analyser;
-use crate::index::Thing;
+use crate::index::Referent;
 use crate::limits;
 use crate::view::{Kind, Node, Slot};
 
@@ -60,8 +60,8 @@ impl<'p> Analyser<'p> {
     }
 
     fn passed_on(&self, call: Node<'p>, argument: Node<'p>, passes: &impl Fn(&str) -> bool) -> Vec<Node<'p>> {
-        let parameter = self.index.targets(call).into_iter().find_map(|thing| match thing {
-            Thing::Function(function) => function.parameter_for(argument),
+        let parameter = self.index.targets(call).into_iter().find_map(|referent| match referent {
+            Referent::Function(function) => function.parameter_for(argument),
             _ => None,
         });
         match parameter {

@@ -19,7 +19,6 @@ mod spread;
 mod ttl;
 mod wrapper;
 
-use std::cell::LazyCell;
 use std::sync::Arc;
 
 pub use library::{Setting, Usage};
@@ -27,14 +26,13 @@ pub use record::{Amount, Analysed, Subject};
 pub use site::Site;
 
 use crate::index::{Index, Memo};
-use crate::language::Language;
+use crate::limits;
 use crate::models::Entry;
-use crate::scan::{Checked, Judged};
 use crate::settings::Depth;
 use crate::source::Place;
 use crate::view::{Kind, Node, View};
-use crate::workspace::{Files, ReadError, SkipReason};
-use crate::{fix, limits, rules};
+use crate::wait::Found;
+use crate::workspace::{Files, ReadError};
 
 /// A syntax error is worth a mention once the parser has given up on this share of a file.
 const DAMAGE_WORTH_LISTING: f64 = 0.1;
@@ -68,47 +66,28 @@ impl<'p> Analyser<'p> {
         self.index.files.settings.depth == Depth::Audit
     }
 
-    pub fn check(&self, path: &str, language: Language) -> Result<Checked, ReadError> {
+    pub fn index(&self) -> &Index<'p> {
+        &self.index
+    }
+
+    pub fn read(&self, path: &str) -> Result<Found<Analysed<'p>>, ReadError> {
         if let Some(outcome) = self.passed_over.get(path) {
-            return outcome.clone().map(|()| Checked::default());
+            return outcome.clone().map(|()| Found::default());
         }
         let view = self.index.files.view(path).map_err(Clone::clone)?;
-        let mut checked = Checked {
-            directives: view.facts.directives.iter().map(|&span| Place::new(&view.source, span)).collect(),
-            problems: damage(view).into_iter().collect(),
-            waits: Vec::new(),
-        };
-        let openers = LazyCell::new(|| self.openers(view));
-        for analysed in self.waits(view) {
+        let (waits, mut problems) = (self.waits(view), Vec::from_iter(damage(view)));
+        for analysed in &waits {
+            let line = || analysed.wait.place.line();
             if analysed.amount.overflowed {
-                let line = analysed.wait.place.line();
-                checked.problems.push(format!(
-                    "the delay on line {line} is defined through more than {} steps",
-                    limits::DELAY_DEPTH
-                ));
+                let steps = limits::DELAY_DEPTH;
+                problems.push(format!("the delay on line {} is defined through more than {steps} steps", line()));
             }
             if let Subject::Library(Usage { invalid: Some(reason), .. }) = &analysed.subject {
-                checked.problems.push(format!("line {}: {reason}", analysed.wait.place.line()));
-            }
-            let own_openers = || match analysed.subject {
-                Subject::Site(_) => openers.get(&analysed.wait.place.span).map_or(&[][..], Vec::as_slice),
-                _ => &[],
-            };
-            let mut findings = rules::judge(&analysed.wait, || fix::plan(&self.index, &analysed, own_openers()));
-            for finding in findings.iter_mut().filter(|finding| !finding.rule.is_about_jitter()) {
-                finding.fix.code = fix::advise(finding.rule.id, &analysed);
-            }
-            if self.audits() || !findings.is_empty() {
-                checked.waits.push(Judged { wait: analysed.wait, findings });
+                problems.push(format!("line {}: {reason}", line()));
             }
         }
-        if !checked.waits.is_empty()
-            && !self.index.files.settings.no_exclude
-            && self.index.is_test_module(path, language)
-        {
-            return Err(ReadError::Skipped(SkipReason::Test));
-        }
-        Ok(checked)
+        let directives = view.facts.directives.iter().map(|&span| Place::new(&view.source, span)).collect();
+        Ok(Found { waits, directives, problems })
     }
 
     fn waits(&self, view: &'p View) -> Vec<Analysed<'p>> {

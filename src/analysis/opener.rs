@@ -8,7 +8,7 @@ use super::{Analysed, Analyser, Site};
 use crate::limits;
 use crate::models::{WORDS, WaitKind};
 use crate::source::Span;
-use crate::view::{Kind, View};
+use crate::view::Kind;
 use crate::wait::{Delay, Purpose, Role};
 
 /// Whether the work comes between the opener and the periodic wait, so that only the opener precedes the first round.
@@ -64,8 +64,9 @@ impl<'p> Analyser<'p> {
     }
 
     /// A file's fixed openers, by the wait that each leads into, as they would be judged once that wait had jitter.
-    pub(super) fn openers(&self, view: &'p View) -> BTreeMap<Span, Vec<Analysed<'p>>> {
+    pub fn openers(&self, path: &str) -> BTreeMap<Span, Vec<Analysed<'p>>> {
         let mut openers = BTreeMap::<_, Vec<_>>::new();
+        let Ok(view) = self.index.files.view(path) else { return openers };
         for site in view.root().subtree().filter(|node| node.is(Kind::Call)).filter_map(|call| self.site(call)) {
             let cycle = self.cycle(&site);
             if cycle.role.value != Role::Other(Purpose::Once) {

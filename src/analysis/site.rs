@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Analyser;
 use super::wrapper::Wrapper;
-use crate::index::Thing;
+use crate::index::Referent;
 use crate::models::{Argument, Entry, Unit, WORDS, WaitKind, WaitModel, last_segment};
 use crate::view::{Flags, Kind, Node, Slot};
 
@@ -151,7 +151,7 @@ impl<'p> Analyser<'p> {
         let bodies = if callback.is(Kind::Function) { vec![callback] } else { self.index.runnables(callback) };
         let does_work = |call: Node<'p>| {
             !WORDS.reach.inert.has(call.callee_name())
-                && self.index.targets(call).iter().any(Thing::is_code)
+                && self.index.targets(call).iter().any(Referent::is_code)
                 && call.args().next().is_some()
         };
         let resolves =

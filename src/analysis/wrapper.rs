@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Analyser, Site};
-use crate::index::{Shape, Thing};
+use crate::index::{Referent, Shape};
 use crate::limits;
 use crate::models::{Entry, WORDS, WaitKind};
 use crate::view::{Flags, Kind, Node, Slot};
@@ -122,7 +122,7 @@ impl<'p> Analyser<'p> {
             .index
             .targets(call)
             .into_iter()
-            .filter_map(|thing| if let Thing::Function(function) = thing { Some(function) } else { None });
+            .filter_map(|referent| if let Referent::Function(function) = referent { Some(function) } else { None });
         let bodies: Vec<_> = functions.flat_map(|function| self.index.bodies(function)).collect();
         let Some(wrapper) = bodies.iter().find_map(|&body| self.wrapper(body, depth)) else {
             return self.opaque_sleep(call, &bodies);

@@ -13,7 +13,7 @@ use factor::Factor;
 use patch::Patch;
 
 use crate::analysis::{Analysed, Subject};
-use crate::finding::Fix;
+use crate::finding::{Cure, Fix};
 use crate::index::Index;
 use crate::models::{Unit, WORDS};
 use crate::paths;
@@ -82,14 +82,14 @@ fn spread_lifetime<'p>(mut patch: Patch<'_, 'p>, wait: &Wait, length: &Length<'p
 }
 
 /// Code that shows the cure for a fault that jitter does not mend.
-pub fn advise(rule: &str, analysed: &Analysed) -> String {
+pub fn advise(cure: Cure, analysed: &Analysed) -> String {
     let (at, library) = match &analysed.subject {
         Subject::Site(site) => (site.call, None),
         Subject::Library(usage) => (usage.anchor, Some(&usage.policy.limit)),
         Subject::Lifetime { call: at, .. } | Subject::Age { age: at, .. } => (*at, None),
     };
     let dialect = dialects::of(at);
-    match (rule == crate::rules::UNBOUNDED, library) {
+    match (cure == Cure::Limit, library) {
         (true, Some(limit)) => limit.clone(),
         (true, None) => dialect.bounded_loop().to_owned(),
         (false, _) => dialect.stable_key().to_owned(),

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use sha2::{Digest, Sha256};
 
 use crate::finding::Finding;
+use crate::rules;
 use crate::source::{Place, Span};
 
 /// It holds no line number. Baselines store it as it is, so its fields keep their names.
@@ -86,10 +87,12 @@ enum Leeway {
 }
 
 impl Leeway {
-    fn key(self, identity: &Identity) -> ([&str; 3], Vec<&str>) {
+    /// With `any_rule`, a wait stays the same when it is filed under another jitter rule.
+    fn key(self, identity: &Identity, any_rule: bool) -> ([&str; 3], Vec<&str>) {
         let path = if self == Self::Path { "" } else { &identity.path };
         let scope = if self == Self::Scope { "" } else { &identity.scope };
-        ([path, &identity.rule, scope], tokens(if self == Self::Code { "" } else { &identity.code }).collect())
+        let rule = if any_rule && rules::may_share_waits(&identity.rule) { "" } else { &identity.rule };
+        ([path, rule, scope], tokens(if self == Self::Code { "" } else { &identity.code }).collect())
     }
 }
 
@@ -97,15 +100,16 @@ impl Leeway {
 /// A finding may have come from another file only if that file `is_gone`.
 pub fn pair(current: &[Identity], known: &[Identity], is_gone: impl Fn(&str) -> bool) -> Vec<Option<usize>> {
     let (mut partners, mut taken) = (vec![None; current.len()], vec![false; known.len()]);
-    for leeway in [Leeway::None, Leeway::Code, Leeway::Scope, Leeway::Path] {
+    let leeways = [Leeway::None, Leeway::Code, Leeway::Scope, Leeway::Path];
+    for (leeway, any_rule) in leeways.into_iter().flat_map(|leeway| [(leeway, false), (leeway, true)]) {
         let mut free: BTreeMap<_, Vec<usize>> = BTreeMap::new();
         for (index, old) in known.iter().enumerate() {
             if !taken[index] && (leeway != Leeway::Path || is_gone(&old.path)) {
-                free.entry(leeway.key(old)).or_default().push(index);
+                free.entry(leeway.key(old, any_rule)).or_default().push(index);
             }
         }
         for (new, partner) in current.iter().zip(&mut partners).filter(|(_, partner)| partner.is_none()) {
-            let Some(candidates) = free.get_mut(&leeway.key(new)) else { continue };
+            let Some(candidates) = free.get_mut(&leeway.key(new, any_rule)) else { continue };
             if let Some(position) = candidates.iter().position(|&index| is_akin(&known[index].code, &new.code)) {
                 let index = candidates.swap_remove(position);
                 (*partner, taken[index]) = (Some(index), true);

@@ -8,13 +8,15 @@ use super::{Reviewed, Standing};
 use crate::config::RuleId;
 use crate::error::did_you_mean;
 use crate::finding::Problem;
+use crate::rules;
 use crate::source::{Place, Source};
 
 /// How far below a comment its finding may be.
 const MOST_LINES: usize = 40;
 
 /// The positions of findings in the list of waits, by path, rule and line.
-type Index = BTreeMap<(String, RuleId), BTreeMap<usize, Vec<(usize, usize)>>>;
+/// Each finding is also filed under no rule, if its wait may have had another one in an earlier release.
+type Index = BTreeMap<(String, Option<RuleId>), BTreeMap<usize, Vec<(usize, usize)>>>;
 
 pub fn apply(comments: &[Place], waits: &mut [Reviewed]) -> Vec<Problem> {
     if comments.is_empty() {
@@ -50,10 +52,14 @@ impl<'w> Suppressor<'w> {
         for (outer, reviewed) in waits.iter().enumerate() {
             for (inner, entry) in reviewed.entries.iter().enumerate() {
                 let place = &entry.finding.place;
-                let key = (place.source.path.clone(), RuleId::of(entry.finding.rule));
+                let rule = entry.finding.rule;
                 let last_line = *statement(&place.source, place.line()).end();
-                by_line.entry(key.clone()).or_default().entry(place.line()).or_default().push((outer, inner));
-                by_last_line.entry(key).or_default().entry(last_line).or_default().push((outer, inner));
+                for filed in [Some(RuleId::of(rule))].into_iter().chain(rules::may_share_waits(rule.id).then_some(None))
+                {
+                    let key = (place.source.path.clone(), filed);
+                    by_line.entry(key.clone()).or_default().entry(place.line()).or_default().push((outer, inner));
+                    by_last_line.entry(key).or_default().entry(last_line).or_default().push((outer, inner));
+                }
             }
         }
         Self { waits, by_line, by_last_line }
@@ -71,7 +77,10 @@ impl<'w> Suppressor<'w> {
                 faults.push(format!("this suppression names the unknown rule `{name}`; {advice}"));
                 continue;
             };
-            let targets = self.targets(rule, suppression.whole_file, comment, line);
+            let mut targets = self.targets(Some(rule), suppression.whole_file, comment, line);
+            if targets.is_empty() && rules::may_share_waits(name) {
+                targets = self.targets(None, suppression.whole_file, comment, line);
+            }
             if targets.is_empty() {
                 faults.push(format!("unused suppression: there is no {name} finding here"));
             }
@@ -86,7 +95,7 @@ impl<'w> Suppressor<'w> {
     }
 
     /// The findings on the one line that the comment is about, or else in its whole file.
-    fn targets(&self, rule: RuleId, whole_file: bool, comment: &Place, line: usize) -> Vec<(usize, usize)> {
+    fn targets(&self, rule: Option<RuleId>, whole_file: bool, comment: &Place, line: usize) -> Vec<(usize, usize)> {
         let (source, key) = (&comment.source, (comment.source.path.clone(), rule));
         let Some(by_line) = self.by_line.get(&key) else { return Vec::new() };
         if whole_file {

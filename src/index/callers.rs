@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Index, Query, Shape, Thing, modules};
+use super::{Index, Query, Referent, Shape, modules};
 use crate::models::{last_segment, split};
 use crate::view::{Flags, Kind, Node, Slot};
 use crate::{limits, paths};
@@ -122,7 +122,7 @@ impl<'p> Index<'p> {
         };
         // A base class calls the methods that its subclasses override.
         for base in class_of(function).map(|class| self.resolver().bases(class)).unwrap_or_default() {
-            if let Thing::Instance(base) = base
+            if let Referent::Instance(base) = base
                 && !base.same_file(function)
                 && !files.contains(&base.path())
             {
@@ -139,25 +139,25 @@ impl<'p> Index<'p> {
     }
 
     fn may_mean(&self, reference: Node<'p>, function: Node<'p>) -> bool {
-        let things = reference.as_callee().map_or_else(|| self.things(reference), |call| self.targets(call));
+        let referents = reference.as_callee().map_or_else(|| self.referents(reference), |call| self.targets(call));
         let class = class_of(function);
-        let means = |thing: &Thing<'p>| match *thing {
-            Thing::Function(other) if other == function => true,
-            Thing::Function(other) => match (class, class_of(other)) {
+        let means = |referent: &Referent<'p>| match *referent {
+            Referent::Function(other) if other == function => true,
+            Referent::Function(other) => match (class, class_of(other)) {
                 (Some(class), Some(base)) if base.has(Flags::INTERFACE) && base.view.facts.structural_interfaces => {
                     !class.has(Flags::INTERFACE)
                 }
                 (Some(class), Some(base)) => base.name() != class.name() && self.inherits(class, base),
                 _ => false,
             },
-            Thing::Class(other) => {
+            Referent::Class(other) => {
                 function.has(Flags::CONSTRUCTS) && class == Some(other) && reference.slot() == Slot::Callee
             }
             _ => false,
         };
         let is_unresolved_method =
             reference.is(Kind::Field) && self.meaning(reference).is_empty() && !function.scope().is(Kind::Module);
-        things.iter().any(means)
+        referents.iter().any(means)
             || is_unresolved_method
                 && (is_distinctive(reference.name())
                     || reference.same_file(function) && reference.slot() == Slot::Callee)

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::resolve::{Resolver, Things, declared};
-use super::{Index, Query, Shape, Thing, modules};
+use super::resolve::{Referents, Resolver, declared};
+use super::{Index, Query, Referent, Shape, modules};
 use crate::limits;
 use crate::models::{WORDS, WordList, field_behind, last_segment};
 use crate::view::{Flags, Kind, Node, Slot};
@@ -32,18 +32,18 @@ fn declared_in<'p>(part: Node<'p>, name: &str) -> Vec<Node<'p>> {
 }
 
 impl<'p> Resolver<'_, 'p> {
-    pub(super) fn this(&mut self, node: Node<'p>) -> Things<'p> {
+    pub(super) fn this(&mut self, node: Node<'p>) -> Referents<'p> {
         for (child, parent) in node.steps_up() {
             match parent.kind() {
-                Kind::Class if parent.has(Flags::EXTENSION) => return vec![Thing::Instance(self.extended(parent))],
+                Kind::Class if parent.has(Flags::EXTENSION) => return vec![Referent::Instance(self.extended(parent))],
                 Kind::Class if node.name().is_empty() || node.name() == parent.name() => {
-                    return vec![Thing::Instance(parent)];
+                    return vec![Referent::Instance(parent)];
                 }
                 Kind::Pair if child.is(Kind::Function) && node.enclosing(Kind::Class).is_none() => {
                     return parent
                         .parent()
                         .and_then(|record| record.of_kind(Kind::Record))
-                        .map(Thing::Record)
+                        .map(Referent::Record)
                         .into_iter()
                         .collect();
                 }
@@ -54,44 +54,44 @@ impl<'p> Resolver<'_, 'p> {
         node.ancestors()
             .filter(|node| node.is(Kind::Function) && !node.name().is_empty())
             .last()
-            .map(Thing::Instance)
+            .map(Referent::Instance)
             .into_iter()
             .collect()
     }
 
     fn extended(&mut self, extension: Node<'p>) -> Node<'p> {
-        let declaration = self.name(extension, extension.name()).into_iter().find_map(|thing| match thing {
-            Thing::Class(class) | Thing::Function(class) => Some(class),
+        let declaration = self.name(extension, extension.name()).into_iter().find_map(|referent| match referent {
+            Referent::Class(class) | Referent::Function(class) => Some(class),
             _ => None,
         });
         declaration.unwrap_or(extension)
     }
 
-    pub(super) fn superclasses(&mut self, at: Node<'p>) -> Option<Things<'p>> {
+    pub(super) fn superclasses(&mut self, at: Node<'p>) -> Option<Referents<'p>> {
         let class = at.enclosing(Kind::Class).filter(|class| !class.has(Flags::EXTENSION | Flags::INTERFACE))?;
         Some(self.bases(class))
     }
 
-    pub(super) fn bases(&mut self, class: Node<'p>) -> Things<'p> {
+    pub(super) fn bases(&mut self, class: Node<'p>) -> Referents<'p> {
         let parts = if class.name().is_empty() { vec![class] } else { parts(class, class.view.root()) };
         self.gather(parts.into_iter().flat_map(|part| part.all(Slot::Base)), Self::instances)
     }
 
     /// A member that the class declares in its own file.
-    pub(super) fn own_member(&mut self, class: Node<'p>, name: &str) -> Things<'p> {
+    pub(super) fn own_member(&mut self, class: Node<'p>, name: &str) -> Referents<'p> {
         let parts = if class.name().is_empty() { vec![class] } else { parts(class, class.view.root()) };
         parts.into_iter().flat_map(|part| declared_in(part, name)).map(declared).collect()
     }
 
     /// What a getter with no source returns, where a tool such as Lombok writes it for a field.
-    pub(super) fn generated_getter(&mut self, call: Node<'p>, owners: &[Thing<'p>]) -> Option<Things<'p>> {
+    pub(super) fn generated_getter(&mut self, call: Node<'p>, owners: &[Referent<'p>]) -> Option<Referents<'p>> {
         let field = field_behind(call.callee_name()).filter(|_| call.arg(0).is_none())?;
-        let members = owners.iter().filter_map(Thing::instance_of).flat_map(|class| self.own_member(class, &field));
-        let fields: Vec<_> = members.filter(|member| matches!(member, Thing::Variable(_))).collect();
+        let members = owners.iter().filter_map(Referent::instance_of).flat_map(|class| self.own_member(class, &field));
+        let fields: Vec<_> = members.filter(|member| matches!(member, Referent::Variable(_))).collect();
         (!fields.is_empty()).then(|| self.evaluate(fields))
     }
 
-    pub(super) fn class_member(&mut self, class: Node<'p>, name: &str) -> Things<'p> {
+    pub(super) fn class_member(&mut self, class: Node<'p>, name: &str) -> Referents<'p> {
         let found = self.own_member(class, name);
         if !found.is_empty() || !self.step() {
             return found;
@@ -109,8 +109,8 @@ impl<'p> Resolver<'_, 'p> {
         }
         let bases = self.bases(class);
         let mut inherited = self.members(&bases, name);
-        if inherited.iter().any(|thing| thing.library().is_none()) {
-            inherited.retain(|thing| thing.library().is_none());
+        if inherited.iter().any(|referent| referent.library().is_none()) {
+            inherited.retain(|referent| referent.library().is_none());
         }
         inherited
     }
@@ -174,7 +174,7 @@ impl<'p> Index<'p> {
             if Self::family(class).contains(&ancestor.name()) {
                 return true;
             }
-            pending.extend(resolver.bases(class).iter().filter_map(Thing::instance_of));
+            pending.extend(resolver.bases(class).iter().filter_map(Referent::instance_of));
         }
         false
     }

@@ -34,7 +34,7 @@ pub enum Module {
 
 /// What an expression may stand for.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Thing<'p> {
+pub enum Referent<'p> {
     Module(Module, Language),
     Function(Node<'p>),
     Class(Node<'p>),
@@ -48,12 +48,12 @@ pub enum Thing<'p> {
     /// Something from outside the project, or made from it: the full dotted path that led there.
     Library(Arc<str>),
     /// A collection of these.
-    Elements(Vec<Thing<'p>>),
+    Elements(Vec<Referent<'p>>),
 }
 
 pub struct Index<'p> {
     pub files: &'p Files<'p>,
-    meanings: Memo<Node<'p>, Arc<[Thing<'p>]>>,
+    meanings: Memo<Node<'p>, Arc<[Referent<'p>]>>,
     imports: Memo<(Language, String, String), Vec<Module>>,
     searches: Memo<Query, Arc<[&'p str]>>,
     callers: Memo<Node<'p>, Arc<Callers<'p>>>,
@@ -92,27 +92,28 @@ impl<'p> Index<'p> {
     }
 
     /// What a name or field is declared as, without looking at a variable's value.
-    pub fn meaning(&self, node: Node<'p>) -> Arc<[Thing<'p>]> {
+    pub fn meaning(&self, node: Node<'p>) -> Arc<[Referent<'p>]> {
         self.meanings.get(&node, || self.resolver().meaning(node).into())
     }
 
     /// What an expression may evaluate to.
-    pub fn things(&self, node: Node<'p>) -> Vec<Thing<'p>> {
+    pub fn referents(&self, node: Node<'p>) -> Vec<Referent<'p>> {
         match node.kind() {
             Kind::Name | Kind::Field => self.resolver().evaluate(self.meaning(node).to_vec()),
-            _ => self.resolver().things(node),
+            _ => self.resolver().referents(node),
         }
     }
 
     /// What a call calls, or the type that a literal builds.
-    pub fn targets(&self, call: Node<'p>) -> Vec<Thing<'p>> {
-        let mut targets =
-            call.callee().or(call.get(Slot::Type)).map_or_else(|| self.things(call), |callee| self.things(callee));
+    pub fn targets(&self, call: Node<'p>) -> Vec<Referent<'p>> {
+        let mut targets = call
+            .callee()
+            .or(call.get(Slot::Type))
+            .map_or_else(|| self.referents(call), |callee| self.referents(callee));
         let passed = call.args().count();
-        let is_overload =
-            |thing: &Thing| matches!(thing, Thing::Function(function) if function.all(Slot::Param).count() != passed);
+        let is_overload = |referent: &Referent| matches!(referent, Referent::Function(function) if function.all(Slot::Param).count() != passed);
         if call.is(Kind::Call) && !targets.iter().all(is_overload) && call.view.facts.implicit_this {
-            targets.retain(|thing| !is_overload(thing));
+            targets.retain(|referent| !is_overload(referent));
         }
         targets
     }
@@ -120,15 +121,15 @@ impl<'p> Index<'p> {
     /// Whether a call with no source only reads a field of one of the project's classes.
     pub fn reads_a_field(&self, call: Node<'p>) -> bool {
         let receiver = call.receiver().filter(|_| field_behind(call.callee_name()).is_some());
-        receiver.is_some_and(|receiver| self.resolver().generated_getter(call, &self.things(receiver)).is_some())
+        receiver.is_some_and(|receiver| self.resolver().generated_getter(call, &self.referents(receiver)).is_some())
     }
 
     /// The dotted paths that models are matched against. An unresolved method is `?.name`.
     pub fn paths(&self, call: Node<'p>) -> Vec<Arc<str>> {
         let targets = self.targets(call);
-        let mut paths: Vec<_> = targets.iter().filter_map(Thing::library).cloned().collect();
+        let mut paths: Vec<_> = targets.iter().filter_map(Referent::library).cloned().collect();
         let named = call.callee().unwrap_or(call);
-        if paths.is_empty() && named.is(Kind::Field) && !targets.iter().any(Thing::is_code) {
+        if paths.is_empty() && named.is(Kind::Field) && !targets.iter().any(Referent::is_code) {
             paths.push(format!("?.{}", named.name()).into());
         }
         paths
@@ -144,8 +145,8 @@ impl<'p> Index<'p> {
                 .map_or(String::new(), |class| format!("{}.", class.name()));
             Arc::from(format!("{file}.{class}{}", node.label()))
         };
-        let declared = self.targets(call).into_iter().filter_map(|thing| match thing {
-            Thing::Function(node) | Thing::Class(node) => Some(path(node)),
+        let declared = self.targets(call).into_iter().filter_map(|referent| match referent {
+            Referent::Function(node) | Referent::Class(node) => Some(path(node)),
             _ => None,
         });
         declared.chain(self.paths(call)).collect()
@@ -154,10 +155,10 @@ impl<'p> Index<'p> {
     /// The functions that run when a value is used as a task: itself, or an object's `run` method.
     pub fn runnables(&self, node: Node<'p>) -> Vec<Node<'p>> {
         let mut functions = Vec::new();
-        for thing in self.things(node) {
-            match thing {
-                Thing::Function(function) => functions.extend(self.bodies(function)),
-                Thing::Instance(class) | Thing::Class(class) => {
+        for referent in self.referents(node) {
+            match referent {
+                Referent::Function(function) => functions.extend(self.bodies(function)),
+                Referent::Instance(class) | Referent::Class(class) => {
                     functions.extend(classes::methods(class, &WORDS.code.entry_points))
                 }
                 _ => {}
@@ -168,7 +169,7 @@ impl<'p> Index<'p> {
 
     /// The methods that yield the elements when an object of the project's own is iterated.
     pub fn iterators(&self, node: Node<'p>) -> Vec<Node<'p>> {
-        let classes = self.things(node).into_iter().filter_map(|thing| thing.instance_of());
+        let classes = self.referents(node).into_iter().filter_map(|referent| referent.instance_of());
         classes.flat_map(|class| classes::methods(class, &WORDS.code.iterators)).collect()
     }
 
@@ -198,7 +199,7 @@ impl<'p> Index<'p> {
 
     /// Whether another file of the package declares `name`, which is then visible at `node`.
     pub fn is_ambient(&self, node: Node<'p>, name: &str) -> bool {
-        self.resolver().name(node, name).iter().any(|thing| thing.library().is_none())
+        self.resolver().name(node, name).iter().any(|referent| referent.library().is_none())
     }
 
     /// Whether a file is compiled only for tests, by the way its parent module declares it.
@@ -207,7 +208,7 @@ impl<'p> Index<'p> {
     }
 }
 
-impl<'p> Thing<'p> {
+impl<'p> Referent<'p> {
     fn instance_of(&self) -> Option<Node<'p>> {
         if let Self::Instance(class) = self { Some(*class) } else { None }
     }

@@ -1,6 +1,6 @@
 //! Follows an expression to the functions, classes and libraries that it may stand for.
 
-use super::{Index, Module, Thing, modules};
+use super::{Index, Module, Referent, modules};
 use crate::language::Language;
 use crate::models::{WORDS, last_segment};
 use crate::view::{Flags, Import, Kind, Node, Slot, View};
@@ -13,20 +13,20 @@ pub(super) struct Resolver<'i, 'p> {
     active: Vec<Node<'p>>,
 }
 
-pub(super) type Things<'p> = Vec<Thing<'p>>;
+pub(super) type Referents<'p> = Vec<Referent<'p>>;
 
 /// More alternatives than this say nothing useful.
-const MOST_THINGS: usize = 8;
+const MOST_REFERENTS: usize = 8;
 
-fn library<'p>(path: impl AsRef<str>) -> Thing<'p> {
-    Thing::Library(path.as_ref().into())
+fn library<'p>(path: impl AsRef<str>) -> Referent<'p> {
+    Referent::Library(path.as_ref().into())
 }
 
-pub(super) fn declared(node: Node<'_>) -> Thing<'_> {
+pub(super) fn declared(node: Node<'_>) -> Referent<'_> {
     match node.kind() {
-        Kind::Function => Thing::Function(node),
-        Kind::Class => Thing::Class(node),
-        _ => Thing::Variable(node),
+        Kind::Function => Referent::Function(node),
+        Kind::Class => Referent::Class(node),
+        _ => Referent::Variable(node),
     }
 }
 
@@ -43,47 +43,47 @@ impl<'i, 'p> Resolver<'i, 'p> {
     pub(super) fn gather<T>(
         &mut self,
         items: impl IntoIterator<Item = T>,
-        mut each: impl FnMut(&mut Self, T) -> Things<'p>,
-    ) -> Things<'p> {
+        mut each: impl FnMut(&mut Self, T) -> Referents<'p>,
+    ) -> Referents<'p> {
         let mut all = Vec::new();
         for item in items {
-            if all.len() >= MOST_THINGS || self.steps == 0 {
+            if all.len() >= MOST_REFERENTS || self.steps == 0 {
                 break;
             }
-            for thing in each(self, item) {
-                if !all.contains(&thing) {
-                    all.push(thing);
+            for referent in each(self, item) {
+                if !all.contains(&referent) {
+                    all.push(referent);
                 }
             }
         }
         all
     }
 
-    fn guarded(&mut self, node: Node<'p>, work: impl FnOnce(&mut Self) -> Things<'p>) -> Things<'p> {
+    fn guarded(&mut self, node: Node<'p>, work: impl FnOnce(&mut Self) -> Referents<'p>) -> Referents<'p> {
         if self.active.contains(&node) {
             return Vec::new();
         }
         self.active.push(node);
-        let things = work(self);
+        let referents = work(self);
         self.active.pop();
-        things
+        referents
     }
 
-    pub(super) fn meaning(&mut self, node: Node<'p>) -> Things<'p> {
+    pub(super) fn meaning(&mut self, node: Node<'p>) -> Referents<'p> {
         if !self.step() {
             return Vec::new();
         }
         match node.kind() {
             Kind::Name => self.name(node, node.name()),
             Kind::Field => {
-                let owners = node.get(Slot::Object).map(|object| self.things(object)).unwrap_or_default();
+                let owners = node.get(Slot::Object).map(|object| self.referents(object)).unwrap_or_default();
                 self.members(&owners, node.name())
             }
-            _ => self.things(node),
+            _ => self.referents(node),
         }
     }
 
-    pub(super) fn things(&mut self, node: Node<'p>) -> Things<'p> {
+    pub(super) fn referents(&mut self, node: Node<'p>) -> Referents<'p> {
         if !self.step() {
             return Vec::new();
         }
@@ -97,103 +97,103 @@ impl<'i, 'p> Resolver<'i, 'p> {
             Kind::Type => self.instances(node),
             Kind::Call => self.result(node),
             Kind::Record => {
-                let mut things = self.gather(node.get(Slot::Type), Self::instances);
-                things.extend(things.is_empty().then_some(Thing::Record(node)));
-                things
+                let mut referents = self.gather(node.get(Slot::Type), Self::instances);
+                referents.extend(referents.is_empty().then_some(Referent::Record(node)));
+                referents
             }
-            Kind::List => vec![Thing::Elements(self.gather(node.children().take(MOST_THINGS), Self::things))],
+            Kind::List => vec![Referent::Elements(self.gather(node.children().take(MOST_REFERENTS), Self::referents))],
             Kind::Index => {
-                let owners = self.gather(node.get(Slot::Object), Self::things);
+                let owners = self.gather(node.get(Slot::Object), Self::referents);
                 let entries = node
                     .get(Slot::Key)
                     .and_then(|key| key.of_kind(Kind::Text))
                     .map(|key| self.members(&owners, key.name()));
                 let entries =
-                    entries.unwrap_or_default().into_iter().filter(|entry| matches!(entry, Thing::Variable(_)));
-                let mut things = self.evaluate(entries.collect());
-                things.extend(elements(owners));
-                things
+                    entries.unwrap_or_default().into_iter().filter(|entry| matches!(entry, Referent::Variable(_)));
+                let mut referents = self.evaluate(entries.collect());
+                referents.extend(elements(owners));
+                referents
             }
-            Kind::Cast => self.gather(node.children(), Self::things),
-            Kind::Assign => self.gather(node.value(), Self::things),
-            Kind::Operator if matches!(node.name(), "||" | "&&") => self.gather(node.children(), Self::things),
-            Kind::Operator if node.name() == "<-" => elements(self.gather(node.children(), Self::things)),
-            _ => self.gather(node.outcomes(), Self::things),
+            Kind::Cast => self.gather(node.children(), Self::referents),
+            Kind::Assign => self.gather(node.value(), Self::referents),
+            Kind::Operator if matches!(node.name(), "||" | "&&") => self.gather(node.children(), Self::referents),
+            Kind::Operator if node.name() == "<-" => elements(self.gather(node.children(), Self::referents)),
+            _ => self.gather(node.outcomes(), Self::referents),
         }
     }
 
     /// Replaces each variable by what it holds.
-    pub(super) fn evaluate(&mut self, meaning: Things<'p>) -> Things<'p> {
-        self.gather(meaning, |this, thing| match thing {
-            Thing::Variable(variable) => this.guarded(variable, |this| this.held(variable)),
-            Thing::Function(getter) if getter.has(Flags::PROPERTY) => this.returned(getter),
+    pub(super) fn evaluate(&mut self, meaning: Referents<'p>) -> Referents<'p> {
+        self.gather(meaning, |this, referent| match referent {
+            Referent::Variable(variable) => this.guarded(variable, |this| this.held(variable)),
+            Referent::Function(getter) if getter.has(Flags::PROPERTY) => this.returned(getter),
             other => vec![other],
         })
     }
 
-    fn held(&mut self, variable: Node<'p>) -> Things<'p> {
-        let mut things = self.gather(variable.get(Slot::Type), Self::instances);
-        let is_vague = |thing: &Thing| matches!(thing, Thing::Library(path) if self.index.model(variable).data.local.matches(path) || !path.contains('.'));
-        if !things.iter().all(is_vague) {
-            return things;
+    fn held(&mut self, variable: Node<'p>) -> Referents<'p> {
+        let mut referents = self.gather(variable.get(Slot::Type), Self::instances);
+        let is_vague = |referent: &Referent| matches!(referent, Referent::Library(path) if self.index.model(variable).data.pure.matches(path) || !path.contains('.'));
+        if !referents.iter().all(is_vague) {
+            return referents;
         }
         let writes: Vec<_> =
-            if variable.is(Kind::Bind) { variable.writes().take(MOST_THINGS).collect() } else { vec![variable] };
-        things.extend(self.gather(writes, Self::written));
-        things.extend(variable.as_parameter().map(|_| Thing::Parameter(variable)));
-        things
+            if variable.is(Kind::Bind) { variable.writes().take(MOST_REFERENTS).collect() } else { vec![variable] };
+        referents.extend(self.gather(writes, Self::written));
+        referents.extend(variable.as_parameter().map(|_| Referent::Parameter(variable)));
+        referents
     }
 
-    fn written(&mut self, target: Node<'p>) -> Things<'p> {
-        let mut things = self.gather(target.assigned(), Self::things);
+    fn written(&mut self, target: Node<'p>) -> Referents<'p> {
+        let mut referents = self.gather(target.assigned(), Self::referents);
         if target.fills(Slot::Target, Kind::Loop).is_some() {
-            things = elements(things);
+            referents = elements(referents);
         }
         let keys: Vec<_> = target.all(Slot::Key).filter(|_| target.is(Kind::Bind)).collect();
         for key in keys.into_iter().rev() {
-            let members = self.members(&things, key.name());
-            things = self.evaluate(members);
+            let members = self.members(&referents, key.name());
+            referents = self.evaluate(members);
         }
-        things.extend(self.gather(target.value(), Self::things));
-        things
+        referents.extend(self.gather(target.value(), Self::referents));
+        referents
     }
 
-    fn returned(&mut self, function: Node<'p>) -> Things<'p> {
+    fn returned(&mut self, function: Node<'p>) -> Referents<'p> {
         self.guarded(function, |this| {
-            let mut things = this.gather(function.get(Slot::Type), Self::instances);
-            if things.iter().all(|thing| matches!(thing, Thing::Library(path) if !path.contains('.'))) {
-                things.extend(this.gather(function.results(), Self::things));
+            let mut referents = this.gather(function.get(Slot::Type), Self::instances);
+            if referents.iter().all(|referent| matches!(referent, Referent::Library(path) if !path.contains('.'))) {
+                referents.extend(this.gather(function.results(), Self::referents));
             }
-            things
+            referents
         })
     }
 
-    fn result(&mut self, call: Node<'p>) -> Things<'p> {
+    fn result(&mut self, call: Node<'p>) -> Referents<'p> {
         let Some(callee) = call.callee() else { return Vec::new() };
         if let Some(anonymous) = call.get(Slot::Body) {
-            return vec![Thing::Instance(anonymous)];
+            return vec![Referent::Instance(anonymous)];
         }
-        let owners = self.gather(callee.get(Slot::Object), Self::things);
+        let owners = self.gather(callee.get(Slot::Object), Self::referents);
         let meaning = if callee.is(Kind::Field) { self.members(&owners, callee.name()) } else { self.meaning(callee) };
         let targets = self.evaluate(meaning);
-        if !targets.iter().any(Thing::is_code)
+        if !targets.iter().any(Referent::is_code)
             && let Some(passed) = self.generated_getter(call, &owners).or_else(|| self.passed_through(call, &owners))
         {
             return passed;
         }
         self.gather(targets, |this, target| match target {
-            Thing::Function(function) if call.has(Flags::CONSTRUCTS) => vec![Thing::Instance(function)],
-            Thing::Function(function) => this.returned(function),
-            Thing::Class(class) => vec![Thing::Instance(class)],
-            Thing::Library(_) => vec![target],
+            Referent::Function(function) if call.has(Flags::CONSTRUCTS) => vec![Referent::Instance(function)],
+            Referent::Function(function) => this.returned(function),
+            Referent::Class(class) => vec![Referent::Instance(class)],
+            Referent::Library(_) => vec![target],
             _ => Vec::new(),
         })
     }
 
     /// The result of calls such as `Arc::new(x)`, `x.clone()` or `list.get(0)`.
-    fn passed_through(&mut self, call: Node<'p>, owners: &[Thing<'p>]) -> Option<Things<'p>> {
+    fn passed_through(&mut self, call: Node<'p>, owners: &[Referent<'p>]) -> Option<Referents<'p>> {
         let name = call.callee_name();
-        if owners.iter().any(|owner| matches!(owner, Thing::Elements(_))) && WORDS.code.elements.has(name) {
+        if owners.iter().any(|owner| matches!(owner, Referent::Elements(_))) && WORDS.code.elements.has(name) {
             return Some(owners.iter().cloned().chain(elements(owners.to_vec())).collect());
         }
         let is_wrapper = WORDS.code.adopts.has(name)
@@ -207,47 +207,47 @@ impl<'i, 'p> Resolver<'i, 'p> {
         match call.receiver() {
             Some(receiver)
                 if !is_wrapper
-                    && (!is_namespace(receiver) || call.arg(0).is_none() || owners.iter().any(Thing::is_code)) =>
+                    && (!is_namespace(receiver) || call.arg(0).is_none() || owners.iter().any(Referent::is_code)) =>
             {
                 Some(owners.to_vec())
             }
-            _ => Some(self.gather(call.args(), Self::things)).filter(|passed| !passed.is_empty()),
+            _ => Some(self.gather(call.args(), Self::referents)).filter(|passed| !passed.is_empty()),
         }
     }
 
     /// The values of a declared type.
-    pub(super) fn instances(&mut self, declared: Node<'p>) -> Things<'p> {
+    pub(super) fn instances(&mut self, declared: Node<'p>) -> Referents<'p> {
         let name = declared.name();
         if !self.step() || name.is_empty() || declared.size() > 1 && WORDS.code.wrapper_types.has(last_segment(name)) {
             return self.gather(declared.children(), Self::instances);
         }
         let named = if name == "[]" { Vec::new() } else { self.dotted(declared, name) };
-        let mut things = self.gather(named, |this, thing| match thing {
-            Thing::Class(class) => vec![Thing::Instance(class)],
-            Thing::Variable(_) => this.evaluate(vec![thing]),
-            Thing::Library(_) => vec![thing],
+        let mut referents = self.gather(named, |this, referent| match referent {
+            Referent::Class(class) => vec![Referent::Instance(class)],
+            Referent::Variable(_) => this.evaluate(vec![referent]),
+            Referent::Library(_) => vec![referent],
             _ => Vec::new(),
         });
-        if declared.size() > 1 && things.iter().all(|thing| thing.library().is_some()) {
-            things.push(Thing::Elements(self.gather(declared.children().last(), Self::instances)));
+        if declared.size() > 1 && referents.iter().all(|referent| referent.library().is_some()) {
+            referents.push(Referent::Elements(self.gather(declared.children().last(), Self::instances)));
         }
-        things
+        referents
     }
 
-    pub(super) fn dotted(&mut self, at: Node<'p>, path: &str) -> Things<'p> {
+    pub(super) fn dotted(&mut self, at: Node<'p>, path: &str) -> Referents<'p> {
         let mut parts = path.split('.');
         let root = self.name(at, parts.next().unwrap_or(path));
         self.descend(root, parts)
     }
 
-    fn descend<'n>(&mut self, start: Things<'p>, names: impl Iterator<Item = &'n str>) -> Things<'p> {
-        names.fold(start, |things, name| {
-            let owners = self.evaluate(things);
+    fn descend<'n>(&mut self, start: Referents<'p>, names: impl Iterator<Item = &'n str>) -> Referents<'p> {
+        names.fold(start, |referents, name| {
+            let owners = self.evaluate(referents);
             self.members(&owners, name)
         })
     }
 
-    pub(super) fn name(&mut self, at: Node<'p>, name: &str) -> Things<'p> {
+    pub(super) fn name(&mut self, at: Node<'p>, name: &str) -> Referents<'p> {
         if let Some(declaration) = at.lookup(name) {
             return match declaration.kind() {
                 Kind::Function => declaration
@@ -277,12 +277,12 @@ impl<'i, 'p> Resolver<'i, 'p> {
             }
         }
         let found = self.imported(view, name);
-        if found.iter().any(|thing| thing.library().is_none()) || imported.is_some() {
+        if found.iter().any(|referent| referent.library().is_none()) || imported.is_some() {
             return found;
         }
         let system = modules::of(view.language);
         let nearby = match system.root_module(self.index, &view.source.path, name) {
-            Some(module) => vec![Thing::Module(module, view.language)],
+            Some(module) => vec![Referent::Module(module, view.language)],
             None => self.gather(system.ambient(self.index, &view.source.path), |this, module| {
                 this.export(&module, view.language, name)
             }),
@@ -291,7 +291,7 @@ impl<'i, 'p> Resolver<'i, 'p> {
     }
 
     /// What a file's imports make of a name. Each library imported whole is a candidate.
-    fn imported(&mut self, view: &'p View, name: &str) -> Things<'p> {
+    fn imported(&mut self, view: &'p View, name: &str) -> Referents<'p> {
         if let Some(import) = view.import(name) {
             return self.follow(view, import);
         }
@@ -300,7 +300,7 @@ impl<'i, 'p> Resolver<'i, 'p> {
             let owners = self.follow(view, glob);
             let owners: Vec<_> = owners.into_iter().filter(|owner| self.may_export(owner, name)).collect();
             let found = self.members(&owners, name);
-            if found.iter().any(|thing| thing.library().is_none()) {
+            if found.iter().any(|referent| referent.library().is_none()) {
                 return found;
             }
             libraries.extend(found);
@@ -309,14 +309,14 @@ impl<'i, 'p> Resolver<'i, 'p> {
     }
 
     /// Spares parsing each of the many files that an index module re-exports.
-    fn may_export(&self, owner: &Thing, name: &str) -> bool {
-        let Thing::Module(Module::File(path), language) = owner else { return true };
+    fn may_export(&self, owner: &Referent, name: &str) -> bool {
+        let Referent::Module(Module::File(path), language) = owner else { return true };
         self.index
             .with_text(path, *language, |text| text.contains(name) || text.contains("* from") || text.contains("::*"))
             == Some(true)
     }
 
-    fn follow(&mut self, view: &'p View, import: &Import) -> Things<'p> {
+    fn follow(&mut self, view: &'p View, import: &Import) -> Referents<'p> {
         if !self.step() {
             return Vec::new();
         }
@@ -324,7 +324,7 @@ impl<'i, 'p> Resolver<'i, 'p> {
         let system = modules::of(view.language);
         let members = || import.members.iter().map(String::as_str);
         let in_project =
-            self.descend(found.into_iter().map(|module| Thing::Module(module, view.language)).collect(), members());
+            self.descend(found.into_iter().map(|module| Referent::Module(module, view.language)).collect(), members());
         if !in_project.is_empty() {
             return in_project;
         }
@@ -335,7 +335,7 @@ impl<'i, 'p> Resolver<'i, 'p> {
     }
 
     /// A top-level name of a module.
-    fn export(&mut self, module: &Module, language: Language, name: &str) -> Things<'p> {
+    fn export(&mut self, module: &Module, language: Language, name: &str) -> Referents<'p> {
         let narrowed = modules::of(language).narrow(self.index, module, name);
         self.gather(narrowed, |this, inner| match &inner {
             Module::File(path)
@@ -343,13 +343,13 @@ impl<'i, 'p> Resolver<'i, 'p> {
             {
                 this.index.view(path).map(|view| this.top_level(view, name, inner == *module)).unwrap_or_default()
             }
-            _ => vec![Thing::Module(inner, language)],
+            _ => vec![Referent::Module(inner, language)],
         })
     }
 
-    fn top_level(&mut self, view: &'p View, name: &str, with_imports: bool) -> Things<'p> {
+    fn top_level(&mut self, view: &'p View, name: &str, with_imports: bool) -> Referents<'p> {
         let own = view.root().declarations(name).filter(|node| !node.has(Flags::EXTENSION));
-        let mut found: Things =
+        let mut found: Referents =
             own.filter(|node| !node.is(Kind::Bind) || node.declaration() == Some(*node)).map(declared).collect();
         if found.is_empty() && with_imports && self.step() {
             found = self.imported(view, name);
@@ -357,27 +357,27 @@ impl<'i, 'p> Resolver<'i, 'p> {
         if found.is_empty()
             && let Some(default) = view.root().declarations("default").find(|node| node.is(Kind::Bind))
         {
-            found = self.descend(vec![Thing::Variable(default)], std::iter::once(name));
+            found = self.descend(vec![Referent::Variable(default)], std::iter::once(name));
         }
         found
     }
 
-    pub(super) fn members(&mut self, owners: &[Thing<'p>], name: &str) -> Things<'p> {
+    pub(super) fn members(&mut self, owners: &[Referent<'p>], name: &str) -> Referents<'p> {
         self.gather(owners, |this, owner| match owner {
-            Thing::Module(module, language) => this.export(module, *language, name),
-            Thing::Instance(class) | Thing::Class(class) => this.class_member(*class, name),
-            Thing::Function(constructor) => this.own_member(*constructor, name),
-            Thing::Record(record) => this.entry(*record, name),
-            Thing::Library(path) if matches!(&**path, "window" | "globalThis" | "global") => vec![library(name)],
-            Thing::Library(path) => vec![library(format!("{path}.{name}"))],
+            Referent::Module(module, language) => this.export(module, *language, name),
+            Referent::Instance(class) | Referent::Class(class) => this.class_member(*class, name),
+            Referent::Function(constructor) => this.own_member(*constructor, name),
+            Referent::Record(record) => this.entry(*record, name),
+            Referent::Library(path) if matches!(&**path, "window" | "globalThis" | "global") => vec![library(name)],
+            Referent::Library(path) => vec![library(format!("{path}.{name}"))],
             _ => Vec::new(),
         })
     }
 
-    fn entry(&mut self, record: Node<'p>, name: &str) -> Things<'p> {
-        let mut found: Things = record.pair(name).map(Thing::Variable).into_iter().collect();
+    fn entry(&mut self, record: Node<'p>, name: &str) -> Referents<'p> {
+        let mut found: Referents = record.pair(name).map(Referent::Variable).into_iter().collect();
         let spread = self.guarded(record, |this| {
-            let owners = this.gather(record.all(Slot::Item).filter(|item| !item.is(Kind::Pair)), Self::things);
+            let owners = this.gather(record.all(Slot::Item).filter(|item| !item.is(Kind::Pair)), Self::referents);
             this.members(&owners, name)
         });
         found.extend(spread);
@@ -389,9 +389,9 @@ fn is_type_name(name: &str) -> bool {
     name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)
 }
 
-fn elements(collections: Things<'_>) -> Things<'_> {
+fn elements(collections: Referents<'_>) -> Referents<'_> {
     collections
         .into_iter()
-        .flat_map(|thing| if let Thing::Elements(inner) = thing { inner } else { Vec::new() })
+        .flat_map(|referent| if let Referent::Elements(inner) = referent { inner } else { Vec::new() })
         .collect()
 }

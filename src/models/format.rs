@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Conditions, Entry, Patterns, WordList};
-use crate::schedule::cron::Layout;
+use crate::cron::Layout;
 
 /// One language's libraries. A path is an import's full name with `.` between its parts;
 /// `*` stands for any text and `{a,b}` for either.
@@ -31,6 +31,8 @@ pub struct ModelFile {
     pub streams: Patterns,
     /// Calls that stay on this machine. A longer match in `remote` wins.
     pub local: Patterns,
+    /// Calls that only compute, log or report, and so are never a wait's work.
+    pub pure: Patterns,
     /// Calls that sleep or set a timer.
     pub wait: Vec<WaitModel>,
     /// Retry, reconnect, scheduling and cache settings of libraries.
@@ -51,6 +53,7 @@ impl ModelFile {
         self.connects.extend(other.connects);
         self.streams.extend(other.streams);
         self.local.extend(other.local);
+        self.pure.extend(other.pure);
         self.wait.extend(other.wait);
         self.policy.extend(other.policy);
         self.ttl.extend(other.ttl);

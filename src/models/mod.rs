@@ -16,13 +16,22 @@ pub use words::{WORDS, WordList, field_behind, split};
 
 use crate::language::Language;
 
-fn built_in(language: Language) -> &'static str {
+/// A language's libraries, and its catalogue of packages.
+fn built_in(language: Language) -> [&'static str; 2] {
+    macro_rules! files {
+        ($name:literal) => {
+            [
+                include_str!(concat!("../../rules/models/", $name, ".toml")),
+                include_str!(concat!("../../rules/packages/", $name, ".toml")),
+            ]
+        };
+    }
     match language {
-        Language::Rust => include_str!("../../rules/models/rust.toml"),
-        Language::Python => include_str!("../../rules/models/python.toml"),
-        Language::JavaScript => include_str!("../../rules/models/javascript.toml"),
-        Language::Java => include_str!("../../rules/models/java.toml"),
-        Language::Go => include_str!("../../rules/models/go.toml"),
+        Language::Rust => files!("rust"),
+        Language::Python => files!("python"),
+        Language::JavaScript => files!("javascript"),
+        Language::Java => files!("java"),
+        Language::Go => files!("go"),
     }
 }
 
@@ -100,7 +109,9 @@ pub struct Model {
 impl Model {
     fn new(language: Language, own: ModelFile) -> Self {
         let mut data = own.clone();
-        data.extend(toml::from_str(built_in(language)).expect("a test reads every built-in model"));
+        for file in built_in(language) {
+            data.extend(toml::from_str(file).expect("a test reads every built-in model"));
+        }
         let mut model = Self { data, own, by_name: FxHashMap::default() };
         let mut by_name: FxHashMap<String, Vec<usize>> = FxHashMap::default();
         for (position, entry) in model.entries().enumerate() {
@@ -127,7 +138,7 @@ impl Model {
     /// Whether the models say anything of this package, which spares a search for it in the project.
     pub fn knows(&self, package: &str) -> bool {
         let member = format!("{package}.member");
-        self.data.local.matches(&member) || self.data.remote.matches(&member)
+        [&self.data.pure, &self.data.local, &self.data.remote].iter().any(|list| list.matches(&member))
     }
 }
 

@@ -7,8 +7,11 @@ use rustc_hash::FxHashMap;
 pub struct Patterns {
     /// By last segment, for the patterns that spell it out.
     named: FxHashMap<String, Vec<String>>,
-    open: Vec<String>,
+    /// The others, by the bytes that they start with; under no bytes if a wildcard comes sooner.
+    open: FxHashMap<Vec<u8>, Vec<String>>,
 }
+
+const START_BYTES: usize = 3;
 
 impl From<Vec<String>> for Patterns {
     fn from(written: Vec<String>) -> Self {
@@ -43,13 +46,16 @@ fn fits(pattern: &str, path: &str) -> bool {
 impl Patterns {
     fn add(&mut self, pattern: String) {
         match last_segment(&pattern) {
-            last if last.contains('*') => self.open.push(pattern),
+            last if last.contains('*') => {
+                let start = pattern.as_bytes().get(..START_BYTES).filter(|start| !start.contains(&b'*'));
+                self.open.entry(start.unwrap_or_default().to_vec()).or_default().push(pattern);
+            }
             last => self.named.entry(last.to_owned()).or_default().push(pattern),
         }
     }
 
     pub(super) fn extend(&mut self, other: Self) {
-        other.named.into_values().flatten().chain(other.open).for_each(|pattern| self.add(pattern));
+        other.named.into_values().chain(other.open.into_values()).flatten().for_each(|pattern| self.add(pattern));
     }
 
     pub fn is_empty(&self) -> bool {
@@ -58,7 +64,9 @@ impl Patterns {
 
     /// The length of the most specific pattern that fits.
     pub fn best(&self, path: &str) -> Option<usize> {
-        let candidates = self.named.get(last_segment(path)).into_iter().flatten().chain(&self.open);
+        let open =
+            [path.as_bytes().get(..START_BYTES), Some(&[])].into_iter().filter_map(|start| self.open.get(start?));
+        let candidates = self.named.get(last_segment(path)).into_iter().chain(open).flatten();
         candidates.filter(|pattern| fits(pattern, path)).map(String::len).max()
     }
 
@@ -71,7 +79,7 @@ impl Patterns {
     }
 
     pub fn last_segments(&self) -> impl Iterator<Item = &str> {
-        self.named.keys().map(String::as_str).chain(self.open.iter().map(|pattern| last_segment(pattern)))
+        self.named.keys().map(String::as_str).chain(self.open.values().flatten().map(|pattern| last_segment(pattern)))
     }
 }
 

@@ -1,5 +1,5 @@
-use super::{Report, Rule};
-use crate::finding::Severity;
+use super::Report;
+use crate::finding::{Cure, Rule, Severity};
 use crate::wait::{Delay, Reach, Timing, Wait};
 
 pub const RULE: Rule = Rule {
@@ -7,10 +7,10 @@ pub const RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "A schedule fires at the top of the hour, with no random delay",
     page: include_str!("../../rules/aligned-cron.md"),
-    check,
+    cure: Cure::Jitter,
 };
 
-fn check(wait: &Wait) -> Option<Report> {
+pub fn check(wait: &Wait) -> Option<Report> {
     let schedule = wait.schedule.as_ref().filter(|_| wait.delay.value == Delay::Fixed)?;
     let hits_from_a_fleet = schedule.fleet && wait.reach.value == Reach::Remote;
     let minor = match schedule.timing {

@@ -1,5 +1,5 @@
-use super::{Report, Rule, always, phrase};
-use crate::finding::Severity;
+use super::{Report, always, phrase};
+use crate::finding::{Cure, Rule, Severity};
 use crate::wait::{Delay, Role, Wait};
 
 pub const RULE: Rule = Rule {
@@ -7,10 +7,10 @@ pub const RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "The first wait is fixed, or a wait ends on a wall-clock boundary",
     page: include_str!("../../rules/aligned-first-tick.md"),
-    check,
+    cure: Cure::Jitter,
 };
 
-fn check(wait: &Wait) -> Option<Report> {
+pub fn check(wait: &Wait) -> Option<Report> {
     let role = wait.role.value;
     if !role.follows_failure() && !matches!(role, Role::Periodic | Role::TokenRefresh) {
         return None;

@@ -1,5 +1,5 @@
-use super::{Report, Rule, always, phrase};
-use crate::finding::Severity;
+use super::{Report, always, phrase};
+use crate::finding::{Cure, Rule, Severity};
 use crate::wait::{Delay, Role, Wait};
 
 pub const RULE: Rule = Rule {
@@ -7,10 +7,10 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     summary: "A dropped connection is opened again after a wait with no randomness",
     page: include_str!("../../rules/fixed-reconnect.md"),
-    check,
+    cure: Cure::Jitter,
 };
 
-fn check(wait: &Wait) -> Option<Report> {
+pub fn check(wait: &Wait) -> Option<Report> {
     if wait.role.value != Role::Reconnect {
         return None;
     }

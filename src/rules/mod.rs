@@ -12,53 +12,44 @@ mod unbounded_retry;
 mod unjittered_backoff;
 mod weak_jitter;
 
-use crate::finding::{Finding, Fix, Severity};
+use crate::finding::{Finding, Fix, Rule, Severity};
 use crate::source::{Evidence, Place};
 use crate::wait::{Mitigation, Reach, Wait, duration};
 
-#[derive(Debug)]
-pub struct Rule {
-    pub id: &'static str,
-    pub severity: Severity,
-    pub summary: &'static str,
-    /// Markdown.
-    pub page: &'static str,
-    check: fn(&Wait) -> Option<Report>,
-}
+type Check = (&'static Rule, fn(&Wait) -> Option<Report>);
 
 /// One wait gets one jitter finding: that of the first rule here that fits.
-const JITTER: [&Rule; 9] = [
-    &weak_jitter::RULE,
-    &aligned_cron::RULE,
-    &fixed_ttl::RULE,
-    &aligned_first_tick::RULE,
-    &fixed_token_refresh::RULE,
-    &fixed_reconnect::RULE,
-    &unjittered_backoff::RULE,
-    &fixed_retry::RULE,
-    &fixed_interval::RULE,
+const JITTER: [Check; 9] = [
+    (&weak_jitter::RULE, weak_jitter::check),
+    (&aligned_cron::RULE, aligned_cron::check),
+    (&fixed_ttl::RULE, fixed_ttl::check),
+    (&aligned_first_tick::RULE, aligned_first_tick::check),
+    (&fixed_token_refresh::RULE, fixed_token_refresh::check),
+    (&fixed_reconnect::RULE, fixed_reconnect::check),
+    (&unjittered_backoff::RULE, unjittered_backoff::check),
+    (&fixed_retry::RULE, fixed_retry::check),
+    (&fixed_interval::RULE, fixed_interval::check),
 ];
 /// Faults that jitter does not cure. They come on top.
-const ON_TOP: [&Rule; 2] = [&unbounded_retry::RULE, &non_idempotent_retry::RULE];
-
-pub const UNBOUNDED: &str = unbounded_retry::RULE.id;
+const ON_TOP: [Check; 2] =
+    [(&unbounded_retry::RULE, unbounded_retry::check), (&non_idempotent_retry::RULE, non_idempotent_retry::check)];
 
 /// Every rule, by id.
 pub fn all() -> Vec<&'static Rule> {
-    let mut rules: Vec<_> = JITTER.into_iter().chain(ON_TOP).collect();
+    let mut rules: Vec<_> = JITTER.into_iter().chain(ON_TOP).map(|(rule, _)| rule).collect();
     rules.sort_by_key(|rule| rule.id);
     rules
 }
 
-impl Rule {
-    pub fn is_about_jitter(&self) -> bool {
-        JITTER.iter().any(|rule| rule.id == self.id)
-    }
+/// Whether a better verdict can move a wait between this rule and others of which the same holds.
+/// That is every jitter rule but the one for lifetimes.
+pub fn may_share_waits(id: &str) -> bool {
+    id != fixed_ttl::RULE.id && JITTER.iter().any(|(rule, _)| rule.id == id)
 }
 
 /// The findings for one wait. `jitter_fix` is asked only if a jitter rule fits.
 pub fn judge(wait: &Wait, jitter_fix: impl FnOnce() -> Fix) -> Vec<Finding> {
-    let fitting = |rule: &'static Rule| (rule.check)(wait).map(|report| report.into_finding(rule, wait));
+    let fitting = |(rule, check): Check| check(wait).map(|report| report.into_finding(rule, wait));
     let jitter = JITTER.into_iter().find_map(fitting).map(|finding| Finding { fix: jitter_fix(), ..finding });
     jitter.into_iter().chain(ON_TOP.into_iter().filter_map(fitting)).collect()
 }

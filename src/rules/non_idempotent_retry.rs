@@ -1,5 +1,5 @@
-use super::{Report, Rule, advice};
-use crate::finding::Severity;
+use super::{Report, advice};
+use crate::finding::{Cure, Rule, Severity};
 use crate::wait::Wait;
 
 pub const RULE: Rule = Rule {
@@ -7,10 +7,10 @@ pub const RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "A charge, transfer or order is retried with no stable idempotency key",
     page: include_str!("../../rules/non-idempotent-retry.md"),
-    check,
+    cure: Cure::StableKey,
 };
 
-fn check(wait: &Wait) -> Option<Report> {
+pub fn check(wait: &Wait) -> Option<Report> {
     let repeated = wait.repeated.as_ref()?;
     let message = match repeated.fresh_key {
         Some(_) => "each attempt sends a new idempotency key, so a lost reply makes this happen twice",

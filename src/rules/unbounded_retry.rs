@@ -1,5 +1,5 @@
-use super::{Report, Rule, advice};
-use crate::finding::Severity;
+use super::{Report, advice};
+use crate::finding::{Cure, Rule, Severity};
 use crate::wait::{Reach, Role, Wait};
 
 pub const RULE: Rule = Rule {
@@ -7,10 +7,10 @@ pub const RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "A remote operation is retried with no limit on attempts or time",
     page: include_str!("../../rules/unbounded-retry.md"),
-    check,
+    cure: Cure::Limit,
 };
 
-fn check(wait: &Wait) -> Option<Report> {
+pub fn check(wait: &Wait) -> Option<Report> {
     let evidence =
         wait.unbounded.clone().filter(|_| wait.role.value == Role::Retry && wait.reach.value == Reach::Remote)?;
     let message = "this operation is retried for ever, so callers pile up for as long as an outage lasts";

@@ -1,5 +1,5 @@
-use super::{Report, Rule};
-use crate::finding::Severity;
+use super::Report;
+use crate::finding::{Cure, Rule, Severity};
 use crate::wait::{Delay, Role, Wait};
 
 pub const RULE: Rule = Rule {
@@ -7,10 +7,10 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     summary: "A retry delay grows, but alike on every instance",
     page: include_str!("../../rules/unjittered-backoff.md"),
-    check,
+    cure: Cure::Jitter,
 };
 
-fn check(wait: &Wait) -> Option<Report> {
+pub fn check(wait: &Wait) -> Option<Report> {
     if wait.role.value != Role::Retry || wait.delay.value != Delay::Growing {
         return None;
     }

@@ -1,5 +1,5 @@
-use super::{Report, Rule};
-use crate::finding::Severity;
+use super::Report;
+use crate::finding::{Cure, Rule, Severity};
 use crate::wait::{Delay, Role, Wait, Weakness};
 
 pub const RULE: Rule = Rule {
@@ -7,10 +7,10 @@ pub const RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "Randomness that does not spread the wait",
     page: include_str!("../../rules/weak-jitter.md"),
-    check,
+    cure: Cure::Jitter,
 };
 
-fn check(wait: &Wait) -> Option<Report> {
+pub fn check(wait: &Wait) -> Option<Report> {
     let Delay::Weak(weakness) = wait.delay.value else { return None };
     if matches!(wait.role.value, Role::Other(_)) {
         return None;

@@ -1,7 +1,7 @@
 //! systemd's calendar events: `[weekdays] [year-month-day] [hour:minute[:second]] [zone]`.
 
-use super::cron::{self, CronError};
-use super::times::{Times, WEEKDAYS};
+use crate::cron::times::{Times, WEEKDAYS};
+use crate::cron::{self, CronError};
 use crate::limits;
 
 const SHORTHANDS: [(&str, &str); 10] = [

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::cron::Cron;
 use super::jobs::Job;
 use super::text::Text;
+use crate::cron::Cron;
 use crate::finding::{Edit, Fix};
 use crate::source::{Place, Span};
 use crate::wait::{Schedule, duration};

@@ -1,21 +1,20 @@
-//! Turns the jobs that a host finds in one file into judged waits.
+//! Turns the jobs that a host finds in one file into records.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::sync::Arc;
 
-use super::cron::{self, Cron, CronError, Layout};
 use super::fixes;
 use super::text::{Hole, Text};
 use super::vocabulary::VOCABULARY;
 use super::work::Work;
+use crate::cron::{self, Cron, CronError, Layout};
 use crate::finding::Fix;
 use crate::frontend::DIRECTIVE_MARK;
-use crate::scan::{Checked, Judged};
+use crate::paths;
 use crate::source::{Place, Source, Span};
-use crate::wait::{Answer, Delay, Mitigation, Role, Schedule, Wait};
+use crate::wait::{Answer, Delay, Found, Mitigation, Role, Schedule, Wait};
 use crate::workspace::Files;
-use crate::{paths, rules};
 
 /// What runs a schedule.
 #[derive(Clone, Copy)]
@@ -42,16 +41,22 @@ pub struct Job {
     pub work: Work,
 }
 
+/// A schedule, and the edit that would spread it.
+pub struct Scheduled {
+    pub wait: Wait,
+    pub fix: Fix,
+}
+
 pub struct Jobs<'a> {
     pub files: &'a Files<'a>,
     pub source: Arc<Source>,
-    checked: Checked,
+    found: Found<Scheduled>,
     seen: BTreeSet<Span>,
 }
 
 impl<'a> Jobs<'a> {
     pub fn new(files: &'a Files<'a>, source: Arc<Source>) -> Self {
-        Self { files, source, checked: Checked::default(), seen: BTreeSet::new() }
+        Self { files, source, found: Found::default(), seen: BTreeSet::new() }
     }
 
     /// The name of a job that has none of its own.
@@ -123,26 +128,27 @@ impl<'a> Jobs<'a> {
             schedule,
             ..Wait::new(place, abridged(&job.name), role)
         };
-        self.checked.waits.push(Judged { findings: rules::judge(&wait, fix), wait });
+        let fix = if wait.delay.value.aligns() { fix() } else { Fix::default() };
+        self.found.waits.push(Scheduled { wait, fix });
     }
 
     pub fn problem(&mut self, place: &Place, message: impl Display) {
         if place.is_in(&self.source) {
-            self.checked.problems.push(format!("line {}: {message}", place.line()));
+            self.found.problems.push(format!("line {}: {message}", place.line()));
         }
     }
 
     /// Keeps the comments that are addressed to this tool.
     pub fn comments(&mut self, comments: impl IntoIterator<Item = Place>) {
         let is_directive = |comment: &Place| comment.is_in(&self.source) && comment.text().contains(DIRECTIVE_MARK);
-        self.checked.directives.extend(comments.into_iter().filter(is_directive));
+        self.found.directives.extend(comments.into_iter().filter(is_directive));
     }
 
-    pub fn finish(mut self) -> Checked {
+    pub fn finish(mut self) -> Found<Scheduled> {
         self.doubt_risky_moves();
-        self.checked.directives.sort_by_key(|comment| comment.span);
-        self.checked.directives.dedup_by_key(|comment| comment.span);
-        self.checked
+        self.found.directives.sort_by_key(|comment| comment.span);
+        self.found.directives.dedup_by_key(|comment| comment.span);
+        self.found
     }
 
     /// Any fix makes a job start later, which is not safe if another follows it, or if its time is its point.
@@ -151,9 +157,9 @@ impl<'a> Jobs<'a> {
             Some((&[hour], &[minute])) => Some((hour, minute)),
             _ => None,
         };
-        let start_of = |Judged { wait, .. }: &Judged| Some((once_a_day(wait)?, wait.scope.clone()));
-        let starts: BTreeMap<_, _> = self.checked.waits.iter().filter_map(start_of).collect();
-        for Judged { wait, findings } in self.checked.waits.iter_mut().filter(|judged| !judged.findings.is_empty()) {
+        let start_of = |Scheduled { wait, .. }: &Scheduled| Some((once_a_day(wait)?, wait.scope.clone()));
+        let starts: BTreeMap<_, _> = self.found.waits.iter().filter_map(start_of).collect();
+        for Scheduled { wait, fix } in &mut self.found.waits {
             let later = once_a_day(wait).map(|(hour, minute)| starts.range((hour, minute + 1)..=(hour, 60)));
             let follower = later.into_iter().flatten().find(|(_, job)| **job != wait.scope);
             let doubt = match follower {
@@ -165,9 +171,7 @@ impl<'a> Jobs<'a> {
                 }
                 None => continue,
             };
-            for finding in findings {
-                finding.fix.doubt.get_or_insert_with(|| doubt.clone());
-            }
+            fix.doubt.get_or_insert(doubt);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Calendar schedules outside source code, and the cron expressions of all hosts.
+//! Calendar schedules outside source code.
 
 /// A regular expression that is compiled once, when first used.
 macro_rules! regex {
@@ -10,23 +10,23 @@ macro_rules! regex {
 }
 
 mod calendar;
-pub mod cron;
 mod fixes;
 mod hosts;
 mod jobs;
 mod shell;
 mod text;
-mod times;
 mod tree;
 mod vocabulary;
 mod work;
 
+pub use jobs::Scheduled;
+
 use crate::frontend;
-use crate::scan::Checked;
+use crate::wait::Found;
 use crate::workspace::{Files, ReadError};
 
-/// Checks a file that is not source code. One that can hold no schedule is `Foreign`.
-pub fn check(files: &Files, path: &str) -> Result<Checked, ReadError> {
+/// Reads a file that is not source code. One that can hold no schedule is `Foreign`.
+pub fn read(files: &Files, path: &str) -> Result<Found<Scheduled>, ReadError> {
     let format = hosts::format_of(files, path).ok_or(ReadError::Foreign)?;
     let source = match files.read(path) {
         Err(ReadError::TooLarge | ReadError::Binary | ReadError::Special) if !format.is_certain => {

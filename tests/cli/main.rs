@@ -11,6 +11,7 @@ mod fixes;
 mod fixtures;
 mod formats;
 mod hostile;
+mod layers;
 mod libraries;
 mod ordinary;
 mod pages;

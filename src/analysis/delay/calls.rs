@@ -2,7 +2,7 @@
 
 use super::variables::opaque;
 use super::{Context, Tracer, Value};
-use crate::index::Thing;
+use crate::index::Referent;
 use crate::models::{WORDS, field_behind};
 use crate::view::{Flags, Kind, Node, Slot};
 use crate::wait::Weakness;
@@ -139,14 +139,14 @@ impl<'p> Tracer<'_, 'p> {
         let targets = index.targets(call);
         let declared = targets
             .iter()
-            .filter_map(|thing| if let Thing::Function(function) = thing { Some(*function) } else { None });
+            .filter_map(|referent| if let Referent::Function(function) = referent { Some(*function) } else { None });
         let mut functions: Vec<_> = declared.flat_map(|function| index.bodies(function)).collect();
-        if targets.iter().any(|thing| matches!(thing, Thing::Class(_))) {
+        if targets.iter().any(|referent| matches!(referent, Referent::Class(_))) {
             return Some(self.all(call.args(), context));
         }
-        if targets.iter().all(|thing| matches!(thing, Thing::Parameter(_))) && !WORDS.delay.passes.has(name) {
+        if targets.iter().all(|referent| matches!(referent, Referent::Parameter(_))) && !WORDS.delay.passes.has(name) {
             functions = match targets.first() {
-                Some(&Thing::Parameter(parameter)) if call.callee().is_some_and(|callee| callee.is(Kind::Name)) => {
+                Some(&Referent::Parameter(parameter)) if call.callee().is_some_and(|callee| callee.is(Kind::Name)) => {
                     self.analyser.passed_functions(parameter)
                 }
                 _ => index.functions_named(call, name),
@@ -169,8 +169,9 @@ impl<'p> Tracer<'_, 'p> {
     fn foreign(&mut self, call: Node<'p>, context: Context) -> Value<'p> {
         let name = call.callee_name();
         let is_value = |receiver: &Node<'p>| {
-            let names_a_namespace =
-                |thing: &Thing| matches!(thing, Thing::Library(_) | Thing::Module(..) | Thing::Class(_));
+            let names_a_namespace = |referent: &Referent| {
+                matches!(referent, Referent::Library(_) | Referent::Module(..) | Referent::Class(_))
+            };
             let is_path = receiver
                 .subtree()
                 .all(|part| matches!(part.kind(), Kind::Name | Kind::Field) && part.declaration().is_none());
@@ -193,9 +194,9 @@ impl<'p> Tracer<'_, 'p> {
         // A backoff object may draw inside any of its methods.
         let is_strategy = |receiver: Node<'p>| {
             let is_of_such_a_type =
-                |thing: &Thing| thing.library().is_some_and(|path| WORDS.delay.strategies.is_in(path));
+                |referent: &Referent| referent.library().is_some_and(|path| WORDS.delay.strategies.is_in(path));
             receiver.identifiers().any(|part| WORDS.delay.strategies.ends(part))
-                || self.analyser.index.things(receiver).iter().any(is_of_such_a_type)
+                || self.analyser.index.referents(receiver).iter().any(is_of_such_a_type)
         };
         let asks_a_strategy = WORDS.delay.strategy_calls.is_in(name) && call.receiver().is_some_and(is_strategy);
         if asks_a_strategy && receiver.is_none_or(|strategy| self.value(strategy, context).range.is_none()) {

@@ -1,7 +1,7 @@
 //! The values of locals, parameters, constants and fields.
 
 use super::{Context, Tracer, Value};
-use crate::index::{Query, Shape, Thing};
+use crate::index::{Query, Referent, Shape};
 use crate::limits;
 use crate::models::{WORDS, last_segment};
 use crate::view::{Flags, Kind, Node, Slot};
@@ -34,7 +34,7 @@ impl<'p> Tracer<'_, 'p> {
         let meaning = self.analyser.index.meaning(node);
         let variables: Vec<_> = meaning
             .iter()
-            .filter_map(|thing| if let Thing::Variable(variable) = thing { Some(*variable) } else { None })
+            .filter_map(|referent| if let Referent::Variable(variable) = referent { Some(*variable) } else { None })
             .collect();
         let traced = match (meaning.first(), variables.first()) {
             (_, Some(&variable))
@@ -45,9 +45,9 @@ impl<'p> Tracer<'_, 'p> {
                 self.variable(variable, node, context)
             }
             (_, Some(_)) => self.field(node, node.name(), &variables),
-            (Some(Thing::Function(function)), _) => self.any(function.results(), context),
-            (Some(Thing::Library(path)), _) => return self.imported(node, path, context),
-            (Some(Thing::Class(_) | Thing::Module(..)), _) => return Value::fixed(),
+            (Some(Referent::Function(function)), _) => self.any(function.results(), context),
+            (Some(Referent::Library(path)), _) => return self.imported(node, path, context),
+            (Some(Referent::Class(_) | Referent::Module(..)), _) => return Value::fixed(),
             _ => self.member_of_unknown(node, context),
         };
         let hints = opaque(node);

@@ -3,10 +3,10 @@
 use super::usage::Usage;
 use crate::analysis::Analyser;
 use crate::analysis::delay::{Traced, Tracer, Value, written_length};
-use crate::index::Thing;
+use crate::cron::{self, Cron, CronError, Layout};
+use crate::index::Referent;
 use crate::limits;
 use crate::models::{Calendar, WORDS};
-use crate::schedule::cron::{self, Cron, CronError, Layout};
 use crate::view::{Kind, Node};
 use crate::wait::{Delay, Role, Wait};
 
@@ -154,7 +154,7 @@ impl<'p> Analyser<'p> {
             Kind::Operator if node.name() == "||" => of(node.children().last()?),
             Kind::Call if WORDS.delay.getters.has(node.callee_name()) => of(node.arg(1)?),
             Kind::Call if WORDS.code.transparent.has(node.callee_name()) => of(node.receiver()?),
-            Kind::Name | Kind::Field if matches!(*self.index.meaning(node), [Thing::Library(_)]) => {
+            Kind::Name | Kind::Field if matches!(*self.index.meaning(node), [Referent::Library(_)]) => {
                 calendar.constants.get(node.name()).map(|expression| expression.clone().into())
             }
             _ => None,

@@ -2,7 +2,7 @@
 
 use super::usage::{Setting, Usage, exported_name};
 use crate::analysis::Analyser;
-use crate::index::Thing;
+use crate::index::Referent;
 use crate::limits;
 use crate::models::{Policy, WORDS, last_segment};
 use crate::view::{Flags, Kind, Node, Slot};
@@ -26,8 +26,8 @@ impl<'p> Analyser<'p> {
         let step = |node: &Node<'p>| match node.kind() {
             Kind::Cast => node.value(),
             Kind::Name | Kind::Field => match *self.index.meaning(*node) {
-                [Thing::Function(function)] => Some(function),
-                [Thing::Variable(variable)] => sole_value(variable),
+                [Referent::Function(function)] => Some(function),
+                [Referent::Variable(variable)] => sole_value(variable),
                 _ => None,
             },
             _ => None,
@@ -105,8 +105,8 @@ impl<'p> Gatherer<'_, 'p> {
 
     /// The literals that an expression evaluates to, such as those that a function of the project returns.
     fn records(&self, value: Node<'p>) -> Vec<Node<'p>> {
-        let record = |thing| if let Thing::Record(record) = thing { Some(record) } else { None };
-        self.analyser.index.things(value).into_iter().filter_map(record).collect()
+        let record = |referent| if let Referent::Record(record) = referent { Some(record) } else { None };
+        self.analyser.index.referents(value).into_iter().filter_map(record).collect()
     }
 
     /// Whether all the options in a value can be seen. A caller may pass others than a parameter's default.
@@ -115,8 +115,8 @@ impl<'p> Gatherer<'_, 'p> {
             Kind::Record | Kind::List | Kind::Number | Kind::Text | Kind::Constant | Kind::Function => true,
             Kind::Call if definition.args().all(|argument| argument.is(Kind::Pair)) && definition.size() > 2 => true,
             _ => {
-                let things = self.analyser.index.things(definition);
-                !things.is_empty() && things.iter().all(|thing| matches!(thing, Thing::Record(_)))
+                let referents = self.analyser.index.referents(definition);
+                !referents.is_empty() && referents.iter().all(|referent| matches!(referent, Referent::Record(_)))
             }
         }
     }
@@ -136,7 +136,7 @@ impl<'p> Gatherer<'_, 'p> {
                     self.add_call(call);
                 }
             }
-            (Kind::Call, Slot::Arg) if !self.analyser.index.targets(parent).iter().any(Thing::is_code) => {
+            (Kind::Call, Slot::Arg) if !self.analyser.index.targets(parent).iter().any(Referent::is_code) => {
                 self.add_consumer(parent);
             }
             (Kind::Operator, _) => self.add_operands(parent),

@@ -8,7 +8,7 @@ use super::touch::{self, Basis, Touch};
 use super::{Reached, Trail};
 use crate::analysis::Analyser;
 use crate::analysis::role::Work;
-use crate::index::{Thing, is_distinctive};
+use crate::index::{Referent, is_distinctive};
 use crate::limits;
 use crate::models::{WORDS, last_segment};
 use crate::view::{Flags, Kind, Node, Slot};
@@ -128,10 +128,10 @@ impl<'p> Analyser<'p> {
         // A `Supplier<T>` resolves to `T`, so only its declaration shows what it is.
         let declared = value.declaration().and_then(|variable| variable.get(Slot::Type));
         declared.is_some_and(|declared| WORDS.code.functional_types.has(last_segment(declared.name())))
-            || self.index.things(value).iter().any(|thing| match thing {
-                Thing::Function(_) => true,
-                Thing::Library(path) => WORDS.code.functional_types.has(last_segment(path)),
-                Thing::Instance(class) => {
+            || self.index.referents(value).iter().any(|referent| match referent {
+                Referent::Function(_) => true,
+                Referent::Library(path) => WORDS.code.functional_types.has(last_segment(path)),
+                Referent::Instance(class) => {
                     class.has(Flags::INTERFACE) && class.all(Slot::Item).count() == 1 && is_parameter(value)
                 }
                 _ => false,
@@ -190,20 +190,21 @@ impl<'p> Search<'_, 'p> {
         if matches!(task.kind(), Kind::Function | Kind::Call | Kind::Record) {
             self.queue.push_back((task, route.clone()));
         }
-        let (mut functions, mut things) = (index.runnables(task), index.things(task));
-        things.extend(task.declaration().filter(|_| is_parameter(task)).map(Thing::Parameter));
-        let is_foreign = functions.is_empty() && !things.iter().any(|thing| matches!(thing, Thing::Parameter(_)));
+        let (mut functions, mut referents) = (index.runnables(task), index.referents(task));
+        referents.extend(task.declaration().filter(|_| is_parameter(task)).map(Referent::Parameter));
+        let is_foreign =
+            functions.is_empty() && !referents.iter().any(|referent| matches!(referent, Referent::Parameter(_)));
         functions.retain(|function| !task.contains(*function));
         self.enter_any(functions, task, route);
-        for thing in &things {
-            match thing {
-                Thing::Parameter(parameter) => self.follow_parameter(*parameter, task, route),
-                Thing::Class(class) if is_foreign => self.construct(*class, task, route),
-                Thing::Library(path) if is_foreign && !task.is(Kind::Call) => self.library(task, path, route),
+        for referent in &referents {
+            match referent {
+                Referent::Parameter(parameter) => self.follow_parameter(*parameter, task, route),
+                Referent::Class(class) if is_foreign => self.construct(*class, task, route),
+                Referent::Library(path) if is_foreign && !task.is(Kind::Call) => self.library(task, path, route),
                 _ => {}
             }
         }
-        if things.is_empty() && matches!(task.kind(), Kind::Name | Kind::Field) {
+        if referents.is_empty() && matches!(task.kind(), Kind::Name | Kind::Field) {
             self.unresolved(task, task, route);
         }
     }
@@ -268,16 +269,16 @@ impl<'p> Search<'_, 'p> {
             return self.run(task, route);
         }
         let targets = index.targets(call);
-        let is_foreign = !targets.iter().any(|target| target.is_code() || matches!(target, Thing::Parameter(_)));
+        let is_foreign = !targets.iter().any(|target| target.is_code() || matches!(target, Referent::Parameter(_)));
         if is_foreign && index.reads_a_field(call) {
             return;
         }
         for target in &targets {
             match *target {
-                Thing::Function(function) => self.declared(function, call, route),
-                Thing::Class(class) => self.construct(class, call, route),
-                Thing::Parameter(parameter) => self.follow_parameter(parameter, call, route),
-                Thing::Library(ref path) if is_foreign => self.library(call, path, route),
+                Referent::Function(function) => self.declared(function, call, route),
+                Referent::Class(class) => self.construct(class, call, route),
+                Referent::Parameter(parameter) => self.follow_parameter(parameter, call, route),
+                Referent::Library(ref path) if is_foreign => self.library(call, path, route),
                 _ => {}
             }
         }
@@ -325,8 +326,10 @@ impl<'p> Search<'_, 'p> {
 
     fn unresolved(&mut self, callee: Node<'p>, call: Node<'p>, route: &Route<'p>) {
         let (index, name, receiver) = (&self.analyser.index, callee.name(), callee.get(Slot::Object));
-        let owners = receiver.map(|receiver| index.things(receiver)).unwrap_or_default();
-        if !owners.is_empty() && owners.iter().all(|thing| matches!(thing, Thing::Elements(_) | Thing::Record(_))) {
+        let owners = receiver.map(|receiver| index.referents(receiver)).unwrap_or_default();
+        if !owners.is_empty()
+            && owners.iter().all(|referent| matches!(referent, Referent::Elements(_) | Referent::Record(_)))
+        {
             return;
         }
         let chain = receiver.into_iter().flat_map(|receiver| receiver.subtree_except(|node| node.slot() == Slot::Arg));

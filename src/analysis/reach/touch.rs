@@ -159,6 +159,7 @@ pub fn by_path(call: Node, path: &str, model: &ModelFile) -> (Touch, Basis) {
     let is_data =
         members.into_iter().any(|step| words.payloads.has(step)) || class.is_some_and(|class| words.values.ends(class));
     let lists = [
+        (&model.pure, Touch::Local),
         (&model.local, Touch::Local),
         (&model.remote, Touch::Remote),
         (&model.streams, Touch::Stream),

@@ -2,7 +2,7 @@
 
 use super::{Dialect, Length, Precision, as_factor, is_pure, literal};
 use crate::fix::{Factor, Patch};
-use crate::index::Thing;
+use crate::index::Referent;
 use crate::models::{WORDS, last_segment};
 use crate::view::{Import, Kind, Node};
 
@@ -49,7 +49,7 @@ fn draw(patch: &mut Patch, factor: Factor) -> String {
 }
 
 fn comes_from<'p>(patch: &Patch<'_, 'p>, node: Node<'p>, fits: impl Fn(&str) -> bool) -> bool {
-    patch.index.things(node).iter().filter_map(Thing::library).any(|path| fits(path))
+    patch.index.referents(node).iter().filter_map(Referent::library).any(|path| fits(path))
 }
 
 fn is_duration<'p>(patch: &Patch<'_, 'p>, length: &Length<'p>) -> bool {

@@ -2,7 +2,7 @@
 
 use super::{Dialect, Length, Precision, as_factor};
 use crate::fix::{Factor, Patch};
-use crate::index::Thing;
+use crate::index::Referent;
 use crate::view::{Kind, Node};
 
 pub struct JavaScript;
@@ -14,7 +14,7 @@ fn is_optional<'p>(patch: &Patch<'_, 'p>, node: Node<'p>) -> bool {
         after_name.is_some_and(|rest| rest.starts_with("?:"))
     };
     matches!(node.kind(), Kind::Name | Kind::Field)
-        && patch.index.meaning(node).iter().any(|thing| matches!(*thing, Thing::Variable(it) if is_marked(it)))
+        && patch.index.meaning(node).iter().any(|referent| matches!(*referent, Referent::Variable(it) if is_marked(it)))
 }
 
 impl Dialect for JavaScript {

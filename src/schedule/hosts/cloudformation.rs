@@ -1,6 +1,6 @@
 //! EventBridge schedules in CloudFormation, SAM and Serverless Framework files.
 
-use crate::schedule::cron::Layout;
+use crate::cron::Layout;
 use crate::schedule::jobs::{Host, Job, Jobs};
 use crate::schedule::text::{Hole, Text};
 use crate::schedule::tree::Node;

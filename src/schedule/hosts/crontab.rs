@@ -1,8 +1,8 @@
 //! Crontabs, whether they are files or are written by a script or a playbook.
 
 use super::{Outcome, dockerfile, without_template_suffix};
+use crate::cron::Layout;
 use crate::paths;
-use crate::schedule::cron::Layout;
 use crate::schedule::fixes;
 use crate::schedule::jobs::{Host, Job, Jobs};
 use crate::schedule::shell::Shell;
@@ -200,90 +200,5 @@ fn field_count(words: &[&str]) -> usize {
         [_, _, _, _, _, _, "*", ..] => 7,
         [_, _, _, _, _, sixth, ..] if regex!(r"^(\*|\d{4}([,-]\d{4})*)$").is_match(sixth) => 6,
         _ => 5,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::path::Path;
-
-    use crate::scan::Checked;
-    use crate::settings::Settings;
-    use crate::workspace::{Files, Overlay};
-
-    fn check(path: &str, text: &str) -> Checked {
-        let (settings, overlay) = (Settings::default(), Overlay::from([(path.to_owned(), text.to_owned())]));
-        crate::schedule::check(&Files::new(Path::new("/nonexistent"), "", &settings, &overlay), path).unwrap()
-    }
-
-    #[test]
-    fn any_entry_on_the_hour_is_found_and_its_fix_settles() {
-        let mut rng = fastrand::Rng::with_seed(3);
-        for _ in 0..500 {
-            let (path, user) =
-                rng.choice([("crontab", ""), ("etc/cron.d/a", "mon"), ("debian/a.cron.d", "root")]).unwrap();
-            let minute = rng.choice(["0", "00", "*/30", "0,45", "0-59/30"]).unwrap();
-            let command = rng.choice(["7z a b", "cd /é && ./run", "sleep $((RANDOM % 9)); run", "date +%F"]).unwrap();
-            let words =
-                ["", minute, &rng.u8(..24).to_string(), "*", "Jan-mar", "SUN", user, command].map(str::to_owned);
-            let mut text =
-                words.join(rng.choice([" ", "\t", " \t "]).unwrap()) + rng.choice(["", "\n", "\r\n"]).unwrap();
-            let edit = check(path, &text).waits[0].findings[0].fix.edits[0].clone();
-            text.replace_range(edit.place.span.range(), &edit.text);
-            let fixed = check(path, &text);
-            assert!(fixed.problems.is_empty() && fixed.waits[0].findings.is_empty(), "{path}: {text}");
-        }
-    }
-
-    #[test]
-    fn noise_yields_only_places_inside_the_file() {
-        let pieces = [
-            "0 0 * * * ",
-            "@daily ",
-            "*",
-            " ",
-            "\n",
-            "\r",
-            "%",
-            "\\",
-            "$(",
-            "$((",
-            "${",
-            ")",
-            "}",
-            "'",
-            "\"",
-            "`",
-            "<<",
-            "é",
-            "\u{a0}",
-            "sleep ",
-            "RANDOM",
-            "=",
-            "#",
-            "{{",
-            "}}",
-            "-",
-            "|",
-            "&",
-            "sh -c ",
-            "echo ",
-            ">",
-            "(",
-            "{ ",
-            "root ",
-        ];
-        let mut rng = fastrand::Rng::with_seed(4);
-        for _ in 0..5_000 {
-            let text: String = (0..rng.usize(..14)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
-            let text = format!("{}{text}", rng.choice(["", "0 0 * * * "]).unwrap());
-            for judged in check("etc/cron.d/a", &text).waits {
-                let edits = judged.findings.iter().flat_map(|finding| &finding.fix.edits).map(|edit| &edit.place);
-                assert!(
-                    edits.chain([&judged.wait.place]).all(|place| text.get(place.span.range()).is_some()),
-                    "{text:?}"
-                );
-            }
-        }
     }
 }

@@ -4,9 +4,9 @@ use std::cell::LazyCell;
 
 use super::mentions::Mentions;
 use super::{Outcome, documents};
+use crate::cron::Layout;
 use crate::language::Language;
 use crate::paths;
-use crate::schedule::cron::Layout;
 use crate::schedule::jobs::{Host, Job, Jobs};
 use crate::schedule::tree::Node;
 use crate::schedule::work::Work;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::mentions::Mentions;
 use super::{Outcome, documents};
-use crate::schedule::cron::Layout;
+use crate::cron::Layout;
 use crate::schedule::jobs::{Host, Job, Jobs};
 use crate::schedule::tree::Node;
 use crate::schedule::work::{Then, Work};

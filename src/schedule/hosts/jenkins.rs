@@ -3,12 +3,13 @@
 use rustc_hash::FxHashMap;
 
 use super::Outcome;
+use crate::cron::times;
+use crate::cron::{Cron, Layout};
 use crate::finding::Fix;
-use crate::schedule::cron::{Cron, Layout};
+use crate::schedule::fixes;
 use crate::schedule::jobs::{Host, Job, Jobs};
 use crate::schedule::text::{Hole, Text};
 use crate::schedule::work::Work;
-use crate::schedule::{fixes, times};
 use crate::source::Place;
 use crate::wait::{Delay, Schedule};
 

@@ -1,6 +1,6 @@
 //! Kubernetes CronJobs and Argo CronWorkflows.
 
-use crate::schedule::cron::Layout;
+use crate::cron::Layout;
 use crate::schedule::jobs::{Host, Job, Jobs};
 use crate::schedule::shell::{Shell, Word};
 use crate::schedule::text::{Hole, Text};

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::cron::Cron;
 use crate::finding::{Edit, Fix};
-use crate::schedule::cron::Cron;
 use crate::schedule::fixes;
 use crate::schedule::jobs::Job;
 use crate::source::{Place, Source, Span};

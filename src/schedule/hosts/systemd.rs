@@ -1,9 +1,9 @@
 //! systemd timers, with their drop-ins and services.
 
 use super::{Outcome, without_template_suffix};
+use crate::cron::{CronError, Layout};
 use crate::finding::Fix;
 use crate::paths;
-use crate::schedule::cron::{CronError, Layout};
 use crate::schedule::jobs::{Host, Job, Jobs};
 use crate::schedule::text::{Hole, Text};
 use crate::schedule::vocabulary::VOCABULARY;

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use rustc_hash::FxHashMap;
 
 use super::{Outcome, cloudformation, documents, kubernetes, neighbour};
-use crate::schedule::cron::Layout;
+use crate::cron::Layout;
 use crate::schedule::jobs::{Host, Job, Jobs};
 use crate::schedule::text::{Hole, Text};
 use crate::schedule::tree::Node;

@@ -1,11 +1,13 @@
 //! Cron expressions: when they fire, and how to move them off the hour.
 
+pub mod times;
+
 use std::ops::Range;
 
 use croner::CronComponent;
 use sha2::{Digest, Sha256};
 
-use super::times::{MONTHS, Times, WEEKDAYS, listed};
+use self::times::{MONTHS, Times, WEEKDAYS, listed};
 use crate::limits;
 use crate::source::Span;
 use crate::wait::{Schedule, Timing};
@@ -148,7 +150,7 @@ fn is_drawn(field: &str) -> bool {
 }
 
 /// The values of a time field; none if the host chooses them.
-pub(super) fn values(text: &str, field: &'static str, highest: u16) -> Result<Vec<u8>, CronError> {
+pub fn values(text: &str, field: &'static str, highest: u16) -> Result<Vec<u8>, CronError> {
     if is_drawn(text) {
         return Ok(Vec::new());
     }
@@ -166,7 +168,7 @@ pub(super) fn values(text: &str, field: &'static str, highest: u16) -> Result<Ve
 }
 
 /// The days in words; empty for every day.
-pub(super) fn days(day: &str, month: &str, weekday: &str, sunday: usize) -> Result<String, CronError> {
+pub fn days(day: &str, month: &str, weekday: &str, sunday: usize) -> Result<String, CronError> {
     let day = named(day, "day of the month", 1..32, &[], 0)?.map(|days| format!("on day {days} of the month"));
     let weekday = named(weekday, "day of the week", 0..8, &WEEKDAYS, sunday)?.map(|days| format!("on {days}"));
     let month = named(month, "month", 1..13, &MONTHS, 1)?.map(|months| format!("in {months}"));
@@ -176,7 +178,7 @@ pub(super) fn days(day: &str, month: &str, weekday: &str, sunday: usize) -> Resu
 
 /// A date field in words, unless it is a wildcard. Dates do not decide a finding and each host has extensions of
 /// its own (`L`, `W`, `#`, wrapping ranges), so what is not a plain value or range is quoted as written.
-pub(super) fn named(
+pub fn named(
     text: &str,
     field: &'static str,
     bounds: Range<usize>,
