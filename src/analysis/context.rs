@@ -1,6 +1,7 @@
 //! Where a wait lives, which can make it a note: in a browser page, a script, or a leader's loop.
 
-use super::Analyser;
+use super::Sites;
+use crate::analysis::leader::leader_check;
 use crate::limits;
 use crate::models::WORDS;
 use crate::paths;
@@ -31,31 +32,28 @@ fn is_script(path: &str) -> bool {
         || is_command(paths::stem(path))
 }
 
-impl<'p> Analyser<'p> {
-    /// `range` is that of the delay, in seconds.
-    pub(super) fn mitigation(
-        &self,
-        wait: &Wait,
-        at: Node<'p>,
-        tick: Node<'p>,
-        range: Option<(f64, f64)>,
-    ) -> Option<Answer<Mitigation>> {
-        let plain = |mitigation| Some(Answer::new(mitigation, None));
-        let is_steady = matches!(wait.role.value, Role::Periodic | Role::Calendar | Role::Expiry);
-        match () {
-            () if matches!(wait.role.value, Role::Other(_)) => None,
-            () if self.index.files.settings.single_instance.is_match(at.path()) => plain(Mitigation::SingleInstance),
-            () if wait.delay.value == Delay::Fixed
-                && range.is_some_and(|(_, high)| high < BRIEF_SECONDS - f64::EPSILON) =>
-            {
-                plain(Mitigation::Brief)
-            }
-            () if is_script(at.path()) && wait.role.value != Role::Calendar => plain(Mitigation::Script),
-            () if is_steady && is_browser_page(at.view) => plain(Mitigation::BrowserPage),
-            () if !is_steady => None,
-            () => self
-                .leader_check(at, tick)
-                .map(|check| Answer::new(Mitigation::LeaderOnly, [check.says("runs on the leader only")])),
+/// `range` is that of the delay, in seconds.
+pub fn mitigation<'p>(
+    sites: &Sites<'p>,
+    wait: &Wait,
+    at: Node<'p>,
+    tick: Node<'p>,
+    range: Option<(f64, f64)>,
+) -> Option<Answer<Mitigation>> {
+    let plain = |mitigation| Some(Answer::new(mitigation, None));
+    let is_steady = matches!(wait.role.value, Role::Periodic | Role::Calendar | Role::Expiry);
+    match () {
+        () if matches!(wait.role.value, Role::Other(_)) => None,
+        () if sites.index.files.settings.single_instance.is_match(at.path()) => plain(Mitigation::SingleInstance),
+        () if wait.delay.value == Delay::Fixed
+            && range.is_some_and(|(_, high)| high < BRIEF_SECONDS - f64::EPSILON) =>
+        {
+            plain(Mitigation::Brief)
         }
+        () if is_script(at.path()) && wait.role.value != Role::Calendar => plain(Mitigation::Script),
+        () if is_steady && is_browser_page(at.view) => plain(Mitigation::BrowserPage),
+        () if !is_steady => None,
+        () => leader_check(sites, at, tick)
+            .map(|check| Answer::new(Mitigation::LeaderOnly, [check.says("runs on the leader only")])),
     }
 }

@@ -1,6 +1,6 @@
 //! The check that lets only a cluster's leader do a wait's work.
 
-use super::Analyser;
+use super::Sites;
 use super::reach::{holds_work, is_work};
 use super::role::{arm_of, final_exit, guards};
 use crate::models::WORDS;
@@ -24,35 +24,33 @@ fn gate(function: Node<'_>) -> Option<Node<'_>> {
     (!branch.earlier_siblings().any(holds_work) && (leaves || encloses)).then_some(test)
 }
 
-impl<'p> Analyser<'p> {
-    /// `tick` is where the wait takes effect, if that is not where it is set.
-    pub(super) fn leader_check(&self, at: Node<'p>, tick: Node<'p>) -> Option<Node<'p>> {
-        let around = guards(at, at.view.root()).map(|guard| guard.node).filter(|test| !test.is(Kind::Arm));
-        let repetition = tick.enclosing(Kind::Loop);
-        let callback = at.args().find(|arg| arg.is(Kind::Function));
-        let rounds = [repetition, arm_of(tick), callback].map(|round| round?.get(Slot::Body)).into_iter().flatten();
-        let first_tests = rounds.clone().filter_map(first_branch).filter_map(|branch| branch.get(Slot::Test));
-        let only_calls = rounds.filter_map(|body| {
-            let mut calls = body.own_nodes().filter(|&call| is_work(call) && !call.contains(at));
-            calls.next().filter(|_| calls.next().is_none())?.callee()
-        });
-        let by_name = at.args().filter(|arg| at.view.has_function(arg.name()));
-        let gates = only_calls.chain(by_name).flat_map(|task| self.index.runnables(task)).filter_map(gate);
-        let repeated = repetition.and_then(|repetition| repetition.get(Slot::Test)).into_iter().chain(first_tests);
-        let decorators =
-            at.owner().all(Slot::Decorator).chain(at.ancestors().filter(|outer| outer.slot() == Slot::Decorator));
-        let mut tested = around.chain(repeated).chain(gates).chain(decorators).flat_map(Node::own_nodes);
-        tested.find(|name| asks_for_leadership(name) || self.stands_for_leader_check(*name))
-    }
+/// `tick` is where the wait takes effect, if that is not where it is set.
+pub fn leader_check<'p>(sites: &Sites<'p>, at: Node<'p>, tick: Node<'p>) -> Option<Node<'p>> {
+    let around = guards(at, at.view.root()).map(|guard| guard.node).filter(|test| !test.is(Kind::Arm));
+    let repetition = tick.enclosing(Kind::Loop);
+    let callback = at.args().find(|arg| arg.is(Kind::Function));
+    let rounds = [repetition, arm_of(tick), callback].map(|round| round?.get(Slot::Body)).into_iter().flatten();
+    let first_tests = rounds.clone().filter_map(first_branch).filter_map(|branch| branch.get(Slot::Test));
+    let only_calls = rounds.filter_map(|body| {
+        let mut calls = body.own_nodes().filter(|&call| is_work(call) && !call.contains(at));
+        calls.next().filter(|_| calls.next().is_none())?.callee()
+    });
+    let by_name = at.args().filter(|arg| at.view.has_function(arg.name()));
+    let gates = only_calls.chain(by_name).flat_map(|task| sites.index.runnables(task)).filter_map(gate);
+    let repeated = repetition.and_then(|repetition| repetition.get(Slot::Test)).into_iter().chain(first_tests);
+    let decorators =
+        at.owner().all(Slot::Decorator).chain(at.ancestors().filter(|outer| outer.slot() == Slot::Decorator));
+    let mut tested = around.chain(repeated).chain(gates).chain(decorators).flat_map(Node::own_nodes);
+    tested.find(|name| asks_for_leadership(name) || stands_for_leader_check(sites, *name))
+}
 
-    /// Whether a name is of a function in its own file that only returns the outcome of a leader check.
-    fn stands_for_leader_check(&self, name: Node<'p>) -> bool {
-        let is_check = |function: Node<'p>| {
-            function.get(Slot::Body).is_some_and(|body| body.children().count() == 1)
-                && function.results().flat_map(Node::own_nodes).any(|node| asks_for_leadership(&node))
-        };
-        name.slot() == Slot::Callee
-            && name.view.has_function(name.name())
-            && self.index.runnables(name).into_iter().any(is_check)
-    }
+/// Whether a name is of a function in its own file that only returns the outcome of a leader check.
+fn stands_for_leader_check<'p>(sites: &Sites<'p>, name: Node<'p>) -> bool {
+    let is_check = |function: Node<'p>| {
+        function.get(Slot::Body).is_some_and(|body| body.children().count() == 1)
+            && function.results().flat_map(Node::own_nodes).any(|node| asks_for_leadership(&node))
+    };
+    name.slot() == Slot::Callee
+        && name.view.has_function(name.name())
+        && sites.index.runnables(name).into_iter().any(is_check)
 }

@@ -4,7 +4,6 @@
 
 mod context;
 mod delay;
-mod flow;
 mod leader;
 mod library;
 mod opener;
@@ -14,22 +13,22 @@ mod record;
 mod reload;
 mod retries;
 mod role;
-mod site;
+mod sites;
 mod spread;
 mod ttl;
-mod wrapper;
+mod uses;
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
 pub use library::{Setting, Usage};
 pub use record::{Amount, Analysed, Subject};
-pub use site::Site;
+pub use sites::Site;
+use sites::Sites;
 
-use crate::index::{Index, Memo};
+use crate::index::Index;
 use crate::limits;
 use crate::models::Entry;
-use crate::settings::Depth;
-use crate::source::Place;
+use crate::source::{Place, Span};
 use crate::view::{Kind, Node, View};
 use crate::wait::Found;
 use crate::workspace::{Files, ReadError};
@@ -38,43 +37,31 @@ use crate::workspace::{Files, ReadError};
 const DAMAGE_WORTH_LISTING: f64 = 0.1;
 
 pub struct Analyser<'p> {
-    index: Index<'p>,
+    sites: Sites<'p>,
     /// For the files that cannot hold a wait, what reading them showed.
     passed_over: prefilter::PassedOver<'p>,
-    sites: Memo<Node<'p>, Option<Site<'p>>>,
-    wrappers: Memo<(Node<'p>, usize), Option<Arc<wrapper::Wrapper<'p>>>>,
-    /// Whether a file has the words that a model entry needs.
-    applicable: Memo<(Node<'p>, usize), bool>,
-    sleepy_files: Memo<Arc<str>, bool>,
 }
 
 impl<'p> Analyser<'p> {
     pub fn new(files: &'p Files<'p>, targets: &[String]) -> Self {
-        let mut analyser = Self {
-            index: Index::new(files),
-            passed_over: prefilter::PassedOver::default(),
-            sites: Memo::default(),
-            wrappers: Memo::default(),
-            applicable: Memo::default(),
-            sleepy_files: Memo::default(),
-        };
-        analyser.passed_over = analyser.prefilter(targets);
-        analyser
-    }
-
-    fn audits(&self) -> bool {
-        self.index.files.settings.depth == Depth::Audit
+        let sites = Sites::new(Index::new(files));
+        Self { passed_over: prefilter::prefilter(&sites, targets), sites }
     }
 
     pub fn index(&self) -> &Index<'p> {
-        &self.index
+        &self.sites.index
+    }
+
+    /// A file's fixed first waits, by the periodic wait that each leads into.
+    pub fn openers(&self, path: &str) -> BTreeMap<Span, Vec<Analysed<'p>>> {
+        opener::openers(&self.sites, path)
     }
 
     pub fn read(&self, path: &str) -> Result<Found<Analysed<'p>>, ReadError> {
         if let Some(outcome) = self.passed_over.get(path) {
             return outcome.clone().map(|()| Found::default());
         }
-        let view = self.index.files.view(path).map_err(Clone::clone)?;
+        let view = self.index().files.view(path).map_err(Clone::clone)?;
         let (waits, mut problems) = (self.waits(view), Vec::from_iter(damage(view)));
         for analysed in &waits {
             let line = || analysed.wait.place.line();
@@ -91,12 +78,13 @@ impl<'p> Analyser<'p> {
     }
 
     fn waits(&self, view: &'p View) -> Vec<Analysed<'p>> {
+        let sites = &self.sites;
         let is_candidate = |node: &Node| library::can_anchor(*node) || node.is(Kind::Call);
-        let analyse = |node| match self.site(node) {
-            Some(site) => self.timed_wait(&site),
-            None => self.entries(node).into_iter().find_map(|entry| match entry {
-                Entry::Policy(policy) => self.library_wait(node, policy),
-                Entry::Ttl(model) => self.cache_write(node, model),
+        let analyse = |node| match sites.site(node) {
+            Some(site) => record::timed_wait(sites, &site),
+            None => sites.entries(node).into_iter().find_map(|entry| match entry {
+                Entry::Policy(policy) => library::library_wait(sites, node, policy),
+                Entry::Ttl(model) => ttl::cache_write(sites, node, model),
                 Entry::Wait(_) => None,
             }),
         };
@@ -104,7 +92,7 @@ impl<'p> Analyser<'p> {
         if prefilter::may_reload(&view.source.text) {
             let names =
                 view.root().subtree().filter(|node| matches!(node.kind(), Kind::Name | Kind::Field | Kind::Bind));
-            waits.extend(names.filter_map(|stamp| self.reload(stamp)));
+            waits.extend(names.filter_map(|stamp| reload::reload(sites, stamp)));
         }
         waits.sort_by_key(|analysed| analysed.wait.place.span);
         waits.dedup_by_key(|analysed| analysed.wait.place.span);

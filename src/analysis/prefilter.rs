@@ -8,7 +8,7 @@ use std::sync::{LazyLock, OnceLock};
 use regex::bytes::{Regex, RegexBuilder};
 use rustc_hash::FxHashMap;
 
-use super::Analyser;
+use super::Sites;
 use crate::frontend::{self, DIRECTIVE_MARK};
 use crate::index::{Query, Shape};
 use crate::language::Language;
@@ -74,72 +74,69 @@ impl<'m> Filter<'m> {
     }
 }
 
-impl<'p> Analyser<'p> {
-    pub(super) fn prefilter(&self, targets: &[String]) -> PassedOver<'p> {
-        let files = self.index.files;
-        if !files.settings.prefilter || targets.len() <= FEW_FILES {
-            return PassedOver::default();
+pub fn prefilter<'p>(sites: &Sites<'p>, targets: &[String]) -> PassedOver<'p> {
+    let files = sites.index.files;
+    if !files.settings.prefilter || targets.len() <= FEW_FILES {
+        return PassedOver::default();
+    }
+    let wanted: BTreeSet<_> = targets.iter().filter_map(|path| Language::of_path(path)).collect();
+    let is_wanted =
+        |path: &'p String| Some((path.as_str(), Language::of_path(path).filter(|language| wanted.contains(language))?));
+    let sources: Vec<_> = files.listing().files.iter().filter_map(is_wanted).collect();
+    let filters: [OnceLock<Filter>; Language::ALL.len()] = Default::default();
+    let verdicts = parallel::map(files.settings.threads, &sources, |&(path, language)| {
+        let source = files.read_code(path)?;
+        let text = frontend::live_text(&source.text, language, files.inline_tests());
+        sites.index.remember(path, text);
+        let filter = filters[language as usize].get_or_init(|| Filter::new(files.settings.models.of(language)));
+        Ok(filter.passes(text).then_some(text.len()))
+    });
+
+    let (mut passed_over, mut sized) = (PassedOver::default(), Vec::new());
+    for (&(path, language), verdict) in sources.iter().zip(verdicts) {
+        match verdict {
+            Ok(Some(size)) => sized.push((Reverse(size), path, language)),
+            other => drop(passed_over.insert(path, other.map(drop))),
         }
-        let wanted: BTreeSet<_> = targets.iter().filter_map(|path| Language::of_path(path)).collect();
-        let is_wanted = |path: &'p String| {
-            Some((path.as_str(), Language::of_path(path).filter(|language| wanted.contains(language))?))
-        };
-        let sources: Vec<_> = files.listing().files.iter().filter_map(is_wanted).collect();
-        let filters: [OnceLock<Filter>; Language::ALL.len()] = Default::default();
-        let verdicts = parallel::map(files.settings.threads, &sources, |&(path, language)| {
-            let source = files.read_code(path)?;
-            let text = frontend::live_text(&source.text, language, files.inline_tests());
-            self.index.remember(path, text);
-            let filter = filters[language as usize].get_or_init(|| Filter::new(files.settings.models.of(language)));
-            Ok(filter.passes(text).then_some(text.len()))
+    }
+    // Largest first, so that no thread is left with a long parse at the end.
+    sized.sort_unstable();
+    let mut admitted: Vec<_> = sized.into_iter().map(|(_, path, language)| (path, language)).collect();
+    while !admitted.is_empty() {
+        let users = parallel::map(files.settings.threads, &admitted, |&(path, language)| {
+            // The panic comes again, and is reported, when the file itself is checked.
+            catch_unwind(AssertUnwindSafe(|| wrapper_users(sites, path, language))).unwrap_or_default()
         });
-
-        let (mut passed_over, mut sized) = (PassedOver::default(), Vec::new());
-        for (&(path, language), verdict) in sources.iter().zip(verdicts) {
-            match verdict {
-                Ok(Some(size)) => sized.push((Reverse(size), path, language)),
-                other => drop(passed_over.insert(path, other.map(drop))),
-            }
-        }
-        // Largest first, so that no thread is left with a long parse at the end.
-        sized.sort_unstable();
-        let mut admitted: Vec<_> = sized.into_iter().map(|(_, path, language)| (path, language)).collect();
-        while !admitted.is_empty() {
-            let users = parallel::map(files.settings.threads, &admitted, |&(path, language)| {
-                // The panic comes again, and is reported, when the file itself is checked.
-                catch_unwind(AssertUnwindSafe(|| self.wrapper_users(path, language))).unwrap_or_default()
-            });
-            admitted = users.into_iter().flatten().filter(|(path, _)| passed_over.remove(path).is_some()).collect();
-        }
-        passed_over
+        admitted = users.into_iter().flatten().filter(|(path, _)| passed_over.remove(path).is_some()).collect();
     }
+    passed_over
+}
 
-    /// The files that may call a sleep wrapper declared in this one.
-    fn wrapper_users(&self, path: &str, language: Language) -> Vec<(&'p str, Language)> {
-        let Some(view) = self.index.view(path) else { return Vec::new() };
-        let functions = view.root().subtree().filter(|node| node.is(Kind::Function) && self.index.is_exported(*node));
-        let mut queries = Vec::new();
-        for wrapper in functions.filter(|&function| self.is_wrapper(function)) {
-            let (users, folder) = (self.index.users_query(wrapper, Shape::Call), paths::parent(path));
-            match wrapper.enclosing(Kind::Class).filter(|_| !WORDS.delay.sleeps.is_in(wrapper.label())) {
-                // These are the only files in which `may_call_wrapper` lets such a method be looked up.
-                Some(class) => {
-                    let modules = [paths::stem(path), paths::file_name(folder)];
-                    let homes = modules.into_iter().filter_map(|module| module.rsplit(['-', '.']).next());
-                    queries.push(users.clone().with(homes.chain([class.name()])));
-                    queries.push(Query { shape: Shape::Function, ..users.clone() });
-                    queries.extend(view.facts.structural_interfaces.then(|| users.in_folder(folder)));
-                }
-                None => queries.push(users),
+/// The files that may call a sleep wrapper declared in this one.
+fn wrapper_users<'p>(sites: &Sites<'p>, path: &str, language: Language) -> Vec<(&'p str, Language)> {
+    let Some(view) = sites.index.view(path) else { return Vec::new() };
+    let functions = view.root().subtree().filter(|node| node.is(Kind::Function) && sites.index.is_exported(*node));
+    let mut queries = Vec::new();
+    for wrapper in functions.filter(|&function| sites.is_wrapper(function)) {
+        let (users, folder) = (sites.index.users_query(wrapper, Shape::Call), paths::parent(path));
+        match wrapper.enclosing(Kind::Class).filter(|_| !WORDS.delay.sleeps.is_in(wrapper.label())) {
+            // These are the only files in which `may_call_wrapper` lets such a method be looked up.
+            Some(class) => {
+                let modules = [paths::stem(path), paths::file_name(folder)];
+                let homes = modules.into_iter().filter_map(|module| module.rsplit(['-', '.']).next());
+                queries.push(users.clone().with(homes.chain([class.name()])));
+                queries.push(Query { shape: Shape::Function, ..users.clone() });
+                queries.extend(view.facts.structural_interfaces.then(|| users.in_folder(folder)));
             }
-            // A default export may be imported under any name.
-            if view.root().declarations("default").next().is_some() {
-                let module = Some(paths::stem(path))
-                    .filter(|stem| *stem != "index")
-                    .unwrap_or(paths::file_name(paths::parent(path)));
-                queries.extend(module.rsplit(['-', '.']).next().map(|word| Query::new(language, word, Shape::Use)));
-            }
+            None => queries.push(users),
         }
-        queries.iter().flat_map(|query| self.index.search(query).to_vec()).map(|user| (user, language)).collect()
+        // A default export may be imported under any name.
+        if view.root().declarations("default").next().is_some() {
+            let module = Some(paths::stem(path))
+                .filter(|stem| *stem != "index")
+                .unwrap_or(paths::file_name(paths::parent(path)));
+            queries.extend(module.rsplit(['-', '.']).next().map(|word| Query::new(language, word, Shape::Use)));
+        }
     }
+    queries.iter().flat_map(|query| sites.index.search(query).to_vec()).map(|user| (user, language)).collect()
 }

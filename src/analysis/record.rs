@@ -3,7 +3,15 @@
 use super::delay::{Traced, Value};
 use super::reach::{self, Reached};
 use super::role::{Cycle, Work, logged_beside};
-use super::{Analyser, Site, Usage};
+use super::{Site, Sites, Usage};
+use crate::analysis::context::mitigation;
+use crate::analysis::delay::verdict::trace;
+use crate::analysis::opener::jittered_sequel;
+use crate::analysis::reach::reach_of;
+use crate::analysis::retries::repeated;
+use crate::analysis::retries::unbounded;
+use crate::analysis::role::cycle;
+use crate::analysis::spread::in_company;
 use crate::limits;
 use crate::models::{Unit, WORDS, WaitKind};
 use crate::view::{Kind, Node, Slot};
@@ -71,96 +79,91 @@ pub(super) fn scope_name(node: Node) -> String {
     outer.into_iter().rev().collect::<Vec<_>>().join(".")
 }
 
-impl<'p> Analyser<'p> {
-    pub(super) fn timed_wait(&self, site: &Site<'p>) -> Option<Analysed<'p>> {
-        let (cycle, traced) = self.cycle_and_delay(site)?;
-        Some(self.record(site, &cycle, &traced))
-    }
+pub fn timed_wait<'p>(sites: &Sites<'p>, site: &Site<'p>) -> Option<Analysed<'p>> {
+    let (cycle, traced) = cycle_and_delay(sites, site)?;
+    Some(record(sites, site, &cycle, &traced))
+}
 
-    pub(super) fn record(&self, site: &Site<'p>, cycle: &Cycle<'p>, traced: &Traced<'p>) -> Analysed<'p> {
-        let mut wait = Wait::new(site.call.place(), scope_name(site.at), cycle.role.clone());
-        let amount = Amount::of(traced);
-        wait.seconds = traced.value.exact();
-        wait.delay = traced.answer.clone();
-        if let Some(cap) =
-            traced.value.cap.filter(|_| wait.delay.value == Delay::Random && cycle.role.value.follows_failure())
+pub fn record<'p>(sites: &Sites<'p>, site: &Site<'p>, cycle: &Cycle<'p>, traced: &Traced<'p>) -> Analysed<'p> {
+    let mut wait = Wait::new(site.call.place(), scope_name(site.at), cycle.role.clone());
+    let amount = Amount::of(traced);
+    wait.seconds = traced.value.exact();
+    wait.delay = traced.answer.clone();
+    if let Some(cap) =
+        traced.value.cap.filter(|_| wait.delay.value == Delay::Random && cycle.role.value.follows_failure())
+    {
+        wait.delay = Answer::new(Delay::Weak(Weakness::Capped), [cap.says("the cap comes after the jitter")]);
+    }
+    let is_risky_anyway = cycle.role.value == Role::Retry && cycle.is_one_shot;
+    if sites.audits() || wait.delay.value.aligns() || is_risky_anyway {
+        let reached = reach_of(sites, cycle);
+        refine_role(&mut wait, site, cycle, &reached, traced);
+        wait.reach = reach::verdict(&wait, site, cycle, &reached);
+        wait.mitigation = mitigation(sites, &wait, site.at, cycle.anchor, traced.value.range)
+            .or_else(|| reach::open_connection(&wait, site, cycle, &reached));
+        if wait.role.value == Role::Retry {
+            wait.unbounded = unbounded(sites, site, cycle, &reached);
+            wait.repeated = repeated(sites, cycle);
+        }
+        if cycle.repeats() && wait.reach.value == Reach::Remote {
+            wait.callers = users(sites, site, cycle);
+        }
+    }
+    let is_a_deadline = amount.is_a_deadline
+        || wait.role.value == Role::TokenRefresh
+        || wait.role.value == Role::Periodic && WORDS.role.deadlines.is_in_any(site.names().chain(cycle.work.names()));
+    Analysed { wait, subject: Subject::Site(site.clone()), amount: Amount { is_a_deadline, ..amount } }
+}
+
+fn cycle_and_delay<'p>(sites: &Sites<'p>, site: &Site<'p>) -> Option<(Cycle<'p>, Traced<'p>)> {
+    let cycle = cycle(sites, site);
+    let trace = || trace(sites, site, site.delay);
+    if cycle.repeats() {
+        let traced = in_company(sites, site, &cycle, trace());
+        return Some((cycle, traced));
+    }
+    if cycle.role.value == Role::Other(Purpose::Once) {
+        if let Some(opened) = jittered_sequel(sites, site, &cycle) {
+            return Some(opened);
+        }
+        // Each renewal sets the next timer, by a way that may not be visible.
+        let sets_the_next = || {
+            cycle
+                .work
+                .tasks
+                .iter()
+                .flat_map(|&task| sites.index.runnables(task))
+                .any(|body| sites.sites_in(body).next().is_some())
+        };
+        if site.kind == WaitKind::Timer
+            && renews_credential(site, &cycle.work, false)
+            && !sets_the_next()
+            && trace().value.expiry.is_some()
         {
-            wait.delay = Answer::new(Delay::Weak(Weakness::Capped), [cap.says("the cap comes after the jitter")]);
+            return Some((Cycle { role: Answer::new(Role::Periodic, None), ..cycle }, trace()));
         }
-        let is_risky_anyway = cycle.role.value == Role::Retry && cycle.is_one_shot;
-        if self.audits() || wait.delay.value.aligns() || is_risky_anyway {
-            let reached = self.reach_of(cycle);
-            refine_role(&mut wait, site, cycle, &reached, traced);
-            wait.reach = reach::verdict(&wait, site, cycle, &reached);
-            wait.mitigation = self
-                .mitigation(&wait, site.at, cycle.anchor, traced.value.range)
-                .or_else(|| reach::open_connection(&wait, site, cycle, &reached));
-            if wait.role.value == Role::Retry {
-                wait.unbounded = self.unbounded(site, cycle, &reached);
-                wait.repeated = self.repeated(cycle);
-            }
-            if cycle.repeats() && wait.reach.value == Reach::Remote {
-                wait.callers = self.users(site, cycle);
-            }
-        }
-        let is_a_deadline = amount.is_a_deadline
-            || wait.role.value == Role::TokenRefresh
-            || wait.role.value == Role::Periodic
-                && WORDS.role.deadlines.is_in_any(site.names().chain(cycle.work.names()));
-        Analysed { wait, subject: Subject::Site(site.clone()), amount: Amount { is_a_deadline, ..amount } }
     }
+    sites.audits().then(|| (cycle, trace()))
+}
 
-    fn cycle_and_delay(&self, site: &Site<'p>) -> Option<(Cycle<'p>, Traced<'p>)> {
-        let cycle = self.cycle(site);
-        let trace = || self.trace(site, site.delay);
-        if cycle.repeats() {
-            let traced = self.in_company(site, &cycle, trace());
-            return Some((cycle, traced));
-        }
-        if cycle.role.value == Role::Other(Purpose::Once) {
-            if let Some(opened) = self.jittered_sequel(site, &cycle) {
-                return Some(opened);
-            }
-            // Each renewal sets the next timer, by a way that may not be visible.
-            let sets_the_next = || {
-                cycle
-                    .work
-                    .tasks
-                    .iter()
-                    .flat_map(|&task| self.index.runnables(task))
-                    .any(|body| self.sites_in(body).next().is_some())
-            };
-            if site.kind == WaitKind::Timer
-                && renews_credential(site, &cycle.work, false)
-                && !sets_the_next()
-                && trace().value.expiry.is_some()
-            {
-                return Some((Cycle { role: Answer::new(Role::Periodic, None), ..cycle }, trace()));
-            }
-        }
-        self.audits().then(|| (cycle, trace()))
-    }
-
-    /// The callers of a helper that waits on their behalf.
-    fn users(&self, site: &Site<'p>, cycle: &Cycle<'p>) -> Vec<crate::source::Evidence> {
-        let is_supplied = |node: Node<'p>| node.declaration().is_some_and(|variable| variable.slot() == Slot::Param);
-        let runs_a_parameter = cycle.work.calls().filter_map(Node::callee).any(|callee| {
-            is_supplied(callee)
-                || WORDS.code.entry_points.has(callee.name()) && callee.get(Slot::Object).is_some_and(is_supplied)
-        });
-        let is_helper = runs_a_parameter
-            || cycle.work.tasks.iter().any(|&task| is_supplied(task))
-            || cycle.anchor.owner() != site.at.owner() && site.sleeps();
-        let outermost =
-            site.at.ancestors().filter(|outer| outer.is(Kind::Function) && !outer.label().is_empty()).last();
-        let Some(helper) = outermost.filter(|_| is_helper) else { return Vec::new() };
-        let callers = self.index.callers(helper);
-        callers
-            .calls()
-            .filter(|call| !helper.contains(*call))
-            .map(|call| call.says(format!("uses `{}`", helper.label())))
-            .collect()
-    }
+/// The callers of a helper that waits on their behalf.
+fn users<'p>(sites: &Sites<'p>, site: &Site<'p>, cycle: &Cycle<'p>) -> Vec<crate::source::Evidence> {
+    let is_supplied = |node: Node<'p>| node.declaration().is_some_and(|variable| variable.slot() == Slot::Param);
+    let runs_a_parameter = cycle.work.calls().filter_map(Node::callee).any(|callee| {
+        is_supplied(callee)
+            || WORDS.code.entry_points.has(callee.name()) && callee.get(Slot::Object).is_some_and(is_supplied)
+    });
+    let is_helper = runs_a_parameter
+        || cycle.work.tasks.iter().any(|&task| is_supplied(task))
+        || cycle.anchor.owner() != site.at.owner() && site.sleeps();
+    let outermost = site.at.ancestors().filter(|outer| outer.is(Kind::Function) && !outer.label().is_empty()).last();
+    let Some(helper) = outermost.filter(|_| is_helper) else { return Vec::new() };
+    let callers = sites.index.callers(helper);
+    callers
+        .calls()
+        .filter(|call| !helper.contains(*call))
+        .map(|call| call.says(format!("uses `{}`", helper.label())))
+        .collect()
 }
 
 fn renews_credential(site: &Site, work: &Work, expires: bool) -> bool {

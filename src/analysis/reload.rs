@@ -3,7 +3,9 @@
 use super::delay::{Traced, Tracer};
 use super::record::scope_name;
 use super::role::Work;
-use super::{Amount, Analysed, Analyser, Subject};
+use super::{Amount, Analysed, Sites, Subject};
+use crate::analysis::context::mitigation;
+use crate::analysis::reach::search::reach;
 use crate::limits;
 use crate::models::WORDS;
 use crate::view::{Flags, Kind, Node, Slot};
@@ -50,44 +52,41 @@ fn runs_at_the_start(call: Node) -> bool {
         || names.any(|name| WORDS.context.starts.starts(name) || WORDS.context.warm_ups.is_in(name))
 }
 
-impl<'p> Analyser<'p> {
-    /// `stamp` may be where the moment of the last load is read, or where the moment of the next is set.
-    pub(super) fn reload(&self, stamp: Node<'p>) -> Option<Analysed<'p>> {
-        let (age, is_tested) = match stamp.slot() {
-            Slot::Target if WORDS.context.due_stamps.has(stamp.name()) => (age_until(stamp)?, false),
-            Slot::Target => return None,
-            _ if WORDS.context.load_stamps.has(stamp.name()) => (age_since(stamp)?, true),
-            _ => return None,
-        };
-        let scope = scope_name(stamp);
+/// `stamp` may be where the moment of the last load is read, or where the moment of the next is set.
+pub fn reload<'p>(sites: &Sites<'p>, stamp: Node<'p>) -> Option<Analysed<'p>> {
+    let (age, is_tested) = match stamp.slot() {
+        Slot::Target if WORDS.context.due_stamps.has(stamp.name()) => (age_until(stamp)?, false),
+        Slot::Target => return None,
+        _ if WORDS.context.load_stamps.has(stamp.name()) => (age_since(stamp)?, true),
+        _ => return None,
+    };
+    let scope = scope_name(stamp);
 
-        let has_own_meaning = |name: &str| WORDS.context.lifetimes.is_in(name) || WORDS.role.credentials.is_in(name);
-        if !is_shared(stamp) || age.identifiers().chain([scope.as_str()]).any(has_own_meaning) {
-            return None;
-        }
-        let writes = stamp.view.root().occurrences(stamp.name()).filter(|node| node.slot() == Slot::Target);
-        let writes: Vec<_> = writes.take(limits::NEIGHBOUR_STATEMENTS).collect();
-        let (start, trail) = writes.iter().filter(|write| is_tested || **write == stamp).find_map(|write| {
-            let loader = write.named_owner().filter(|loader| !loader.has(Flags::CONSTRUCTS))?;
-            let start = self.index.callers(loader).calls().find(|call| runs_at_the_start(*call))?;
-            Some((start, self.reach(&Work::of([loader])).remote?))
-        })?;
-
-        let mut tracer = Tracer::new(self);
-        let length = tracer.of(age);
-        let mut traced = Traced::new(if length.is_duration { length } else { length.scaled(None) });
-        if let Some(draw) = writes.iter().filter_map(|write| write.assigned()).find_map(|moment| tracer.of(moment).draw)
-        {
-            traced = traced.overruled(Delay::Random, draw, "the randomness comes from here");
-        } else if length.is_timed {
-            return None;
-        }
-        let role = Answer::new(Role::Expiry, [start.says("every instance loads its copy at the start")]);
-        let mut wait = Wait::new(age.place(), scope, role);
-        (wait.seconds, wait.delay) = (traced.value.exact(), traced.answer.clone());
-        wait.reach = Answer::new(Reach::Remote, trail.evidence("reaches another machine"));
-        wait.mitigation = self.mitigation(&wait, stamp, stamp, None);
-        let amount = Amount { is_a_deadline: false, ..Amount::of(&traced) };
-        Some(Analysed { wait, subject: Subject::Age { age, is_tested }, amount })
+    let has_own_meaning = |name: &str| WORDS.context.lifetimes.is_in(name) || WORDS.role.credentials.is_in(name);
+    if !is_shared(stamp) || age.identifiers().chain([scope.as_str()]).any(has_own_meaning) {
+        return None;
     }
+    let writes = stamp.view.root().occurrences(stamp.name()).filter(|node| node.slot() == Slot::Target);
+    let writes: Vec<_> = writes.take(limits::NEIGHBOUR_STATEMENTS).collect();
+    let (start, trail) = writes.iter().filter(|write| is_tested || **write == stamp).find_map(|write| {
+        let loader = write.named_owner().filter(|loader| !loader.has(Flags::CONSTRUCTS))?;
+        let start = sites.index.callers(loader).calls().find(|call| runs_at_the_start(*call))?;
+        Some((start, reach(sites, &Work::of([loader])).remote?))
+    })?;
+
+    let mut tracer = Tracer::new(sites);
+    let length = tracer.of(age);
+    let mut traced = Traced::new(if length.is_duration { length } else { length.scaled(None) });
+    if let Some(draw) = writes.iter().filter_map(|write| write.assigned()).find_map(|moment| tracer.of(moment).draw) {
+        traced = traced.overruled(Delay::Random, draw, "the randomness comes from here");
+    } else if length.is_timed {
+        return None;
+    }
+    let role = Answer::new(Role::Expiry, [start.says("every instance loads its copy at the start")]);
+    let mut wait = Wait::new(age.place(), scope, role);
+    (wait.seconds, wait.delay) = (traced.value.exact(), traced.answer.clone());
+    wait.reach = Answer::new(Reach::Remote, trail.evidence("reaches another machine"));
+    wait.mitigation = mitigation(sites, &wait, stamp, stamp, None);
+    let amount = Amount { is_a_deadline: false, ..Amount::of(&traced) };
+    Some(Analysed { wait, subject: Subject::Age { age, is_tested }, amount })
 }

@@ -3,7 +3,7 @@
 use super::delay::Tracer;
 use super::reach::Reached;
 use super::role::{self, Cycle, Sense, Work};
-use super::{Analyser, Site};
+use super::{Site, Sites};
 use crate::limits;
 use crate::models::WORDS;
 use crate::source::Evidence;
@@ -39,76 +39,67 @@ fn is_costly(call: Node) -> bool {
         || is_post(call) && spelled_arguments(call).filter(is_address).any(ends_in_a_purchase)
 }
 
-impl<'p> Analyser<'p> {
-    /// The loop, if it retries one remote operation and nothing at all can end it but success.
-    pub(super) fn unbounded(&self, site: &Site<'p>, cycle: &Cycle<'p>, reached: &Reached<'p>) -> Option<Evidence> {
-        let repetition = cycle.repetition.filter(|repetition| repetition.contains(site.at) && cycle.is_one_shot)?;
-        let is_endless = repetition.get(Slot::Source).is_none()
-            && repetition.get(Slot::Test).is_none_or(|test| test.is_constant("true") || test.is(Kind::Number));
-        let may_be_a_limit = |exit: &role::Exit| match exit.sense {
-            Sense::Success => false,
-            Sense::Failure => role::guards(exit.node, repetition).any(|guard| {
-                guard.node.identifiers().any(|name| WORDS.role.limits.is_in(name)) && !guard.node.is(Kind::Arm)
-                    || guard.sense == Sense::Other
-            }),
-            _ => true,
-        };
-        let names_a_limit = repetition.own_nodes().take(limits::NEIGHBOUR_NODES).any(|node| {
-            WORDS.role.budgets.is_in(node.name()) && !node.is(Kind::Text)
-                || (node.slot() == Slot::Test || node.is(Kind::Operator)) && role::sense(node) == Sense::Limit
-        });
-        let is_supervisor =
-            repetition.named_owner().is_none_or(|function| WORDS.role.supervisors.is_in(function.label()));
-        // Where more than the failure decides whether to wait, that is likely a limit, such as a backoff running out.
-        let may_run_out = role::guards(site.at, repetition).any(|guard| guard.sense != Sense::Failure);
-        let is_bounded =
-            !is_endless || may_run_out || names_a_limit || role::exits(repetition).iter().any(may_be_a_limit);
-        (!is_bounded && !is_supervisor && reached.remote.is_some())
-            .then(|| repetition.says("only success ends this loop"))
-    }
+/// The loop, if it retries one remote operation and nothing at all can end it but success.
+pub fn unbounded<'p>(sites: &Sites<'p>, site: &Site<'p>, cycle: &Cycle<'p>, reached: &Reached<'p>) -> Option<Evidence> {
+    let repetition = cycle.repetition.filter(|repetition| repetition.contains(site.at) && cycle.is_one_shot)?;
+    let is_endless = repetition.get(Slot::Source).is_none()
+        && repetition.get(Slot::Test).is_none_or(|test| test.is_constant("true") || test.is(Kind::Number));
+    let may_be_a_limit = |exit: &role::Exit| match exit.sense {
+        Sense::Success => false,
+        Sense::Failure => role::guards(exit.node, repetition).any(|guard| {
+            guard.node.identifiers().any(|name| WORDS.role.limits.is_in(name)) && !guard.node.is(Kind::Arm)
+                || guard.sense == Sense::Other
+        }),
+        _ => true,
+    };
+    let names_a_limit = repetition.own_nodes().take(limits::NEIGHBOUR_NODES).any(|node| {
+        WORDS.role.budgets.is_in(node.name()) && !node.is(Kind::Text)
+            || (node.slot() == Slot::Test || node.is(Kind::Operator)) && role::sense(node) == Sense::Limit
+    });
+    let is_supervisor = repetition.named_owner().is_none_or(|function| WORDS.role.supervisors.is_in(function.label()));
+    // Where more than the failure decides whether to wait, that is likely a limit, such as a backoff running out.
+    let may_run_out = role::guards(site.at, repetition).any(|guard| guard.sense != Sense::Failure);
+    let is_bounded = !is_endless || may_run_out || names_a_limit || role::exits(repetition).iter().any(may_be_a_limit);
+    (!is_bounded && !is_supervisor && reached.remote.is_some()).then(|| repetition.says("only success ends this loop"))
+}
 
-    pub(super) fn repeated(&self, cycle: &Cycle<'p>) -> Option<Repeated> {
-        // A reply that says "too many requests" also says that nothing was done.
-        let follows_a_refusal = cycle.failure.is_some_and(|failure| {
-            failure
-                .own_nodes()
-                .take(limits::FLOW_STEPS)
-                .any(|node| node.name() == "429" || WORDS.role.refusals.is_in(node.name()))
-                && !failure.is(Kind::Arm)
-        });
-        let retried = cycle.repetition.map_or_else(|| cycle.work.clone(), |repetition| Work::of([repetition]));
-        (cycle.is_one_shot && !follows_a_refusal).then(|| self.repeated_in(&retried)).flatten()
-    }
+pub fn repeated<'p>(sites: &Sites<'p>, cycle: &Cycle<'p>) -> Option<Repeated> {
+    // A reply that says "too many requests" also says that nothing was done.
+    let follows_a_refusal = cycle.failure.is_some_and(|failure| {
+        failure
+            .own_nodes()
+            .take(limits::FLOW_STEPS)
+            .any(|node| node.name() == "429" || WORDS.role.refusals.is_in(node.name()))
+            && !failure.is(Kind::Arm)
+    });
+    let retried = cycle.repetition.map_or_else(|| cycle.work.clone(), |repetition| Work::of([repetition]));
+    (cycle.is_one_shot && !follows_a_refusal).then(|| repeated_in(sites, &retried)).flatten()
+}
 
-    /// The call in some retried work that may take effect twice, unless it carries one key throughout.
-    pub(super) fn repeated_in(&self, work: &Work<'p>) -> Option<Repeated> {
-        let bodies = work.tasks.iter().flat_map(|&task| self.index.runnables(task));
-        let work = Work::of(work.regions.iter().copied().chain(bodies));
-        let call = work.calls().find(|&call| is_costly(call)).or_else(|| work.calls().find(|&call| is_post(call)))?;
-        let is_key = |node: &Node| WORDS.context.idempotency.is_in(node.name()) && !node.name().contains(' ');
-        let around = call.ancestors().filter(|outer| outer.is(Kind::Function)).last().unwrap_or(call.view.root());
-        let Some(key) = around.subtree().take(limits::NEIGHBOUR_NODES).find(is_key) else {
-            let is_helper_with_key = call.callee().is_some_and(|callee| {
-                self.index.runnables(callee).iter().any(|body| body.subtree().any(|node| is_key(&node)))
-            });
-            return (!is_helper_with_key).then(|| Repeated {
-                call: call.place(),
-                costly: is_costly(call),
-                fresh_key: None,
-            });
-        };
-        let value = key
-            .value()
-            .or(key.assigned())
-            .or_else(|| key.later_siblings().next())
-            .or_else(|| key.parent()?.assigned())?;
-        let made = Tracer::new(self).of(value);
-        let fresh =
-            made.draw.or(made.instance).filter(|&draw| work.regions.iter().any(|region| region.contains(draw)))?;
-        Some(Repeated {
+/// The call in some retried work that may take effect twice, unless it carries one key throughout.
+pub fn repeated_in<'p>(sites: &Sites<'p>, work: &Work<'p>) -> Option<Repeated> {
+    let bodies = work.tasks.iter().flat_map(|&task| sites.index.runnables(task));
+    let work = Work::of(work.regions.iter().copied().chain(bodies));
+    let call = work.calls().find(|&call| is_costly(call)).or_else(|| work.calls().find(|&call| is_post(call)))?;
+    let is_key = |node: &Node| WORDS.context.idempotency.is_in(node.name()) && !node.name().contains(' ');
+    let around = call.ancestors().filter(|outer| outer.is(Kind::Function)).last().unwrap_or(call.view.root());
+    let Some(key) = around.subtree().take(limits::NEIGHBOUR_NODES).find(is_key) else {
+        let is_helper_with_key = call.callee().is_some_and(|callee| {
+            sites.index.runnables(callee).iter().any(|body| body.subtree().any(|node| is_key(&node)))
+        });
+        return (!is_helper_with_key).then(|| Repeated {
             call: call.place(),
             costly: is_costly(call),
-            fresh_key: Some(fresh.says("a new key for each attempt")),
-        })
-    }
+            fresh_key: None,
+        });
+    };
+    let value =
+        key.value().or(key.assigned()).or_else(|| key.later_siblings().next()).or_else(|| key.parent()?.assigned())?;
+    let made = Tracer::new(sites).of(value);
+    let fresh = made.draw.or(made.instance).filter(|&draw| work.regions.iter().any(|region| region.contains(draw)))?;
+    Some(Repeated {
+        call: call.place(),
+        costly: is_costly(call),
+        fresh_key: Some(fresh.says("a new key for each attempt")),
+    })
 }

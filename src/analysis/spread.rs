@@ -2,7 +2,10 @@
 
 use super::delay::Traced;
 use super::role::{self, Cycle, Work};
-use super::{Analyser, Site};
+use super::{Site, Sites};
+use crate::analysis::delay::verdict::trace;
+use crate::analysis::role::tickers::handles;
+use crate::analysis::role::tickers::ticks;
 use crate::limits;
 use crate::models::{WORDS, WaitKind};
 use crate::view::{Kind, Node, Slot};
@@ -44,169 +47,167 @@ fn are_rivals(one: &Site, other: &Site) -> bool {
     select(one).is_some() && select(one) == select(other)
 }
 
-impl<'p> Analyser<'p> {
-    fn spreader(&self, site: &Site<'p>) -> Option<Spreader<'p>> {
-        let delay = self.trace(site, site.delay).answer.value;
-        (delay.spreads() || delay == Delay::Unknown).then_some(Spreader { call: site.call, delay })
-    }
+fn spreader<'p>(sites: &Sites<'p>, site: &Site<'p>) -> Option<Spreader<'p>> {
+    let delay = trace(sites, site, site.delay).answer.value;
+    (delay.spreads() || delay == Delay::Unknown).then_some(Spreader { call: site.call, delay })
+}
 
-    /// A random sleep in the ordinary course of a region, or of the functions that it calls.
-    pub(super) fn random_sleep_in(
-        &self,
-        region: Node<'p>,
-        own: Option<&Site<'p>>,
-        hops: usize,
-    ) -> Option<Spreader<'p>> {
-        let pauses = |site: &Site<'p>| match site.kind {
-            WaitKind::Sleep | WaitKind::Timeout => true,
-            WaitKind::Alarm => self
-                .ticks(site)
-                .iter()
-                .any(|tick| tick.enclosing(Kind::Loop) == site.at.enclosing(Kind::Loop) && !role::is_deadline(*tick)),
-            _ => false,
+/// A random sleep in the ordinary course of a region, or of the functions that it calls.
+pub fn random_sleep_in<'p>(
+    sites: &Sites<'p>,
+    region: Node<'p>,
+    own: Option<&Site<'p>>,
+    hops: usize,
+) -> Option<Spreader<'p>> {
+    let pauses = |site: &Site<'p>| match site.kind {
+        WaitKind::Sleep | WaitKind::Timeout => true,
+        WaitKind::Alarm => ticks(sites, site)
+            .iter()
+            .any(|tick| tick.enclosing(Kind::Loop) == site.at.enclosing(Kind::Loop) && !role::is_deadline(*tick)),
+        _ => false,
+    };
+    let is_other = |site: &Site<'p>| own.is_none_or(|own| own.call != site.call && !are_rivals(own, site));
+    let mut sleeps =
+        sites.sites_in(region).filter(|site| is_other(site) && is_ordinary(site.at, region) && pauses(site));
+    sleeps.find_map(|site| spreader(sites, &site)).or_else(|| {
+        let is_near = |callee: &Node<'p>| {
+            WORDS.delay.sleeps.is_in(callee.name())
+                || WORDS.delay.random.is_in(callee.name())
+                || region.view.has_function(callee.name())
         };
-        let is_other = |site: &Site<'p>| own.is_none_or(|own| own.call != site.call && !are_rivals(own, site));
-        let mut sleeps =
-            self.sites_in(region).filter(|site| is_other(site) && is_ordinary(site.at, region) && pauses(site));
-        sleeps.find_map(|site| self.spreader(&site)).or_else(|| {
-            let is_near = |callee: &Node<'p>| {
-                WORDS.delay.sleeps.is_in(callee.name())
-                    || WORDS.delay.random.is_in(callee.name())
-                    || region.view.has_function(callee.name())
-            };
-            let calls = region.own_nodes().take(limits::NEIGHBOUR_NODES).filter(|node| hops > 0 && node.is(Kind::Call));
-            let helpers = calls.filter(|&call| {
-                call.callee().is_some_and(|callee| is_near(&callee))
-                    && is_ordinary(call, region)
-                    && self.site(call).is_none()
-            });
-            let functions = helpers
-                .take(limits::NEIGHBOUR_STATEMENTS)
-                .filter_map(Node::callee)
-                .flat_map(|callee| self.index.runnables(callee));
-            // So far from the wait, a delay that cannot be traced says too little.
-            functions
-                .filter_map(|function| self.random_sleep_in(function, own, hops - 1))
-                .find(|found| found.delay.spreads())
-        })
-    }
-
-    /// A random sleep between the tick and the work.
-    pub(super) fn random_sleep_within(&self, work: &Work<'p>, own: Option<&Site<'p>>) -> Option<Spreader<'p>> {
-        let inline = |task: Node<'p>| task.subtree().filter(|node| node.is(Kind::Function));
-        let bodies = work.tasks.iter().flat_map(|&task| self.index.runnables(task).into_iter().chain(inline(task)));
-        let is_in_round = |found: &Spreader<'p>| !work.except.iter().any(|part| part.contains(found.call));
-        let spawned = work.regions.iter().flat_map(|&region| {
-            inline(region).take(limits::NEIGHBOUR_STATEMENTS).filter(move |&task| is_ordinary(task, region))
+        let calls = region.own_nodes().take(limits::NEIGHBOUR_NODES).filter(|node| hops > 0 && node.is(Kind::Call));
+        let helpers = calls.filter(|&call| {
+            call.callee().is_some_and(|callee| is_near(&callee))
+                && is_ordinary(call, region)
+                && sites.site(call).is_none()
         });
-        let mut regions = work.regions.iter().copied().chain(bodies).chain(spawned);
-        regions.find_map(|region| {
-            self.random_sleep_in(region, own, 2).filter(is_in_round).or_else(|| self.random_timer_in(region, own))
-        })
-    }
-
-    /// A callback that hands its work to a timer with a random delay.
-    fn random_timer_in(&self, function: Node<'p>, own: Option<&Site<'p>>) -> Option<Spreader<'p>> {
-        let defers = |site: &Site<'p>| {
-            site.kind == WaitKind::Timer
-                && role::failure(site.at, function).is_none()
-                && own.is_none_or(|own| own.call != site.call)
-        };
-        self.sites_in(function.of_kind(Kind::Function)?)
-            .filter(defers)
-            .filter_map(|site| self.spreader(&site))
+        let functions = helpers
+            .take(limits::NEIGHBOUR_STATEMENTS)
+            .filter_map(Node::callee)
+            .flat_map(|callee| sites.index.runnables(callee));
+        // So far from the wait, a delay that cannot be traced says too little.
+        functions
+            .filter_map(|function| random_sleep_in(sites, function, own, hops - 1))
             .find(|found| found.delay.spreads())
-    }
+    })
+}
 
-    /// A random wait before `start` is first reached: above it, around it, or at its callers.
-    pub(super) fn random_lead_in(&self, start: Node<'p>, own: &Site<'p>, hops: usize) -> Option<Spreader<'p>> {
-        let timers_around = start
-            .ancestors()
-            .filter_map(|outer| self.modelled_site(outer))
-            .filter(|site| site.kind == WaitKind::Timer && site.call != own.call);
-        let at_callers = || {
-            let function = start.named_owner().filter(|_| hops > 0)?;
-            let references =
-                self.index.nearby_references(function).into_iter().filter(|reference| !function.contains(*reference));
-            references
-                .take(limits::NEIGHBOUR_STATEMENTS)
-                .filter(|&reference| role::failure(reference, reference.owner()).is_none())
-                .find_map(|reference| self.random_lead_in(reference, own, hops - 1))
-        };
-        let mut above = before(start).filter(|statement| !statement.is(Kind::Loop));
-        above
-            .find_map(|statement| self.random_sleep_in(statement, Some(own), 1))
-            .or_else(|| timers_around.into_iter().find_map(|site| self.spreader(&site)))
-            .or_else(at_callers)
-    }
+/// A random sleep between the tick and the work.
+pub fn random_sleep_within<'p>(sites: &Sites<'p>, work: &Work<'p>, own: Option<&Site<'p>>) -> Option<Spreader<'p>> {
+    let inline = |task: Node<'p>| task.subtree().filter(|node| node.is(Kind::Function));
+    let bodies = work.tasks.iter().flat_map(|&task| sites.index.runnables(task).into_iter().chain(inline(task)));
+    let is_in_round = |found: &Spreader<'p>| !work.except.iter().any(|part| part.contains(found.call));
+    let spawned = work.regions.iter().flat_map(|&region| {
+        inline(region).take(limits::NEIGHBOUR_STATEMENTS).filter(move |&task| is_ordinary(task, region))
+    });
+    let mut regions = work.regions.iter().copied().chain(bodies).chain(spawned);
+    regions.find_map(|region| {
+        random_sleep_in(sites, region, own, 2).filter(is_in_round).or_else(|| random_timer_in(sites, region, own))
+    })
+}
 
-    /// The delays that a ticker is reset to.
-    fn resets(&self, site: &Site<'p>) -> Vec<Traced<'p>> {
-        let methods = self.handles(site).into_iter().filter_map(|handle| handle.fills(Slot::Object, Kind::Field));
-        let calls = methods.filter(|method| WORDS.role.resets.has(method.name())).filter_map(Node::as_callee);
-        calls.filter_map(|call| call.arg(0)).map(|delay| self.trace(site, Some(delay))).collect()
-    }
+/// A callback that hands its work to a timer with a random delay.
+fn random_timer_in<'p>(sites: &Sites<'p>, function: Node<'p>, own: Option<&Site<'p>>) -> Option<Spreader<'p>> {
+    let defers = |site: &Site<'p>| {
+        site.kind == WaitKind::Timer
+            && role::failure(site.at, function).is_none()
+            && own.is_none_or(|own| own.call != site.call)
+    };
+    sites
+        .sites_in(function.of_kind(Kind::Function)?)
+        .filter(defers)
+        .filter_map(|site| spreader(sites, &site))
+        .find(|found| found.delay.spreads())
+}
 
-    /// The verdict on a repeating wait, once its first delay and its neighbours are taken into account.
-    pub(super) fn in_company(&self, site: &Site<'p>, cycle: &Cycle<'p>, period: Traced<'p>) -> Traced<'p> {
-        let first = site.first.map(|first| self.trace(site, Some(first)));
-        match &first {
-            Some(first) if !first.answer.value.aligns() && period.answer.value.aligns() => {
-                return Traced { answer: first.answer.clone(), ..period };
-            }
-            Some(first) if matches!(first.answer.value, Delay::Boundary | Delay::Weak(_)) => {
-                return Traced { answer: first.answer.clone(), ..period };
-            }
-            Some(first)
-                if period.answer.value.spreads()
-                    && first.answer.value == Delay::Fixed
-                    && first.value.exact().is_some_and(|seconds| seconds > 0.0) =>
-            {
-                return first.clone().into_fixed_first();
-            }
-            _ if !period.answer.value.aligns() => return period,
-            _ => {}
+/// A random wait before `start` is first reached: above it, around it, or at its callers.
+pub fn random_lead_in<'p>(sites: &Sites<'p>, start: Node<'p>, own: &Site<'p>, hops: usize) -> Option<Spreader<'p>> {
+    let timers_around = start
+        .ancestors()
+        .filter_map(|outer| sites.modelled_site(outer))
+        .filter(|site| site.kind == WaitKind::Timer && site.call != own.call);
+    let at_callers = || {
+        let function = start.named_owner().filter(|_| hops > 0)?;
+        let references =
+            sites.index.nearby_references(function).into_iter().filter(|reference| !function.contains(*reference));
+        references
+            .take(limits::NEIGHBOUR_STATEMENTS)
+            .filter(|&reference| role::failure(reference, reference.owner()).is_none())
+            .find_map(|reference| random_lead_in(sites, reference, own, hops - 1))
+    };
+    let mut above = before(start).filter(|statement| !statement.is(Kind::Loop));
+    above
+        .find_map(|statement| random_sleep_in(sites, statement, Some(own), 1))
+        .or_else(|| timers_around.into_iter().find_map(|site| spreader(sites, &site)))
+        .or_else(at_callers)
+}
+
+/// The delays that a ticker is reset to.
+fn resets<'p>(sites: &Sites<'p>, site: &Site<'p>) -> Vec<Traced<'p>> {
+    let methods = handles(sites, site).into_iter().filter_map(|handle| handle.fills(Slot::Object, Kind::Field));
+    let calls = methods.filter(|method| WORDS.role.resets.has(method.name())).filter_map(Node::as_callee);
+    calls.filter_map(|call| call.arg(0)).map(|delay| trace(sites, site, Some(delay))).collect()
+}
+
+/// The verdict on a repeating wait, once its first delay and its neighbours are taken into account.
+pub fn in_company<'p>(sites: &Sites<'p>, site: &Site<'p>, cycle: &Cycle<'p>, period: Traced<'p>) -> Traced<'p> {
+    let first = site.first.map(|first| trace(sites, site, Some(first)));
+    match &first {
+        Some(first) if !first.answer.value.aligns() && period.answer.value.aligns() => {
+            return Traced { answer: first.answer.clone(), ..period };
         }
-        if cycle.role.value != Role::Periodic {
-            let statement = site.at.statement();
-            let mut beside = statement
-                .earlier_siblings()
-                .take(2)
-                .chain(statement.later_siblings().take(2))
-                .filter(|other| matches!(other.kind(), Kind::Call | Kind::Assign));
-            return match beside.find_map(|other| self.random_sleep_in(other, Some(site), 0)) {
-                Some(sleep) => sleep.overrule(period, "after the same failure"),
-                None => period,
-            };
+        Some(first) if matches!(first.answer.value, Delay::Boundary | Delay::Weak(_)) => {
+            return Traced { answer: first.answer.clone(), ..period };
         }
-        let start = if site.kind == WaitKind::Ticker && period.answer.value != Delay::Boundary {
-            site.at
-        } else {
-            cycle.repetition.unwrap_or(site.at)
-        };
-        let lead_in = || {
-            self.random_lead_in(start, site, 2)
-                .or_else(|| self.first_alarm(site, cycle))
-                .filter(|_| period.answer.value != Delay::Boundary && period.value.expiry.is_none())
-        };
-        if let Some(sleep) = self.random_sleep_within(&cycle.work, Some(site)) {
-            sleep.overrule(period, "between the tick and the work")
-        } else if let Some(sleep) = lead_in() {
-            sleep.overrule(period, "before the first round")
-        } else if site.kind == WaitKind::Ticker
-            && let Some(reset) = self.resets(site).into_iter().find(|reset| !reset.answer.value.aligns())
+        Some(first)
+            if period.answer.value.spreads()
+                && first.answer.value == Delay::Fixed
+                && first.value.exact().is_some_and(|seconds| seconds > 0.0) =>
         {
-            let is_at_once = site.first.is_none() && site.unit == crate::models::Unit::Duration;
-            if is_at_once || !reset.answer.value.spreads() { reset } else { period.into_fixed_first() }
-        } else {
-            period
+            return first.clone().into_fixed_first();
         }
+        _ if !period.answer.value.aligns() => return period,
+        _ => {}
     }
+    if cycle.role.value != Role::Periodic {
+        let statement = site.at.statement();
+        let mut beside = statement
+            .earlier_siblings()
+            .take(2)
+            .chain(statement.later_siblings().take(2))
+            .filter(|other| matches!(other.kind(), Kind::Call | Kind::Assign));
+        return match beside.find_map(|other| random_sleep_in(sites, other, Some(site), 0)) {
+            Some(sleep) => sleep.overrule(period, "after the same failure"),
+            None => period,
+        };
+    }
+    let start = if site.kind == WaitKind::Ticker && period.answer.value != Delay::Boundary {
+        site.at
+    } else {
+        cycle.repetition.unwrap_or(site.at)
+    };
+    let lead_in = || {
+        random_lead_in(sites, start, site, 2)
+            .or_else(|| first_alarm(sites, site, cycle))
+            .filter(|_| period.answer.value != Delay::Boundary && period.value.expiry.is_none())
+    };
+    if let Some(sleep) = random_sleep_within(sites, &cycle.work, Some(site)) {
+        sleep.overrule(period, "between the tick and the work")
+    } else if let Some(sleep) = lead_in() {
+        sleep.overrule(period, "before the first round")
+    } else if site.kind == WaitKind::Ticker
+        && let Some(reset) = resets(sites, site).into_iter().find(|reset| !reset.answer.value.aligns())
+    {
+        let is_at_once = site.first.is_none() && site.unit == crate::models::Unit::Duration;
+        if is_at_once || !reset.answer.value.spreads() { reset } else { period.into_fixed_first() }
+    } else {
+        period
+    }
+}
 
-    /// The random first setting of an alarm that `site` sets again.
-    fn first_alarm(&self, site: &Site<'p>, cycle: &Cycle<'p>) -> Option<Spreader<'p>> {
-        let handle = site.at.destination().or(site.call.receiver()).filter(|_| cycle.repetition.is_some())?;
-        let settings = handle.declaration()?.writes().filter_map(Node::assigned).filter_map(|value| self.site(value));
-        settings.filter(|first| first.call != site.call).find_map(|first| self.spreader(&first))
-    }
+/// The random first setting of an alarm that `site` sets again.
+fn first_alarm<'p>(sites: &Sites<'p>, site: &Site<'p>, cycle: &Cycle<'p>) -> Option<Spreader<'p>> {
+    let handle = site.at.destination().or(site.call.receiver()).filter(|_| cycle.repetition.is_some())?;
+    let settings = handle.declaration()?.writes().filter_map(Node::assigned).filter_map(|value| sites.site(value));
+    settings.filter(|first| first.call != site.call).find_map(|first| spreader(sites, &first))
 }

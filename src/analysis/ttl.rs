@@ -3,8 +3,9 @@
 use super::delay::{Traced, Tracer, Value};
 use super::record::scope_name;
 use super::role::is_run_for_each;
-use super::site::argument;
-use super::{Amount, Analysed, Analyser, Subject};
+use super::sites::argument;
+use super::{Amount, Analysed, Sites, Subject};
+use crate::analysis::context::mitigation;
 use crate::limits;
 use crate::models::{TtlModel, WORDS};
 use crate::view::{Kind, Node, Slot};
@@ -52,35 +53,33 @@ fn comes_with_each_item(ttl: Node, repetition: Node) -> bool {
     variables.any(|variable| variable.fills(Slot::Target, Kind::Loop) == Some(repetition))
 }
 
-impl<'p> Analyser<'p> {
-    pub(super) fn cache_write(&self, call: Node<'p>, model: &TtlModel) -> Option<Analysed<'p>> {
-        let ttl = lifetime(call, model).filter(|_| self.is_on_a_cache(call, model))?;
-        let (key, unit_named_by) = (call.arg(model.key), argument(call, &model.unit_from));
-        let bulk = bulk(call, key);
-        let role = if has_own_meaning(call, key, ttl) { Role::Other(Purpose::Lifetime) } else { Role::Expiry };
-        let evidence = bulk.map(|bulk| bulk.says("writes many keys at once"));
-        let mut wait = Wait::new(call.place(), scope_name(call), Answer::new(role, evidence));
+pub fn cache_write<'p>(sites: &Sites<'p>, call: Node<'p>, model: &TtlModel) -> Option<Analysed<'p>> {
+    let ttl = lifetime(call, model).filter(|_| is_on_a_cache(sites, call, model))?;
+    let (key, unit_named_by) = (call.arg(model.key), argument(call, &model.unit_from));
+    let bulk = bulk(call, key);
+    let role = if has_own_meaning(call, key, ttl) { Role::Other(Purpose::Lifetime) } else { Role::Expiry };
+    let evidence = bulk.map(|bulk| bulk.says("writes many keys at once"));
+    let mut wait = Wait::new(call.place(), scope_name(call), Answer::new(role, evidence));
 
-        let mut tracer = Tracer::new(self);
-        let unit = unit_named_by.map_or(model.unit.seconds(), |unit| tracer.of(unit).exact());
-        let traced = Traced::new(match tracer.of(ttl) {
-            _ if bulk.is_some_and(|bulk| comes_with_each_item(ttl, bulk)) => Value::unknown(ttl),
-            value if value.is_duration => value,
-            value => value.scaled(unit),
-        });
-        (wait.seconds, wait.delay) = (traced.value.exact(), traced.answer.clone());
-        wait.reach = Answer::new(Reach::Remote, None);
-        wait.mitigation = match bulk {
-            None if role == Role::Expiry => Some(Answer::new(Mitigation::PerKey, None)),
-            _ => self.mitigation(&wait, call, call, None),
-        };
-        let amount = Amount { is_a_deadline: false, ..Amount::of(&traced) };
-        Some(Analysed { wait, subject: Subject::Lifetime { call, ttl, unit: model.unit, unit_named_by }, amount })
-    }
+    let mut tracer = Tracer::new(sites);
+    let unit = unit_named_by.map_or(model.unit.seconds(), |unit| tracer.of(unit).exact());
+    let traced = Traced::new(match tracer.of(ttl) {
+        _ if bulk.is_some_and(|bulk| comes_with_each_item(ttl, bulk)) => Value::unknown(ttl),
+        value if value.is_duration => value,
+        value => value.scaled(unit),
+    });
+    (wait.seconds, wait.delay) = (traced.value.exact(), traced.answer.clone());
+    wait.reach = Answer::new(Reach::Remote, None);
+    wait.mitigation = match bulk {
+        None if role == Role::Expiry => Some(Answer::new(Mitigation::PerKey, None)),
+        _ => mitigation(sites, &wait, call, call, None),
+    };
+    let amount = Amount { is_a_deadline: false, ..Amount::of(&traced) };
+    Some(Analysed { wait, subject: Subject::Lifetime { call, ttl, unit: model.unit, unit_named_by }, amount })
+}
 
-    fn is_on_a_cache(&self, call: Node<'p>, model: &TtlModel) -> bool {
-        let names = call.receiver().into_iter().flat_map(Node::identifiers);
-        model.on.as_ref().is_none_or(|words| words.is_in_any(names))
-            || self.index.model(call).data.remote.matches_any(&self.index.paths(call))
-    }
+fn is_on_a_cache<'p>(sites: &Sites<'p>, call: Node<'p>, model: &TtlModel) -> bool {
+    let names = call.receiver().into_iter().flat_map(Node::identifiers);
+    model.on.as_ref().is_none_or(|words| words.is_in_any(names))
+        || sites.index.model(call).data.remote.matches_any(&sites.index.paths(call))
 }

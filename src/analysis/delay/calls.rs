@@ -2,6 +2,7 @@
 
 use super::variables::opaque;
 use super::{Context, Tracer, Value};
+use crate::analysis::reach::passed_functions;
 use crate::index::Referent;
 use crate::models::{WORDS, field_behind};
 use crate::view::{Flags, Kind, Node, Slot};
@@ -26,7 +27,7 @@ fn moves_to_boundary(call: Node) -> bool {
 
 impl<'p> Tracer<'_, 'p> {
     pub(super) fn call(&mut self, call: Node<'p>, context: Context) -> Value<'p> {
-        let index = &self.analyser.index;
+        let index = &self.sites.index;
         let (model, name, paths) = (index.model(call), call.callee_name(), index.paths(call));
         if !model.own.random.is_empty() && model.own.random.matches_any(&index.own_paths(call)) {
             return Value::random(call, None);
@@ -125,7 +126,7 @@ impl<'p> Tracer<'_, 'p> {
     /// A call such as `random.seed(1)` in this file, on the same module as the draw.
     fn global_seed(&mut self, draw: Node<'p>) -> Option<Node<'p>> {
         let module = draw.receiver().filter(|module| module.is(Kind::Name) && module.declaration().is_none())?;
-        let index = &self.analyser.index;
+        let index = &self.sites.index;
         let calls = draw.view.root().occurrences(module.name()).filter_map(|name| name.parent()?.as_callee());
         let mut seedings =
             calls.filter(|call| call.slot() == Slot::Item && WORDS.delay.seeding.has(call.callee_name()));
@@ -135,7 +136,7 @@ impl<'p> Tracer<'_, 'p> {
 
     /// The result of a function that the project declares, if the call is of one.
     fn own_function(&mut self, call: Node<'p>, context: Context) -> Option<Value<'p>> {
-        let (index, name) = (&self.analyser.index, call.callee_name());
+        let (index, name) = (&self.sites.index, call.callee_name());
         let targets = index.targets(call);
         let declared = targets
             .iter()
@@ -147,7 +148,7 @@ impl<'p> Tracer<'_, 'p> {
         if targets.iter().all(|referent| matches!(referent, Referent::Parameter(_))) && !WORDS.delay.passes.has(name) {
             functions = match targets.first() {
                 Some(&Referent::Parameter(parameter)) if call.callee().is_some_and(|callee| callee.is(Kind::Name)) => {
-                    self.analyser.passed_functions(parameter)
+                    passed_functions(self.sites, parameter)
                 }
                 _ => index.functions_named(call, name),
             };
@@ -177,8 +178,8 @@ impl<'p> Tracer<'_, 'p> {
                 .all(|part| matches!(part.kind(), Kind::Name | Kind::Field) && part.declaration().is_none());
             !is_path
                 || WORDS.unit_in(receiver.name()).is_some()
-                || !self.analyser.index.meaning(*receiver).iter().all(names_a_namespace)
-                || self.analyser.index.meaning(*receiver).is_empty()
+                || !self.sites.index.meaning(*receiver).iter().all(names_a_namespace)
+                || self.sites.index.meaning(*receiver).is_empty()
         };
         let receiver = call.receiver().filter(is_value);
         let operands: Vec<_> = receiver.into_iter().chain(call.args()).collect();
@@ -196,7 +197,7 @@ impl<'p> Tracer<'_, 'p> {
             let is_of_such_a_type =
                 |referent: &Referent| referent.library().is_some_and(|path| WORDS.delay.strategies.is_in(path));
             receiver.identifiers().any(|part| WORDS.delay.strategies.ends(part))
-                || self.analyser.index.referents(receiver).iter().any(is_of_such_a_type)
+                || self.sites.index.referents(receiver).iter().any(is_of_such_a_type)
         };
         let asks_a_strategy = WORDS.delay.strategy_calls.is_in(name) && call.receiver().is_some_and(is_strategy);
         if asks_a_strategy && receiver.is_none_or(|strategy| self.value(strategy, context).range.is_none()) {

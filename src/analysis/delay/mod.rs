@@ -1,16 +1,16 @@
 //! Traces where a delay comes from, and says whether it differs between instances.
 
-mod calls;
-mod value;
-mod variables;
-mod verdict;
+pub mod calls;
+pub mod value;
+pub mod variables;
+pub mod verdict;
 
 use rustc_hash::FxHashMap;
 
 pub use value::Value;
 pub use verdict::Traced;
 
-use super::{Analyser, Site};
+use super::{Site, Sites};
 use crate::limits;
 use crate::models::WORDS;
 use crate::view::{Kind, Node, Slot};
@@ -27,7 +27,7 @@ struct Frame<'p> {
 type Context = Option<usize>;
 
 pub struct Tracer<'a, 'p> {
-    analyser: &'a Analyser<'p>,
+    sites: &'a Sites<'p>,
     frames: Vec<Frame<'p>>,
     /// The writes being traced, which a growing value meets again.
     active: Vec<(Node<'p>, Context)>,
@@ -43,9 +43,9 @@ pub struct Tracer<'a, 'p> {
 }
 
 impl<'a, 'p> Tracer<'a, 'p> {
-    pub fn new(analyser: &'a Analyser<'p>) -> Self {
+    pub fn new(sites: &'a Sites<'p>) -> Self {
         Self {
-            analyser,
+            sites,
             frames: Vec::new(),
             active: Vec::new(),
             met_again: Vec::new(),

@@ -31,7 +31,7 @@ fn assignment(target: Node<'_>) -> Node<'_> {
 
 impl<'p> Tracer<'_, 'p> {
     pub(super) fn named(&mut self, node: Node<'p>, context: Context) -> Value<'p> {
-        let meaning = self.analyser.index.meaning(node);
+        let meaning = self.sites.index.meaning(node);
         let variables: Vec<_> = meaning
             .iter()
             .filter_map(|referent| if let Referent::Variable(variable) = referent { Some(*variable) } else { None })
@@ -64,7 +64,7 @@ impl<'p> Tracer<'_, 'p> {
     }
 
     fn imported(&mut self, node: Node<'p>, path: &str, context: Context) -> Value<'p> {
-        let model = &self.analyser.index.model(node).data;
+        let model = &self.sites.index.model(node).data;
         match WORDS.units.get(&last_segment(path).to_lowercase()) {
             Some(&seconds) if last_segment(path).starts_with(char::is_uppercase) => Value::seconds(seconds),
             _ if model.instance.matches(path) => Value { instance: Some(node), ..Value::fixed() },
@@ -144,7 +144,7 @@ impl<'p> Tracer<'_, 'p> {
 
     /// The call that fills a local buffer with random bytes, as `rand.Read(buffer)` does.
     fn filler(&self, variable: Node<'p>) -> Option<Node<'p>> {
-        let index = &self.analyser.index;
+        let index = &self.sites.index;
         let reads = variable.owner().of_kind(Kind::Function).into_iter().flat_map(|_| variable.reads());
         let calls = reads.take(limits::FLOW_STEPS).filter_map(|read| read.enclosing(Kind::Call));
         calls
@@ -187,7 +187,7 @@ impl<'p> Tracer<'_, 'p> {
             return self.named(target, context).arithmetic(statement.name(), value, statement, source);
         }
         let is_element = target.fills(Slot::Target, Kind::Loop).is_some();
-        if is_element && let methods @ [_, ..] = self.analyser.index.iterators(source).as_slice() {
+        if is_element && let methods @ [_, ..] = self.sites.index.iterators(source).as_slice() {
             let elements = self.any(methods.iter().flat_map(|method| method.results()), None);
             return if elements.is_empty { Value::unknown(source) } else { elements };
         }
@@ -220,7 +220,7 @@ impl<'p> Tracer<'_, 'p> {
         if self.detours >= limits::DETOURS {
             return Value::unknown(parameter);
         }
-        let callers = self.analyser.index.callers(function);
+        let callers = self.sites.index.callers(function);
         let gather =
             |this: &mut Self| callers.calls().fold(Value::empty(), |all, call| all.or(passed(this, call, None)));
         let seen = if self.detours > 0 { self.detour(gather) } else { gather(self) }.stored();
@@ -260,7 +260,7 @@ impl<'p> Tracer<'_, 'p> {
             let others = self.writing_files(read, name, class, value.is_empty);
             let elsewhere: Vec<_> = others
                 .into_iter()
-                .filter_map(|path| self.analyser.index.view(path))
+                .filter_map(|path| self.sites.index.view(path))
                 .map(|view| view.root())
                 .filter(|file| !files.contains(file))
                 .collect();
@@ -281,7 +281,7 @@ impl<'p> Tracer<'_, 'p> {
             return Vec::new();
         }
         let search = |shape| {
-            self.analyser
+            self.sites
                 .index
                 .search_near(read.path(), &Query::new(read.view.language, name, shape).with(class.map(Node::name)))
         };

@@ -1,7 +1,7 @@
 //! From a traced value to the answer that rules read.
 
 use super::{Tracer, Value};
-use crate::analysis::{Analyser, Site};
+use crate::analysis::{Site, Sites};
 use crate::models::WORDS;
 use crate::view::{Kind, Node, Slot};
 use crate::wait::{Answer, Delay, Weakness};
@@ -68,49 +68,47 @@ fn answer(value: &Value) -> Answer<Delay> {
     }
 }
 
-impl<'p> Analyser<'p> {
-    /// The verdict on one of a site's delay arguments.
-    pub(in crate::analysis) fn trace(&self, site: &Site<'p>, argument: Option<Node<'p>>) -> Traced<'p> {
-        let mut tracer = Tracer::new(self);
-        let traced = Traced::new(tracer.at_site(site, argument));
-        let traced = Traced { overflowed: tracer.overflowed, ..traced };
-        match traced.answer.value {
-            Delay::Switchable if site.at.enclosing(Kind::Loop).is_some() => {
-                let first = Tracer { first_round: true, ..Tracer::new(self) }.at_site(site, argument);
-                let is_fixed = answer(&first).value == Delay::Fixed && first.exact() != Some(0.0);
-                if is_fixed { Traced::new(first).into_fixed_first() } else { traced }
-            }
-            Delay::Fixed | Delay::Growing => match self.unused_draw(site) {
-                Some(draw) => traced.overruled(Delay::Weak(Weakness::Unused), draw, "drawn, but not waited for"),
-                None => traced,
-            },
-            _ => traced,
+/// The verdict on one of a site's delay arguments.
+pub fn trace<'p>(sites: &Sites<'p>, site: &Site<'p>, argument: Option<Node<'p>>) -> Traced<'p> {
+    let mut tracer = Tracer::new(sites);
+    let traced = Traced::new(tracer.at_site(site, argument));
+    let traced = Traced { overflowed: tracer.overflowed, ..traced };
+    match traced.answer.value {
+        Delay::Switchable if site.at.enclosing(Kind::Loop).is_some() => {
+            let first = Tracer { first_round: true, ..Tracer::new(sites) }.at_site(site, argument);
+            let is_fixed = answer(&first).value == Delay::Fixed && first.exact() != Some(0.0);
+            if is_fixed { Traced::new(first).into_fixed_first() } else { traced }
         }
+        Delay::Fixed | Delay::Growing => match unused_draw(sites, site) {
+            Some(draw) => traced.overruled(Delay::Weak(Weakness::Unused), draw, "drawn, but not waited for"),
+            None => traced,
+        },
+        _ => traced,
     }
+}
 
-    /// A random variable just above the wait that is named for jitter, and at most logged.
-    fn unused_draw(&self, site: &Site<'p>) -> Option<Node<'p>> {
-        let statements = site.at.statement().earlier_siblings().take(crate::limits::NEIGHBOUR_STATEMENTS);
-        let is_logged = |read: Node<'p>| {
-            read.ancestors().any(|call| {
-                call.is(Kind::Call)
-                    && WORDS.reach.inert.has(call.callee_name())
-                    && call.slot() == Slot::Item
-                    && self.site(call).is_none()
-            })
-        };
-        statements.filter(|statement| statement.is(Kind::Assign)).find(|statement| {
-            let Some(variable) = statement.get(Slot::Target).and_then(Node::declaration) else { return false };
-            let is_made_of_the_delay = site
-                .delay
-                .is_some_and(|delay| delay.identifiers().any(|name| statement.occurrences(name).next().is_some()));
-            let sounds_like_jitter = WORDS.delay.random.is_in(variable.name())
-                || WORDS.delay.lengths.is_in(variable.name())
-                || is_made_of_the_delay;
-            sounds_like_jitter
-                && !variable.owner().is(Kind::Module)
-                && variable.reads().all(is_logged)
-                && Tracer::new(self).of(*statement).draw.is_some()
+/// A random variable just above the wait that is named for jitter, and at most logged.
+fn unused_draw<'p>(sites: &Sites<'p>, site: &Site<'p>) -> Option<Node<'p>> {
+    let statements = site.at.statement().earlier_siblings().take(crate::limits::NEIGHBOUR_STATEMENTS);
+    let is_logged = |read: Node<'p>| {
+        read.ancestors().any(|call| {
+            call.is(Kind::Call)
+                && WORDS.reach.inert.has(call.callee_name())
+                && call.slot() == Slot::Item
+                && sites.site(call).is_none()
         })
-    }
+    };
+    statements.filter(|statement| statement.is(Kind::Assign)).find(|statement| {
+        let Some(variable) = statement.get(Slot::Target).and_then(Node::declaration) else { return false };
+        let is_made_of_the_delay = site
+            .delay
+            .is_some_and(|delay| delay.identifiers().any(|name| statement.occurrences(name).next().is_some()));
+        let sounds_like_jitter = WORDS.delay.random.is_in(variable.name())
+            || WORDS.delay.lengths.is_in(variable.name())
+            || is_made_of_the_delay;
+        sounds_like_jitter
+            && !variable.owner().is(Kind::Module)
+            && variable.reads().all(is_logged)
+            && Tracer::new(sites).of(*statement).draw.is_some()
+    })
 }

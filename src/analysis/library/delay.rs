@@ -1,7 +1,7 @@
 //! The delay that a library makes of its options.
 
 use super::usage::{Setting, Usage};
-use crate::analysis::Analyser;
+use crate::analysis::Sites;
 use crate::analysis::delay::{Traced, Tracer, Value};
 use crate::models::WORDS;
 use crate::view::Node;
@@ -28,59 +28,57 @@ impl<'p> Usage<'p> {
     }
 }
 
-impl<'p> Analyser<'p> {
-    pub(super) fn policy_delay(&self, usage: &Usage<'p>) -> Traced<'p> {
-        let (policy, switch) = (usage.policy, usage.switch());
-        let base = self.base_delay(usage);
-        let grown = Value { growth: Some(usage.focus()), range: None, ..base };
-        let traced = Traced::new(if usage.holds(&policy.grows) { grown } else { base });
-        if usage.holds(&policy.random) {
-            let is_narrow = |(noise, seconds): (f64, f64)| noise < seconds * NARROW_SHARE;
-            return if usage.holds(&policy.seeded) {
-                traced.overruled(Delay::Weak(Weakness::ConstantSeed), switch, "the seed is a constant")
-            } else if policy.noise.zip(base.exact()).is_some_and(is_narrow) {
-                traced.overruled(Delay::Weak(Weakness::Narrow), switch, "the random part does not scale with the delay")
-            } else if usage.holds(&policy.fixed_first) {
-                Traced::new(base).overruled(Delay::FixedFirst, switch, "the first waits leave no room for jitter")
-            } else {
-                traced.overruled(Delay::Random, switch, &format!("{} adds jitter", policy.library))
-            };
-        }
-        match traced.answer.value {
-            delay if delay.aligns() && usage.is_partial() => {
-                traced.overruled(Delay::Unknown, usage.anchor, "some of its options cannot be seen")
-            }
-            delay @ (Delay::Fixed | Delay::Growing) => {
-                let mut evidence = vec![switch.says(format!("{} adds no jitter here", policy.library))];
-                evidence.extend(traced.answer.evidence.iter().filter(|_| delay == Delay::Fixed).cloned());
-                Traced { answer: Answer::new(delay, evidence), ..traced }
-            }
-            _ => traced,
-        }
-    }
-
-    /// The delay before any growth. The first option gives its length, and any of them may make it random.
-    fn base_delay(&self, usage: &Usage<'p>) -> Value<'p> {
-        let policy = usage.policy;
-        let given = usage.delays().into_iter().filter_map(|setting| self.in_seconds(usage, setting));
-        let default = if usage.holds(&policy.immediate) { Some(0.0) } else { policy.default };
-        given
-            .reduce(|main, other| Value { range: main.range, ..main.and(other) })
-            .unwrap_or_else(|| default.map_or_else(Value::fixed, Value::seconds))
-    }
-
-    fn in_seconds(&self, usage: &Usage<'p>, setting: &Setting<'p>) -> Option<Value<'p>> {
-        let mut tracer = Tracer::new(self);
-        let value = tracer.of(setting.value?);
-        if value.is_duration {
-            return Some(value);
-        }
-        let mut unit_in = |option: Option<&Setting<'p>>| Some(tracer.of(option?.value?));
-        let next_argument = unit_in(usage.get(&format!("{}_2", setting.name))).filter(|unit| unit.is_duration);
-        let unit = match next_argument.or_else(|| unit_in(usage.first_of(&usage.policy.unit_from))) {
-            Some(named) => named.exact(),
-            None => WORDS.units.get(&setting.name).copied().or(usage.policy.unit.seconds()),
+pub fn policy_delay<'p>(sites: &Sites<'p>, usage: &Usage<'p>) -> Traced<'p> {
+    let (policy, switch) = (usage.policy, usage.switch());
+    let base = base_delay(sites, usage);
+    let grown = Value { growth: Some(usage.focus()), range: None, ..base };
+    let traced = Traced::new(if usage.holds(&policy.grows) { grown } else { base });
+    if usage.holds(&policy.random) {
+        let is_narrow = |(noise, seconds): (f64, f64)| noise < seconds * NARROW_SHARE;
+        return if usage.holds(&policy.seeded) {
+            traced.overruled(Delay::Weak(Weakness::ConstantSeed), switch, "the seed is a constant")
+        } else if policy.noise.zip(base.exact()).is_some_and(is_narrow) {
+            traced.overruled(Delay::Weak(Weakness::Narrow), switch, "the random part does not scale with the delay")
+        } else if usage.holds(&policy.fixed_first) {
+            Traced::new(base).overruled(Delay::FixedFirst, switch, "the first waits leave no room for jitter")
+        } else {
+            traced.overruled(Delay::Random, switch, &format!("{} adds jitter", policy.library))
         };
-        Some(value.scaled(unit))
     }
+    match traced.answer.value {
+        delay if delay.aligns() && usage.is_partial() => {
+            traced.overruled(Delay::Unknown, usage.anchor, "some of its options cannot be seen")
+        }
+        delay @ (Delay::Fixed | Delay::Growing) => {
+            let mut evidence = vec![switch.says(format!("{} adds no jitter here", policy.library))];
+            evidence.extend(traced.answer.evidence.iter().filter(|_| delay == Delay::Fixed).cloned());
+            Traced { answer: Answer::new(delay, evidence), ..traced }
+        }
+        _ => traced,
+    }
+}
+
+/// The delay before any growth. The first option gives its length, and any of them may make it random.
+fn base_delay<'p>(sites: &Sites<'p>, usage: &Usage<'p>) -> Value<'p> {
+    let policy = usage.policy;
+    let given = usage.delays().into_iter().filter_map(|setting| in_seconds(sites, usage, setting));
+    let default = if usage.holds(&policy.immediate) { Some(0.0) } else { policy.default };
+    given
+        .reduce(|main, other| Value { range: main.range, ..main.and(other) })
+        .unwrap_or_else(|| default.map_or_else(Value::fixed, Value::seconds))
+}
+
+fn in_seconds<'p>(sites: &Sites<'p>, usage: &Usage<'p>, setting: &Setting<'p>) -> Option<Value<'p>> {
+    let mut tracer = Tracer::new(sites);
+    let value = tracer.of(setting.value?);
+    if value.is_duration {
+        return Some(value);
+    }
+    let mut unit_in = |option: Option<&Setting<'p>>| Some(tracer.of(option?.value?));
+    let next_argument = unit_in(usage.get(&format!("{}_2", setting.name))).filter(|unit| unit.is_duration);
+    let unit = match next_argument.or_else(|| unit_in(usage.first_of(&usage.policy.unit_from))) {
+        Some(named) => named.exact(),
+        None => WORDS.units.get(&setting.name).copied().or(usage.policy.unit.seconds()),
+    };
+    Some(value.scaled(unit))
 }

@@ -1,15 +1,22 @@
 //! Waits that a library makes, judged by its model and the options that it is given.
 
-mod calendar;
-mod delay;
-mod options;
-mod usage;
-mod work;
+pub mod calendar;
+pub mod delay;
+pub mod options;
+pub mod usage;
+pub mod work;
 
 pub use usage::{Setting, Usage};
 
 use super::record::scope_name;
-use super::{Amount, Analysed, Analyser, Subject};
+use super::{Amount, Analysed, Sites, Subject};
+use crate::analysis::context::mitigation;
+use crate::analysis::library::calendar::calendar;
+use crate::analysis::library::delay::policy_delay;
+use crate::analysis::library::options::usage;
+use crate::analysis::library::work::judge_cache;
+use crate::analysis::library::work::judge_work;
+use crate::analysis::spread::random_sleep_within;
 use crate::index::Index;
 use crate::models::{Policy, PolicyRole, Versions, WORDS};
 use crate::view::{Kind, Node, Slot};
@@ -52,46 +59,44 @@ impl Usage<'_> {
     }
 }
 
-impl<'p> Analyser<'p> {
-    /// After `retry = tenacity.retry(…)`, `retry(task)` resolves to the same path, but starts no policy of its own.
-    fn applies_a_made_policy(&self, call: Node<'p>) -> bool {
-        let variable = call.callee().and_then(|callee| callee.of_kind(Kind::Name)?.declaration());
-        let mut values = variable.into_iter().flat_map(Node::writes).filter_map(Node::assigned);
-        values.any(|made| made.is(Kind::Call) && self.index.paths(made) == self.index.paths(call))
-    }
+/// After `retry = tenacity.retry(…)`, `retry(task)` resolves to the same path, but starts no policy of its own.
+fn applies_a_made_policy<'p>(sites: &Sites<'p>, call: Node<'p>) -> bool {
+    let variable = call.callee().and_then(|callee| callee.of_kind(Kind::Name)?.declaration());
+    let mut values = variable.into_iter().flat_map(Node::writes).filter_map(Node::assigned);
+    values.any(|made| made.is(Kind::Call) && sites.index.paths(made) == sites.index.paths(call))
+}
 
-    pub(super) fn library_wait(&self, anchor: Node<'p>, policy: &'p Policy) -> Option<Analysed<'p>> {
-        let mut usage = self.usage(anchor, policy);
-        let has_version = || policy.version.as_ref().is_none_or(|versions| versions.admit(&self.index, anchor));
-        if !usage.allows(&policy.when) || !has_version() || self.applies_a_made_policy(anchor) {
-            return None;
-        }
-        let mut wait = Wait::new(usage.focus().place(), scope_name(anchor), Answer::new(policy.role.into(), None));
-        let mut traced = match policy.role {
-            PolicyRole::Calendar => self.calendar(&mut usage, &mut wait)?,
-            _ => self.policy_delay(&usage),
-        };
-        let work = usage.work();
-        if matches!(wait.role.value, Role::Periodic | Role::Calendar)
-            && traced.answer.value.aligns()
-            && let Some(sleep) = self.random_sleep_within(&work, None)
-        {
-            traced = sleep.overrule(traced, "between the tick and the work");
-        }
-        (wait.seconds, wait.delay) = (traced.value.exact(), traced.answer.clone());
-        let aligns = wait.delay.value.aligns();
-        match wait.role.value {
-            Role::Expiry if aligns || self.audits() => self.judge_cache(&usage, &mut wait),
-            role if aligns || self.audits() || role == Role::Retry => self.judge_work(&usage, &work, &mut wait),
-            _ => {}
-        }
-        if wait.mitigation.is_none() {
-            let by_model = || usage.mitigation().filter(|_| aligns);
-            wait.mitigation = self.mitigation(&wait, anchor, anchor, traced.value.range).or_else(by_model);
-        }
-        let mut amount = Amount::of(&traced);
-        let names = work.tasks.iter().map(|task| task.label());
-        amount.is_a_deadline |= wait.role.value == Role::Periodic && WORDS.role.deadlines.is_in_any(names);
-        Some(Analysed { wait, amount, subject: Subject::Library(usage) })
+pub fn library_wait<'p>(sites: &Sites<'p>, anchor: Node<'p>, policy: &'p Policy) -> Option<Analysed<'p>> {
+    let mut usage = usage(sites, anchor, policy);
+    let has_version = || policy.version.as_ref().is_none_or(|versions| versions.admit(&sites.index, anchor));
+    if !usage.allows(&policy.when) || !has_version() || applies_a_made_policy(sites, anchor) {
+        return None;
     }
+    let mut wait = Wait::new(usage.focus().place(), scope_name(anchor), Answer::new(policy.role.into(), None));
+    let mut traced = match policy.role {
+        PolicyRole::Calendar => calendar(sites, &mut usage, &mut wait)?,
+        _ => policy_delay(sites, &usage),
+    };
+    let work = usage.work();
+    if matches!(wait.role.value, Role::Periodic | Role::Calendar)
+        && traced.answer.value.aligns()
+        && let Some(sleep) = random_sleep_within(sites, &work, None)
+    {
+        traced = sleep.overrule(traced, "between the tick and the work");
+    }
+    (wait.seconds, wait.delay) = (traced.value.exact(), traced.answer.clone());
+    let aligns = wait.delay.value.aligns();
+    match wait.role.value {
+        Role::Expiry if aligns || sites.audits() => judge_cache(sites, &usage, &mut wait),
+        role if aligns || sites.audits() || role == Role::Retry => judge_work(sites, &usage, &work, &mut wait),
+        _ => {}
+    }
+    if wait.mitigation.is_none() {
+        let by_model = || usage.mitigation().filter(|_| aligns);
+        wait.mitigation = mitigation(sites, &wait, anchor, anchor, traced.value.range).or_else(by_model);
+    }
+    let mut amount = Amount::of(&traced);
+    let names = work.tasks.iter().map(|task| task.label());
+    amount.is_a_deadline |= wait.role.value == Role::Periodic && WORDS.role.deadlines.is_in_any(names);
+    Some(Analysed { wait, amount, subject: Subject::Library(usage) })
 }

@@ -1,7 +1,8 @@
 //! Gathers the options that a library's policy is given, however they are spelled.
 
 use super::usage::{Setting, Usage, exported_name};
-use crate::analysis::Analyser;
+use crate::analysis::Sites;
+use crate::analysis::uses::flow;
 use crate::index::Referent;
 use crate::limits;
 use crate::models::{Policy, WORDS, last_segment};
@@ -10,30 +11,28 @@ use crate::view::{Flags, Kind, Node, Slot};
 /// Arguments of a builder call that are options of their own.
 const MOST_ARGUMENTS: usize = 4;
 
-impl<'p> Analyser<'p> {
-    pub(super) fn usage(&self, anchor: Node<'p>, policy: &'p Policy) -> Usage<'p> {
-        let mut gatherer = Gatherer { analyser: self, usage: Usage::new(policy, anchor), opened: Vec::new() };
-        if anchor.is(Kind::Pair) || anchor.slot() == Slot::Target {
-            gatherer.start_at_option();
-        } else {
-            gatherer.start_at_call();
-        }
-        gatherer.usage
+pub fn usage<'p>(sites: &Sites<'p>, anchor: Node<'p>, policy: &'p Policy) -> Usage<'p> {
+    let mut gatherer = Gatherer { sites, usage: Usage::new(policy, anchor), opened: Vec::new() };
+    if anchor.is(Kind::Pair) || anchor.slot() == Slot::Target {
+        gatherer.start_at_option();
+    } else {
+        gatherer.start_at_call();
     }
+    gatherer.usage
+}
 
-    /// The expression or function that a name stands for, if it is given only one; else the node itself.
-    pub(super) fn definition(&self, node: Node<'p>) -> Node<'p> {
-        let step = |node: &Node<'p>| match node.kind() {
-            Kind::Cast => node.value(),
-            Kind::Name | Kind::Field => match *self.index.meaning(*node) {
-                [Referent::Function(function)] => Some(function),
-                [Referent::Variable(variable)] => sole_value(variable),
-                _ => None,
-            },
+/// The expression or function that a name stands for, if it is given only one; else the node itself.
+pub fn definition<'p>(sites: &Sites<'p>, node: Node<'p>) -> Node<'p> {
+    let step = |node: &Node<'p>| match node.kind() {
+        Kind::Cast => node.value(),
+        Kind::Name | Kind::Field => match *sites.index.meaning(*node) {
+            [Referent::Function(function)] => Some(function),
+            [Referent::Variable(variable)] => sole_value(variable),
             _ => None,
-        };
-        std::iter::successors(Some(node), step).take(limits::NEIGHBOUR_STATEMENTS).last().unwrap_or(node)
-    }
+        },
+        _ => None,
+    };
+    std::iter::successors(Some(node), step).take(limits::NEIGHBOUR_STATEMENTS).last().unwrap_or(node)
 }
 
 /// A parameter's default is not its only value.
@@ -50,7 +49,7 @@ fn is_spread(item: Node) -> bool {
 }
 
 struct Gatherer<'a, 'p> {
-    analyser: &'a Analyser<'p>,
+    sites: &'a Sites<'p>,
     usage: Usage<'p>,
     /// The calls and literals whose entries were read.
     opened: Vec<Node<'p>>,
@@ -79,7 +78,7 @@ impl<'p> Gatherer<'_, 'p> {
         }
         // A client's methods make requests; they do not configure it.
         let passes = |name: &str| !policy.remote || !WORDS.reach.verbs.starts(name);
-        for holder in self.analyser.flow(anchor, passes) {
+        for holder in flow(self.sites, anchor, passes) {
             self.add_surroundings(holder);
         }
     }
@@ -90,7 +89,7 @@ impl<'p> Gatherer<'_, 'p> {
         {
             return;
         }
-        let definition = value.map(|value| self.analyser.definition(value));
+        let definition = value.map(|value| definition(self.sites, value));
         self.usage.settings.push(Setting { name: name.to_owned(), node, value, definition });
         let Some((value, definition)) = value.zip(definition) else { return };
         let policy = self.usage.policy;
@@ -106,7 +105,7 @@ impl<'p> Gatherer<'_, 'p> {
     /// The literals that an expression evaluates to, such as those that a function of the project returns.
     fn records(&self, value: Node<'p>) -> Vec<Node<'p>> {
         let record = |referent| if let Referent::Record(record) = referent { Some(record) } else { None };
-        self.analyser.index.referents(value).into_iter().filter_map(record).collect()
+        self.sites.index.referents(value).into_iter().filter_map(record).collect()
     }
 
     /// Whether all the options in a value can be seen. A caller may pass others than a parameter's default.
@@ -115,7 +114,7 @@ impl<'p> Gatherer<'_, 'p> {
             Kind::Record | Kind::List | Kind::Number | Kind::Text | Kind::Constant | Kind::Function => true,
             Kind::Call if definition.args().all(|argument| argument.is(Kind::Pair)) && definition.size() > 2 => true,
             _ => {
-                let referents = self.analyser.index.referents(definition);
+                let referents = self.sites.index.referents(definition);
                 !referents.is_empty() && referents.iter().all(|referent| matches!(referent, Referent::Record(_)))
             }
         }
@@ -136,7 +135,7 @@ impl<'p> Gatherer<'_, 'p> {
                     self.add_call(call);
                 }
             }
-            (Kind::Call, Slot::Arg) if !self.analyser.index.targets(parent).iter().any(Referent::is_code) => {
+            (Kind::Call, Slot::Arg) if !self.sites.index.targets(parent).iter().any(Referent::is_code) => {
                 self.add_consumer(parent);
             }
             (Kind::Operator, _) => self.add_operands(parent),
@@ -160,7 +159,7 @@ impl<'p> Gatherer<'_, 'p> {
 
     /// A library call that takes the policy, with the builder calls that lead up to it.
     fn add_consumer(&mut self, call: Node<'p>) {
-        let is_task = |receiver: &Node<'p>| !self.analyser.index.runnables(*receiver).is_empty();
+        let is_task = |receiver: &Node<'p>| !self.sites.index.runnables(*receiver).is_empty();
         self.usage.tasks.extend(call.receiver().filter(is_task));
         let chain = std::iter::successors(Some(call), |link| link.receiver()?.of_kind(Kind::Call));
         chain.for_each(|link| self.add_call(link));
@@ -206,11 +205,11 @@ impl<'p> Gatherer<'_, 'p> {
 
     fn hides_options(&self, item: Node<'p>) -> bool {
         let is_named_so = item.parent() == Some(self.usage.anchor) && WORDS.delay.settings.ends(item.name());
-        (is_spread(item) || is_named_so) && !self.is_visible(self.analyser.definition(item))
+        (is_spread(item) || is_named_so) && !self.is_visible(definition(self.sites, item))
     }
 
     fn add_value(&mut self, value: Node<'p>, depth: usize) {
-        let definition = self.analyser.definition(value);
+        let definition = definition(self.sites, value);
         match definition.kind() {
             _ if definition == self.usage.anchor => {}
             Kind::Record | Kind::List => self.add_entries(definition, depth),
@@ -223,7 +222,7 @@ impl<'p> Gatherer<'_, 'p> {
         }
         if matches!(definition.kind(), Kind::Call | Kind::Name | Kind::Field) {
             self.records(definition).into_iter().for_each(|record| self.add_entries(record, depth));
-            if !definition.is(Kind::Call) && !self.analyser.index.runnables(definition).is_empty() {
+            if !definition.is(Kind::Call) && !self.sites.index.runnables(definition).is_empty() {
                 self.add_task(value);
             }
         }

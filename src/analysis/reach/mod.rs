@@ -1,14 +1,15 @@
 //! What a wait's work touches, found by following its calls through the project.
 
-mod search;
-mod touch;
-mod verdict;
+pub mod search;
+pub mod touch;
+pub mod verdict;
 
 pub(super) use touch::{holds_work, is_work};
 pub(super) use verdict::{open_connection, verdict};
 
-use super::Analyser;
+use super::Sites;
 use super::role::{Cycle, Work};
+use crate::analysis::reach::search::reach;
 use crate::limits;
 use crate::models::WORDS;
 use crate::source::Evidence;
@@ -89,31 +90,28 @@ fn attempt(failure: Node<'_>) -> Work<'_> {
     Work::of(tested.iter().copied().chain(sources).collect::<Vec<_>>())
 }
 
-impl<'p> Analyser<'p> {
-    /// The call that failed decides, where it is known; the rest of the loop may touch other things.
-    pub(super) fn reach_of(&self, cycle: &Cycle<'p>) -> Reached<'p> {
-        let failure = cycle.failure.filter(|failure| cycle.repetition.is_some_and(|repetition| repetition != *failure));
-        let attempted = failure.map(|failure| self.reach(&Work { is_retried: true, ..attempt(failure) }));
-        attempted
-            .filter(|reached| reached.remote.is_some() || reached.is_plainly_local())
-            .unwrap_or_else(|| self.reach(&cycle.work))
-    }
+/// The call that failed decides, where it is known; the rest of the loop may touch other things.
+pub fn reach_of<'p>(sites: &Sites<'p>, cycle: &Cycle<'p>) -> Reached<'p> {
+    let failure = cycle.failure.filter(|failure| cycle.repetition.is_some_and(|repetition| repetition != *failure));
+    let attempted = failure.map(|failure| reach(sites, &Work { is_retried: true, ..attempt(failure) }));
+    attempted
+        .filter(|reached| reached.remote.is_some() || reached.is_plainly_local())
+        .unwrap_or_else(|| reach(sites, &cycle.work))
+}
 
-    /// The arguments that callers pass for a parameter, and whether those are all.
-    fn passed(&self, parameter: Node<'p>) -> (Vec<Node<'p>>, bool) {
-        let Some((whole, function)) = parameter.as_parameter().and_then(|whole| Some((whole, whole.parent()?))) else {
-            return (Vec::new(), false);
-        };
-        let callers = self.index.callers(function);
-        let decorated =
-            callers.references.iter().filter_map(|reference| reference.fills(Slot::Decorator, Kind::Function));
-        let calls = callers.calls().filter(|call| !function.contains(*call));
-        let arguments: Vec<_> = calls.filter_map(|call| call.argument_for(whole)).chain(decorated).collect();
-        let are_all = callers.complete && !arguments.is_empty();
-        (arguments, are_all)
-    }
+/// The arguments that callers pass for a parameter, and whether those are all.
+fn passed<'p>(sites: &Sites<'p>, parameter: Node<'p>) -> (Vec<Node<'p>>, bool) {
+    let Some((whole, function)) = parameter.as_parameter().and_then(|whole| Some((whole, whole.parent()?))) else {
+        return (Vec::new(), false);
+    };
+    let callers = sites.index.callers(function);
+    let decorated = callers.references.iter().filter_map(|reference| reference.fills(Slot::Decorator, Kind::Function));
+    let calls = callers.calls().filter(|call| !function.contains(*call));
+    let arguments: Vec<_> = calls.filter_map(|call| call.argument_for(whole)).chain(decorated).collect();
+    let are_all = callers.complete && !arguments.is_empty();
+    (arguments, are_all)
+}
 
-    pub(super) fn passed_functions(&self, parameter: Node<'p>) -> Vec<Node<'p>> {
-        self.passed(parameter).0.into_iter().flat_map(|argument| self.index.runnables(argument)).collect()
-    }
+pub fn passed_functions<'p>(sites: &Sites<'p>, parameter: Node<'p>) -> Vec<Node<'p>> {
+    passed(sites, parameter).0.into_iter().flat_map(|argument| sites.index.runnables(argument)).collect()
 }

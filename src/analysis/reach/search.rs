@@ -1,12 +1,13 @@
 //! Walks a wait's work breadth first, so that the nearest remote call is the one that is shown.
 
+use crate::analysis::reach::passed;
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
 use super::touch::{self, Basis, Touch};
 use super::{Reached, Trail};
-use crate::analysis::Analyser;
+use crate::analysis::Sites;
 use crate::analysis::role::Work;
 use crate::index::{Referent, is_distinctive};
 use crate::limits;
@@ -42,7 +43,7 @@ impl<'p> Route<'p> {
 }
 
 struct Search<'a, 'p> {
-    analyser: &'a Analyser<'p>,
+    sites: &'a Sites<'p>,
     except: &'a [Node<'p>],
     queue: VecDeque<(Node<'p>, Route<'p>)>,
     seen: FxHashSet<Node<'p>>,
@@ -82,68 +83,65 @@ fn is_parameter(node: Node) -> bool {
     node.declaration().is_some_and(|variable| variable.slot() == Slot::Param)
 }
 
-impl<'p> Analyser<'p> {
-    pub(in crate::analysis) fn reach(&self, work: &Work<'p>) -> Reached<'p> {
-        let mut search = Search {
-            analyser: self,
-            except: &work.except,
-            queue: work.regions.iter().map(|&region| (region, Route::default())).collect(),
-            seen: FxHashSet::default(),
-            files: FxHashSet::default(),
-            calls: 0,
-            leeway: if work.is_retried { RETRY_LEEWAY } else { 0 },
-            reached: Reached::default(),
-            likely: None,
-            supplied: None,
-        };
-        work.tasks.iter().for_each(|&task| search.run(task, &Route::default()));
-        while let Some((region, route)) = search.queue.pop_front() {
-            search.walk(region, &route);
-        }
-        let mut reached = search.reached;
-        if reached.unknown.is_some() {
-            reached.remote = reached.remote.or(search.likely);
-            reached.callback = reached.callback.or(search.supplied);
-        }
-        reached
+pub fn reach<'p>(sites: &Sites<'p>, work: &Work<'p>) -> Reached<'p> {
+    let mut search = Search {
+        sites,
+        except: &work.except,
+        queue: work.regions.iter().map(|&region| (region, Route::default())).collect(),
+        seen: FxHashSet::default(),
+        files: FxHashSet::default(),
+        calls: 0,
+        leeway: if work.is_retried { RETRY_LEEWAY } else { 0 },
+        reached: Reached::default(),
+        likely: None,
+        supplied: None,
+    };
+    work.tasks.iter().for_each(|&task| search.run(task, &Route::default()));
+    while let Some((region, route)) = search.queue.pop_front() {
+        search.walk(region, &route);
     }
+    let mut reached = search.reached;
+    if reached.unknown.is_some() {
+        reached.remote = reached.remote.or(search.likely);
+        reached.callback = reached.callback.or(search.supplied);
+    }
+    reached
+}
 
-    /// Whether a call's function argument is a handler or timer of its own, not part of the work.
-    fn defers(&self, call: Node<'p>) -> bool {
-        let listens =
-            WORDS.role.listens.has(call.callee_name()) && call.arg(0).is_some_and(|event| event.is(Kind::Text));
-        listens
-            || self
-                .modelled_site(call)
-                .is_some_and(|site| site.work.is_some() && site.delay.and_then(Node::number) != Some(0.0))
-    }
+/// Whether a call's function argument is a handler or timer of its own, not part of the work.
+fn defers<'p>(sites: &Sites<'p>, call: Node<'p>) -> bool {
+    let listens = WORDS.role.listens.has(call.callee_name()) && call.arg(0).is_some_and(|event| event.is(Kind::Text));
+    listens
+        || sites
+            .modelled_site(call)
+            .is_some_and(|site| site.work.is_some() && site.delay.and_then(Node::number) != Some(0.0))
+}
 
-    /// The task that a call such as `job.run()` or `supplier.get()` runs.
-    fn task_run_by(&self, call: Node<'p>) -> Option<Node<'p>> {
-        call.receiver().filter(|&task| WORDS.code.entry_points.has(call.callee_name()) && self.is_task(task))
-    }
+/// The task that a call such as `job.run()` or `supplier.get()` runs.
+fn task_run_by<'p>(sites: &Sites<'p>, call: Node<'p>) -> Option<Node<'p>> {
+    call.receiver().filter(|&task| WORDS.code.entry_points.has(call.callee_name()) && is_task(sites, task))
+}
 
-    /// Whether a value is a function in an object's clothing, such as a `Runnable`.
-    fn is_task(&self, value: Node<'p>) -> bool {
-        // A `Supplier<T>` resolves to `T`, so only its declaration shows what it is.
-        let declared = value.declaration().and_then(|variable| variable.get(Slot::Type));
-        declared.is_some_and(|declared| WORDS.code.functional_types.has(last_segment(declared.name())))
-            || self.index.referents(value).iter().any(|referent| match referent {
-                Referent::Function(_) => true,
-                Referent::Library(path) => WORDS.code.functional_types.has(last_segment(path)),
-                Referent::Instance(class) => {
-                    class.has(Flags::INTERFACE) && class.all(Slot::Item).count() == 1 && is_parameter(value)
-                }
-                _ => false,
-            })
-    }
+/// Whether a value is a function in an object's clothing, such as a `Runnable`.
+fn is_task<'p>(sites: &Sites<'p>, value: Node<'p>) -> bool {
+    // A `Supplier<T>` resolves to `T`, so only its declaration shows what it is.
+    let declared = value.declaration().and_then(|variable| variable.get(Slot::Type));
+    declared.is_some_and(|declared| WORDS.code.functional_types.has(last_segment(declared.name())))
+        || sites.index.referents(value).iter().any(|referent| match referent {
+            Referent::Function(_) => true,
+            Referent::Library(path) => WORDS.code.functional_types.has(last_segment(path)),
+            Referent::Instance(class) => {
+                class.has(Flags::INTERFACE) && class.all(Slot::Item).count() == 1 && is_parameter(value)
+            }
+            _ => false,
+        })
 }
 
 impl<'p> Search<'_, 'p> {
     fn walk(&mut self, region: Node<'p>, route: &Route<'p>) {
-        let (except, analyser) = (self.except, self.analyser);
+        let (except, sites) = (self.except, self.sites);
         let runs_later = |function: Node<'p>| match function.parent() {
-            Some(call) if function.slot() == Slot::Arg => analyser.defers(call),
+            Some(call) if function.slot() == Slot::Arg => defers(sites, call),
             parent => !function.name().is_empty() && parent.is_some_and(|block| block.is(Kind::Block)),
         };
         let nodes = region.subtree_except(|node| except.contains(&node) || node.is(Kind::Function) && runs_later(node));
@@ -159,11 +157,11 @@ impl<'p> Search<'_, 'p> {
             }
             let starts_a_worker =
                 !route.calls.is_empty() && (call.has(Flags::DETACHED) || WORDS.code.workers.has(call.callee_name()));
-            if starts_a_worker || is_settled && !WORDS.role.opens.is_in(call.callee_name()) || analyser.defers(call) {
+            if starts_a_worker || is_settled && !WORDS.role.opens.is_in(call.callee_name()) || defers(sites, call) {
                 continue;
             }
             // The methods of an anonymous class are walked where they stand.
-            if !touch::is_inert(call) && call.get(Slot::Body).is_none() && analyser.modelled_site(call).is_none() {
+            if !touch::is_inert(call) && call.get(Slot::Body).is_none() && sites.modelled_site(call).is_none() {
                 self.visit(call, route);
             }
             self.visit_arguments(call, route);
@@ -175,18 +173,18 @@ impl<'p> Search<'_, 'p> {
         for argument in call.args().map(|arg| arg.of_kind(Kind::Pair).and_then(Node::value).unwrap_or(arg)) {
             if WORDS.code.spawns.has(call.callee_name())
                 && !argument.is(Kind::Function)
-                && self.analyser.is_task(argument)
+                && is_task(self.sites, argument)
             {
                 self.run(argument, route);
             } else if may_be_function(argument) {
-                self.enter_any(self.analyser.index.runnables(argument), call, route);
+                self.enter_any(self.sites.index.runnables(argument), call, route);
             }
         }
     }
 
     /// Follows a value that is run as a task.
     fn run(&mut self, task: Node<'p>, route: &Route<'p>) {
-        let index = &self.analyser.index;
+        let index = &self.sites.index;
         if matches!(task.kind(), Kind::Function | Kind::Call | Kind::Record) {
             self.queue.push_back((task, route.clone()));
         }
@@ -216,7 +214,7 @@ impl<'p> Search<'_, 'p> {
             return;
         }
         let is_near = route.calls.len() <= CONNECT_DEPTH;
-        let (arguments, are_all) = if is_near { self.analyser.passed(parameter) } else { (Vec::new(), false) };
+        let (arguments, are_all) = if is_near { passed(self.sites, parameter) } else { (Vec::new(), false) };
         match (is_near, are_all) {
             (true, true) => self.supplied.get_or_insert(call),
             (true, false) => self.reached.callback.get_or_insert(call),
@@ -249,7 +247,7 @@ impl<'p> Search<'_, 'p> {
     }
 
     fn visit(&mut self, call: Node<'p>, route: &Route<'p>) {
-        let index = &self.analyser.index;
+        let index = &self.sites.index;
         let own = &index.model(call).own;
         if !(own.remote.is_empty() && own.local.is_empty()) {
             let paths = index.own_paths(call);
@@ -265,7 +263,7 @@ impl<'p> Search<'_, 'p> {
         {
             return self.record((Touch::Local, Basis::Owner), call, route);
         }
-        if let Some(task) = self.analyser.task_run_by(call) {
+        if let Some(task) = task_run_by(self.sites, call) {
             return self.run(task, route);
         }
         let targets = index.targets(call);
@@ -288,7 +286,7 @@ impl<'p> Search<'_, 'p> {
     }
 
     fn library(&mut self, call: Node<'p>, path: &str, route: &Route<'p>) {
-        self.record(touch::by_path(call, path, &self.analyser.index.model(call).data), call, route);
+        self.record(touch::by_path(call, path, &self.sites.index.model(call).data), call, route);
     }
 
     fn declared(&mut self, function: Node<'p>, call: Node<'p>, route: &Route<'p>) {
@@ -296,7 +294,7 @@ impl<'p> Search<'_, 'p> {
             return;
         }
         let (class, bodies) =
-            (touch::without_suffix(function.parent().map_or("", Node::name)), self.analyser.index.bodies(function));
+            (touch::without_suffix(function.parent().map_or("", Node::name)), self.sites.index.bodies(function));
         let is_abstract = function.get(Slot::Body).is_none();
         let owners = [class, call.receiver().map_or("", Node::name)];
         // Where types need not name their interfaces, to have found no implementation says little.
@@ -325,7 +323,7 @@ impl<'p> Search<'_, 'p> {
     }
 
     fn unresolved(&mut self, callee: Node<'p>, call: Node<'p>, route: &Route<'p>) {
-        let (index, name, receiver) = (&self.analyser.index, callee.name(), callee.get(Slot::Object));
+        let (index, name, receiver) = (&self.sites.index, callee.name(), callee.get(Slot::Object));
         let owners = receiver.map(|receiver| index.referents(receiver)).unwrap_or_default();
         if !owners.is_empty()
             && owners.iter().all(|referent| matches!(referent, Referent::Elements(_) | Referent::Record(_)))

@@ -1,18 +1,22 @@
 //! Why the code waits, and which code it waits between.
 
-mod exits;
-mod guard;
-mod loops;
-mod sleeps;
-mod tickers;
-mod timers;
+pub mod exits;
+pub mod guard;
+pub mod loops;
+pub mod sleeps;
+pub mod tickers;
+pub mod timers;
 
 pub use exits::{Exit, exits};
 pub use guard::{Sense, failure, final_exit, guards, sense};
 pub use loops::{arm_of, is_run_for_each};
 pub use sleeps::is_deadline;
 
-use super::{Analyser, Site};
+use super::{Site, Sites};
+use crate::analysis::role::sleeps::sleep_cycle;
+use crate::analysis::role::tickers::ticker_cycle;
+use crate::analysis::role::timers::repeat_cycle;
+use crate::analysis::role::timers::timer_cycle;
 use crate::models::{WORDS, WaitKind, WordList};
 use crate::view::{Kind, Node, Slot};
 use crate::wait::{Answer, Purpose, Role};
@@ -128,26 +132,24 @@ fn is_plain_sleep(function: Node, site: &Site) -> bool {
     WORDS.delay.plain_sleeps.has(function.label()) && parameter.and_then(Node::parent) == Some(function)
 }
 
-impl<'p> Analyser<'p> {
-    pub(super) fn cycle(&self, site: &Site<'p>) -> Cycle<'p> {
-        let is_inside_wrapper = site
-            .at
-            .ancestors()
-            .filter(|node| node.is(Kind::Function))
-            .take(2)
-            .any(|function| self.is_wrapper(function) || is_plain_sleep(function, site));
-        match site.kind {
-            _ if is_inside_wrapper => Cycle::other(Purpose::Wrapper, site.at),
-            WaitKind::Sleep | WaitKind::Timeout
-                if site.at.destination().is_none()
-                    || site.at.has(crate::view::Flags::AWAITED)
-                    || site.kind == WaitKind::Timeout =>
-            {
-                self.sleep_cycle(site, site.at)
-            }
-            WaitKind::Sleep | WaitKind::Timeout | WaitKind::Alarm | WaitKind::Ticker => self.ticker_cycle(site),
-            WaitKind::Timer => self.timer_cycle(site),
-            WaitKind::Repeat => self.repeat_cycle(site),
+pub fn cycle<'p>(sites: &Sites<'p>, site: &Site<'p>) -> Cycle<'p> {
+    let is_inside_wrapper = site
+        .at
+        .ancestors()
+        .filter(|node| node.is(Kind::Function))
+        .take(2)
+        .any(|function| sites.is_wrapper(function) || is_plain_sleep(function, site));
+    match site.kind {
+        _ if is_inside_wrapper => Cycle::other(Purpose::Wrapper, site.at),
+        WaitKind::Sleep | WaitKind::Timeout
+            if site.at.destination().is_none()
+                || site.at.has(crate::view::Flags::AWAITED)
+                || site.kind == WaitKind::Timeout =>
+        {
+            sleep_cycle(sites, site, site.at)
         }
+        WaitKind::Sleep | WaitKind::Timeout | WaitKind::Alarm | WaitKind::Ticker => ticker_cycle(sites, site),
+        WaitKind::Timer => timer_cycle(sites, site),
+        WaitKind::Repeat => repeat_cycle(sites, site),
     }
 }

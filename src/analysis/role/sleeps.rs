@@ -1,8 +1,11 @@
 //! The role of a sleep: its loop may be in its own function, in a caller, or be a recursion.
 
 use super::{Cycle, Work, guard, loops};
+use crate::analysis::delay::verdict::trace;
 use crate::analysis::reach::{holds_work, is_work};
-use crate::analysis::{Analyser, Site};
+use crate::analysis::role::timers::rearmed;
+use crate::analysis::role::timers::way_back;
+use crate::analysis::{Site, Sites};
 use crate::limits;
 use crate::models::{WORDS, WaitKind};
 use crate::view::{Flags, Kind, Node, Slot};
@@ -87,151 +90,145 @@ fn attempt_limit(at: Node<'_>) -> Option<Node<'_>> {
     limit.filter(|_| afterwards(at, at.owner()).any(holds_work))
 }
 
-impl<'p> Analyser<'p> {
-    pub(super) fn sleep_cycle(&self, site: &Site<'p>, at: Node<'p>) -> Cycle<'p> {
-        let is_raced = at.parent().is_some_and(|list| {
-            list.is(Kind::List)
-                && list.children().any(|other| {
-                    other != at
-                        && other.is(Kind::Call)
-                        && !other.has(Flags::CONSTRUCTS)
-                        && !WORDS.role.stop.is_in_any(other.identifiers())
-                        && !WORDS.role.receives.is_in(other.callee_name())
-                })
-        });
-        if is_deadline(at) || is_raced {
-            return Cycle::other(Purpose::Timeout, at);
-        }
-        if let Some(repetition) = loop_around(at) {
-            return loops::cycle(repetition, at, site, None);
-        }
-        let function = at.owner();
-        let failure = guard::failure(at, at.named_owner().unwrap_or(function));
-        let found = self
-            .recursion(site, at, failure)
-            .filter(|_| site.kind != WaitKind::Timeout)
-            .or_else(|| Self::second_attempt(at, failure?))
-            .or_else(|| Self::jump_back(at, failure?))
-            .or_else(|| self.loop_in_caller(site, at, failure, limits::CALL_HOPS));
-        found.unwrap_or_else(|| match failure {
-            // A state machine or callback comes back to the work by ways that cannot be followed.
-            Some(failure)
-                if site.kind != WaitKind::Timeout
-                    && (site.is_named(&WORDS.role.retry)
-                        || site.is_named(&WORDS.role.reconnect)
-                        || self.grows(site)) =>
-            {
-                Cycle::after(failure, at, Work::of([function]))
-            }
-            None if site.kind == WaitKind::Sleep && self.is_backoff_step(site) => {
-                Cycle::after(at, at, Work::of([function]))
-            }
-            None if site.kind == WaitKind::Sleep
-                && let Some(limit) = attempt_limit(at) =>
-            {
-                Cycle::after(limit, at, Work::of(afterwards(at, function)))
-            }
-            // To pause in a handler and then leave is to slow down a caller that will try again.
-            Some(failure)
-                if site.kind == WaitKind::Sleep
-                    && let Some(attempt) = left_attempt(at, failure) =>
-            {
-                Cycle::after(failure, at, Work::of([attempt]))
-            }
-            _ if site.kind == WaitKind::Timeout || loops::arm_of(at).is_some() => Cycle::other(Purpose::Timeout, at),
-            _ => Cycle::other(Purpose::Once, at),
-        })
+pub fn sleep_cycle<'p>(sites: &Sites<'p>, site: &Site<'p>, at: Node<'p>) -> Cycle<'p> {
+    let is_raced = at.parent().is_some_and(|list| {
+        list.is(Kind::List)
+            && list.children().any(|other| {
+                other != at
+                    && other.is(Kind::Call)
+                    && !other.has(Flags::CONSTRUCTS)
+                    && !WORDS.role.stop.is_in_any(other.identifiers())
+                    && !WORDS.role.receives.is_in(other.callee_name())
+            })
+    });
+    if is_deadline(at) || is_raced {
+        return Cycle::other(Purpose::Timeout, at);
     }
-
-    /// A method that sleeps for a delay which it then makes longer, for callers that cannot be seen.
-    fn is_backoff_step(&self, site: &Site<'p>) -> bool {
-        let owner = site.at.owner().parent().map_or("", Node::name);
-        (site.is_named(&WORDS.role.retry) || WORDS.role.retry.is_in(owner)) && self.grows(site)
+    if let Some(repetition) = loop_around(at) {
+        return loops::cycle(repetition, at, site, None);
     }
-
-    pub(super) fn grows(&self, site: &Site<'p>) -> bool {
-        self.trace(site, site.delay).value.growth.is_some()
-    }
-
-    fn recursion(&self, site: &Site<'p>, at: Node<'p>, failure: Option<Node<'p>>) -> Option<Cycle<'p>> {
-        let chained = at
-            .ancestors()
-            .take_while(|outer| matches!(outer.kind(), Kind::Field | Kind::Call))
-            .flat_map(Node::args)
-            .filter(|next| !next.contains(at));
-        let later = Work { regions: afterwards(at, at.owner()).collect(), tasks: chained.collect(), ..Work::default() };
-        let way_back = self.way_back(&later, at)?;
-        let mut whole = Work::of([at.named_owner()?]);
-        // A handler that leaves never gets to what follows its `try`.
-        let handler = failure.filter(|handler| handler.get(Slot::Body).and_then(guard::final_exit).is_some());
-        let attempt = handler.and_then(|handler| handler.fills(Slot::Handler, Kind::Try));
-        whole.except.extend(attempt.into_iter().flat_map(Node::later_siblings).take(limits::NEIGHBOUR_STATEMENTS));
-        Some(self.rearmed(site, at, &way_back, failure, whole))
-    }
-
-    /// `if connect() fails { sleep; connect() }`.
-    fn second_attempt(at: Node<'p>, failure: Node<'p>) -> Option<Cycle<'p>> {
-        let is_call =
-            |node: &Node| node.is(Kind::Call) && !node.has(Flags::MACRO) && !WORDS.reach.inert.has(node.callee_name());
-        let guarded =
-            failure.ancestors().find(|outer| matches!(outer.kind(), Kind::Branch | Kind::Try | Kind::Match))?;
-        let tried: Vec<_> = guarded
-            .earlier_siblings()
-            .take(1)
-            .chain([guarded])
-            .flat_map(Node::own_nodes)
-            .filter(|node| is_call(node) && node.precedes(at))
-            .collect();
-        let is_same = |again: &Node| tried.iter().any(|first| first.text() == again.text());
-        let again = afterwards(at, guarded).flat_map(Node::own_nodes).filter(is_call).find(is_same)?;
-        Some(Cycle { is_one_shot: true, ..Cycle::after(failure, at, Work::of([again])) })
-    }
-
-    /// A `goto`, which is lowered as a `continue` outside any loop.
-    fn jump_back(at: Node<'p>, failure: Node<'p>) -> Option<Cycle<'p>> {
-        let jumps = at.statement().later_siblings().take(2).any(|next| next.is(Kind::Continue));
-        jumps.then(|| Cycle::after(failure, at, Work::of([at.owner()])))
-    }
-
-    fn loop_in_caller(
-        &self,
-        site: &Site<'p>,
-        at: Node<'p>,
-        failure: Option<Node<'p>>,
-        hops: usize,
-    ) -> Option<Cycle<'p>> {
-        let function = at.enclosing(Kind::Function).filter(|_| hops > 0)?;
-        let ends_the_step = !afterwards(at, function)
-            .flat_map(Node::own_nodes)
-            .any(|node| is_work(node) && !WORDS.delay.passes.has(node.callee_name()));
-        let only_waits = WORDS.delay.sleeps.is_in(function.label()) || WORDS.role.retry.is_in(function.label());
-        let always_waits = guard::guards(at, function).all(|guard| guard.sense == guard::Sense::Stop);
-        if !(only_waits || ends_the_step && (failure.is_some() || always_waits))
-            || site.kind == WaitKind::Timeout && !only_waits && !always_waits
+    let function = at.owner();
+    let failure = guard::failure(at, at.named_owner().unwrap_or(function));
+    let found = recursion(sites, site, at, failure)
+        .filter(|_| site.kind != WaitKind::Timeout)
+        .or_else(|| second_attempt(at, failure?))
+        .or_else(|| jump_back(at, failure?))
+        .or_else(|| loop_in_caller(sites, site, at, failure, limits::CALL_HOPS));
+    found.unwrap_or_else(|| match failure {
+        // A state machine or callback comes back to the work by ways that cannot be followed.
+        Some(failure)
+            if site.kind != WaitKind::Timeout
+                && (site.is_named(&WORDS.role.retry) || site.is_named(&WORDS.role.reconnect) || grows(sites, site)) =>
         {
-            return None;
+            Cycle::after(failure, at, Work::of([function]))
         }
-        // A closure that is passed straight to a helper runs where it is written.
-        let calls: Vec<_> = match function.fills(Slot::Arg, Kind::Call) {
-            Some(call) if !WORDS.code.spawns.is_in(call.callee_name()) && failure.is_some() => vec![call],
-            _ => self
-                .index
-                .callers(function)
-                .calls()
-                .filter(|call| !call.has(Flags::DETACHED) && !function.contains(*call))
-                .collect(),
-        };
-        let through = |call: Node<'p>| {
-            let failure = failure.or_else(|| guard::failure(call, call.owner()));
-            match loop_around(call) {
-                Some(repetition) if failure.is_none() && self.sites_in(repetition).next().is_some() => None,
-                Some(repetition) => Some(loops::cycle(repetition, call, site, failure)),
-                None => {
-                    self.recursion(site, call, failure).or_else(|| self.loop_in_caller(site, call, failure, hops - 1))
-                }
-            }
-        };
-        let cycles: Vec<_> = calls.into_iter().take(limits::NEIGHBOUR_STATEMENTS).filter_map(through).collect();
-        cycles.iter().find(|cycle| cycle.repeats()).or(cycles.first()).cloned()
+        None if site.kind == WaitKind::Sleep && is_backoff_step(sites, site) => {
+            Cycle::after(at, at, Work::of([function]))
+        }
+        None if site.kind == WaitKind::Sleep
+            && let Some(limit) = attempt_limit(at) =>
+        {
+            Cycle::after(limit, at, Work::of(afterwards(at, function)))
+        }
+        // To pause in a handler and then leave is to slow down a caller that will try again.
+        Some(failure)
+            if site.kind == WaitKind::Sleep
+                && let Some(attempt) = left_attempt(at, failure) =>
+        {
+            Cycle::after(failure, at, Work::of([attempt]))
+        }
+        _ if site.kind == WaitKind::Timeout || loops::arm_of(at).is_some() => Cycle::other(Purpose::Timeout, at),
+        _ => Cycle::other(Purpose::Once, at),
+    })
+}
+
+/// A method that sleeps for a delay which it then makes longer, for callers that cannot be seen.
+fn is_backoff_step<'p>(sites: &Sites<'p>, site: &Site<'p>) -> bool {
+    let owner = site.at.owner().parent().map_or("", Node::name);
+    (site.is_named(&WORDS.role.retry) || WORDS.role.retry.is_in(owner)) && grows(sites, site)
+}
+
+pub fn grows<'p>(sites: &Sites<'p>, site: &Site<'p>) -> bool {
+    trace(sites, site, site.delay).value.growth.is_some()
+}
+
+fn recursion<'p>(sites: &Sites<'p>, site: &Site<'p>, at: Node<'p>, failure: Option<Node<'p>>) -> Option<Cycle<'p>> {
+    let chained = at
+        .ancestors()
+        .take_while(|outer| matches!(outer.kind(), Kind::Field | Kind::Call))
+        .flat_map(Node::args)
+        .filter(|next| !next.contains(at));
+    let later = Work { regions: afterwards(at, at.owner()).collect(), tasks: chained.collect(), ..Work::default() };
+    let way_back = way_back(sites, &later, at)?;
+    let mut whole = Work::of([at.named_owner()?]);
+    // A handler that leaves never gets to what follows its `try`.
+    let handler = failure.filter(|handler| handler.get(Slot::Body).and_then(guard::final_exit).is_some());
+    let attempt = handler.and_then(|handler| handler.fills(Slot::Handler, Kind::Try));
+    whole.except.extend(attempt.into_iter().flat_map(Node::later_siblings).take(limits::NEIGHBOUR_STATEMENTS));
+    Some(rearmed(sites, site, at, &way_back, failure, whole))
+}
+
+/// `if connect() fails { sleep; connect() }`.
+fn second_attempt<'p>(at: Node<'p>, failure: Node<'p>) -> Option<Cycle<'p>> {
+    let is_call =
+        |node: &Node| node.is(Kind::Call) && !node.has(Flags::MACRO) && !WORDS.reach.inert.has(node.callee_name());
+    let guarded = failure.ancestors().find(|outer| matches!(outer.kind(), Kind::Branch | Kind::Try | Kind::Match))?;
+    let tried: Vec<_> = guarded
+        .earlier_siblings()
+        .take(1)
+        .chain([guarded])
+        .flat_map(Node::own_nodes)
+        .filter(|node| is_call(node) && node.precedes(at))
+        .collect();
+    let is_same = |again: &Node| tried.iter().any(|first| first.text() == again.text());
+    let again = afterwards(at, guarded).flat_map(Node::own_nodes).filter(is_call).find(is_same)?;
+    Some(Cycle { is_one_shot: true, ..Cycle::after(failure, at, Work::of([again])) })
+}
+
+/// A `goto`, which is lowered as a `continue` outside any loop.
+fn jump_back<'p>(at: Node<'p>, failure: Node<'p>) -> Option<Cycle<'p>> {
+    let jumps = at.statement().later_siblings().take(2).any(|next| next.is(Kind::Continue));
+    jumps.then(|| Cycle::after(failure, at, Work::of([at.owner()])))
+}
+
+fn loop_in_caller<'p>(
+    sites: &Sites<'p>,
+    site: &Site<'p>,
+    at: Node<'p>,
+    failure: Option<Node<'p>>,
+    hops: usize,
+) -> Option<Cycle<'p>> {
+    let function = at.enclosing(Kind::Function).filter(|_| hops > 0)?;
+    let ends_the_step = !afterwards(at, function)
+        .flat_map(Node::own_nodes)
+        .any(|node| is_work(node) && !WORDS.delay.passes.has(node.callee_name()));
+    let only_waits = WORDS.delay.sleeps.is_in(function.label()) || WORDS.role.retry.is_in(function.label());
+    let always_waits = guard::guards(at, function).all(|guard| guard.sense == guard::Sense::Stop);
+    if !(only_waits || ends_the_step && (failure.is_some() || always_waits))
+        || site.kind == WaitKind::Timeout && !only_waits && !always_waits
+    {
+        return None;
     }
+    // A closure that is passed straight to a helper runs where it is written.
+    let calls: Vec<_> = match function.fills(Slot::Arg, Kind::Call) {
+        Some(call) if !WORDS.code.spawns.is_in(call.callee_name()) && failure.is_some() => vec![call],
+        _ => sites
+            .index
+            .callers(function)
+            .calls()
+            .filter(|call| !call.has(Flags::DETACHED) && !function.contains(*call))
+            .collect(),
+    };
+    let through = |call: Node<'p>| {
+        let failure = failure.or_else(|| guard::failure(call, call.owner()));
+        match loop_around(call) {
+            Some(repetition) if failure.is_none() && sites.sites_in(repetition).next().is_some() => None,
+            Some(repetition) => Some(loops::cycle(repetition, call, site, failure)),
+            None => {
+                recursion(sites, site, call, failure).or_else(|| loop_in_caller(sites, site, call, failure, hops - 1))
+            }
+        }
+    };
+    let cycles: Vec<_> = calls.into_iter().take(limits::NEIGHBOUR_STATEMENTS).filter_map(through).collect();
+    cycles.iter().find(|cycle| cycle.repeats()).or(cycles.first()).cloned()
 }

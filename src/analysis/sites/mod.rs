@@ -1,11 +1,13 @@
 //! Matches calls against the models, and says which of them sleep or set a timer.
 
+mod wrapper;
+
 use std::sync::Arc;
 
-use super::Analyser;
-use super::wrapper::Wrapper;
-use crate::index::Referent;
+use self::wrapper::Wrapper;
+use crate::index::{Index, Memo, Referent};
 use crate::models::{Argument, Entry, Unit, WORDS, WaitKind, WaitModel, last_segment};
+use crate::settings::Depth;
 use crate::view::{Flags, Kind, Node, Slot};
 
 /// A call that waits, with its arguments sorted out.
@@ -23,7 +25,7 @@ pub struct Site<'p> {
     /// An expression that names the unit, such as `TimeUnit.SECONDS`.
     pub unit_named_by: Option<Node<'p>>,
     /// The project's own function through which it sleeps.
-    pub(super) wrapper: Option<Arc<Wrapper<'p>>>,
+    pub wrapper: Option<Arc<Wrapper<'p>>>,
 }
 
 impl<'p> Site<'p> {
@@ -61,7 +63,27 @@ fn listed_name(node: Node<'_>) -> &str {
     }
 }
 
-impl<'p> Analyser<'p> {
+/// The waits of a project, found as they are asked for.
+pub struct Sites<'p> {
+    pub index: Index<'p>,
+    sites: Memo<Node<'p>, Option<Site<'p>>>,
+    wrappers: Memo<(Node<'p>, usize), Option<Arc<Wrapper<'p>>>>,
+    /// Whether a file has the words that a model entry needs.
+    applicable: Memo<(Node<'p>, usize), bool>,
+    sleepy_files: Memo<Arc<str>, bool>,
+}
+
+impl<'p> Sites<'p> {
+    pub fn new(index: Index<'p>) -> Self {
+        let (sites, wrappers, applicable, sleepy_files) = Default::default();
+        Self { index, sites, wrappers, applicable, sleepy_files }
+    }
+
+    /// Whether harmless waits are wanted too.
+    pub fn audits(&self) -> bool {
+        self.index.files.settings.depth == Depth::Audit
+    }
+
     /// The model entries that a call, literal, decorator or option matches.
     pub(super) fn entries(&self, node: Node<'p>) -> Vec<Entry<'p>> {
         let (model, file) = (self.index.model(node), node.view.root());

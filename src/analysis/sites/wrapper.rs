@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Analyser, Site};
+use super::{Site, Sites};
 use crate::index::{Referent, Shape};
 use crate::limits;
 use crate::models::{Entry, WORDS, WaitKind};
@@ -10,7 +10,7 @@ use crate::view::{Flags, Kind, Node, Slot};
 
 /// A function that does nothing but wait for about as long as a parameter says.
 #[derive(Debug)]
-pub(super) struct Wrapper<'p> {
+pub struct Wrapper<'p> {
     pub function: Node<'p>,
     pub parameter: Node<'p>,
     pub inner: Site<'p>,
@@ -74,8 +74,8 @@ fn is_work<'p>(call: Node<'p>, wait: Node<'p>, delays: &[Node<'p>], owner: Node<
     runs_a_parameter || !(feeds_the_delay || is_plumbing || sounds_like_sleep && !WORDS.reach.verbs.starts(name))
 }
 
-impl<'p> Analyser<'p> {
-    pub(super) fn is_wrapper(&self, function: Node<'p>) -> bool {
+impl<'p> Sites<'p> {
+    pub fn is_wrapper(&self, function: Node<'p>) -> bool {
         self.wrapper(function, 0).is_some()
     }
 
@@ -114,7 +114,7 @@ impl<'p> Analyser<'p> {
         })
     }
 
-    pub(super) fn wrapper_site(&self, call: Node<'p>, depth: usize) -> Option<Site<'p>> {
+    pub fn wrapper_site(&self, call: Node<'p>, depth: usize) -> Option<Site<'p>> {
         if !self.may_call_wrapper(call) {
             return None;
         }
