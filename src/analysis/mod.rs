@@ -94,6 +94,7 @@ impl<'p> Analyser<'p> {
                 view.root().subtree().filter(|node| matches!(node.kind(), Kind::Name | Kind::Field | Kind::Bind));
             waits.extend(names.filter_map(|stamp| reload::reload(sites, stamp)));
         }
+        waits.extend(library::defaults::default_schedules(sites, view));
         waits.sort_by_key(|analysed| analysed.wait.place.span);
         waits.dedup_by_key(|analysed| analysed.wait.place.span);
         waits

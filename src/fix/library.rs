@@ -15,6 +15,14 @@ const SAMPLE_RETRY: f64 = 1.0;
 
 pub fn plan<'p>(index: &Index<'p>, wait: &Wait, usage: &Usage<'p>, amount: Amount, factor: Factor) -> Fix {
     let (policy, planner) = (usage.policy, Planner { index, wait, usage, amount, factor });
+    if usage.holds(&policy.capped) {
+        return Fix {
+            description: format!("leave room for the jitter of {}", policy.library),
+            code: if policy.uncap.is_empty() { planner.suggestion() } else { policy.uncap.clone() },
+            edits: Vec::new(),
+            doubt: Some("these options leave jitter no effect, and only you know how long a wait may be".into()),
+        };
+    }
     let fits = |switch: &&Switch| {
         usage.allows(&switch.when) && switch.version.as_ref().is_none_or(|range| range.admit(index, usage.anchor))
     };
@@ -68,6 +76,14 @@ impl<'a, 'p> Planner<'a, 'p> {
     fn apply(&self, switch: &Switch) -> Option<Fix> {
         let mut patch = Patch::new(self.index, self.usage.anchor);
         switch.doubt.iter().for_each(|doubt| patch.doubt(doubt));
+        if self.usage.caller.is_some() {
+            patch.doubt("the wrapper's callers pass options of their own");
+        }
+        if let Some(name) = &switch.default_features
+            && self.index.manifests_above(self.usage.anchor.path(), "Cargo.toml").any(|it| it.restricted.contains(name))
+        {
+            patch.doubt(&format!("it needs the default features of `{name}`"));
+        }
         match switch {
             Switch { scale: true, .. } => {
                 let factor = self.scale(&mut patch)?;

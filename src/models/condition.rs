@@ -1,5 +1,7 @@
 //! Conditions on a policy's options, such as `multiplier & !random`.
 
+use std::ops::RangeInclusive;
+
 /// Alternatives, each of which is terms joined by `&`.
 #[derive(Clone, Debug, Default, serde::Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "Vec<String>")]
@@ -28,6 +30,29 @@ pub enum Expectation {
     AboveNumber(f64),
     /// `name>other`: not known to be at or below the other option.
     AboveOption(String),
+    /// `name()=off`: a function that only ever returns false, null or an error.
+    Declines,
+    /// `name>=1`, `name<=1` and `name==1`: known to lie in this range.
+    Within(RangeInclusive<f64>),
+    /// `name>=other` and `name>=2*other`: known to be at least this multiple of the other option.
+    AtLeast(f64, String),
+}
+
+/// The option and the expectation of a term that holds `>=`, `<=` or `==`.
+fn comparison(term: &str) -> Option<(&str, Expectation)> {
+    let (option, rest) = term.split_at(term.find(['>', '<', '='])?);
+    let (sign, bound) = rest.split_at_checked(2)?;
+    let expects = match (sign, bound.parse::<f64>()) {
+        (">=", Ok(number)) => Expectation::Within(number..=f64::INFINITY),
+        ("<=", Ok(number)) => Expectation::Within(f64::NEG_INFINITY..=number),
+        ("==", Ok(number)) => Expectation::Within(number..=number),
+        (">=", Err(_)) => {
+            let (factor, other) = bound.split_once('*').unwrap_or(("1", bound));
+            Expectation::AtLeast(factor.parse().ok()?, other.to_owned())
+        }
+        _ => return None,
+    };
+    Some((option, expects))
 }
 
 impl Term {
@@ -39,6 +64,8 @@ impl Term {
     fn parse(written: &str) -> Result<Self, String> {
         let term = written.strip_prefix('!').unwrap_or(written);
         let (option, expects) = match (term.split_once('='), term.split_once('>')) {
+            _ if let Some(compared) = comparison(term) => compared,
+            _ if let Some(option) = term.strip_suffix("()=off") => (option, Expectation::Declines),
             (Some((option, "off")), _) => (option, Expectation::Off),
             (Some((option, "list")), _) => (option, Expectation::List),
             (Some((option, text)), _) if text.starts_with('\'') => {
@@ -80,6 +107,15 @@ impl Conditions {
         self.0.is_empty()
     }
 
+    /// Whether a term needs the option's number.
+    pub fn measure(&self, option: &str) -> bool {
+        self.0.iter().flatten().any(|term| match &term.expects {
+            Expectation::Within(_) => term.is_about(option),
+            Expectation::AtLeast(_, other) => term.is_about(option) || other == option,
+            _ => false,
+        })
+    }
+
     pub fn are_about(&self, option: &str) -> bool {
         self.0.iter().flatten().any(|term| term.is_about(option))
     }
@@ -101,5 +137,14 @@ mod tests {
         assert!(!given(&["multiplier", "random"]) && !given(&[]));
         assert!(parse(&["always"]).unwrap().hold(|_| false));
         assert!(parse(&["a | b"]).unwrap_err().contains("not a condition"));
+    }
+
+    #[test]
+    fn comparisons() {
+        let expects = |term| Term::parse(term).map(|term| term.expects);
+        assert_eq!(expects("tries==2"), Ok(Expectation::Within(2.0..=2.0)));
+        assert_eq!(expects("first>=2*cap"), Ok(Expectation::AtLeast(2.0, "cap".into())));
+        assert_eq!(expects("test=a>=b"), Ok(Expectation::Mentions("a>=b".into())));
+        assert!(expects("first<=cap").is_err() && expects("first>=x*cap").is_err());
     }
 }

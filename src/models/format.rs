@@ -175,6 +175,8 @@ pub enum PolicyRole {
     /// An in-process cache.
     Expiry,
     Calendar,
+    /// It polls until one job or resource is ready, which is never reported.
+    Awaiting,
 }
 
 /// A library's own way of waiting. Its options are the keyword arguments, object entries, builder
@@ -194,17 +196,27 @@ pub struct Policy {
     pub option: Vec<String>,
     /// The entry applies only in files that hold one of these words.
     pub needs: Vec<String>,
+    /// An `option` counts only in the arguments of a call whose name holds one of these words.
+    pub on: Option<WordList>,
     pub role: PolicyRole,
+    /// When it repeats only on "not there yet", which makes its role `awaiting`.
+    pub awaits: Conditions,
     /// Names for the positional arguments.
     pub params: Vec<String>,
     /// Options that hold more options. If one of them cannot be seen into, the delay is unknown.
     pub groups: Vec<String>,
     /// Options whose function does the waiting, so that the calls in it count as options too.
     pub handlers: Vec<String>,
+    /// Keywords that the library ignores in a call that the policy is passed to.
+    pub own: Vec<String>,
+    /// The method of the surrounding class that does the work.
+    pub method: Option<String>,
     /// When the entry applies; always, if empty.
     pub when: Conditions,
     /// When the wait is random.
     pub random: Conditions,
+    /// When a cap or another option makes every wait the same, even where `random` holds. No `fix` is used then.
+    pub capped: Conditions,
     /// When that randomness has a constant seed.
     pub seeded: Conditions,
     /// When that randomness leaves the first wait fixed.
@@ -232,6 +244,8 @@ pub struct Policy {
     pub remote: bool,
     /// The library elects one instance to do the work.
     pub leader_only: bool,
+    /// The library runs in a browser page.
+    pub browser: bool,
     /// Builder methods return a new value, so a call whose result is dropped has no effect.
     pub by_value: bool,
     pub version: Option<Versions>,
@@ -242,6 +256,17 @@ pub struct Policy {
     pub suggest: String,
     /// Code to suggest for a retry that has no limit.
     pub limit: String,
+    /// Code to suggest where `capped` holds.
+    pub uncap: String,
+}
+
+impl Policy {
+    /// Whether a condition needs the option's number.
+    pub fn measures(&self, option: &str) -> bool {
+        let Self { awaits, when, random, capped, seeded, fixed_first, grows, immediate, unasked, unbounded, .. } = self;
+        let own = [awaits, when, random, capped, seeded, fixed_first, grows, immediate, unasked, unbounded];
+        own.into_iter().chain(self.fix.iter().map(|switch| &switch.when)).any(|list| list.measure(option))
+    }
 }
 
 /// The entry holds only if the project's manifest or lock file puts `package` in this range.
@@ -263,6 +288,14 @@ pub struct Calendar {
     #[serde(default)]
     pub expression: Vec<String>,
     pub layout: Layout,
+    /// The layout of an expression that has too many fields for `layout`.
+    pub longer: Option<Layout>,
+    /// The weekday may be left out of an expression that starts with seconds.
+    #[serde(default)]
+    pub optional_weekday: bool,
+    /// Weekday 0 is Monday.
+    #[serde(default)]
+    pub monday_first: bool,
     /// A word of the file that switches the layout to seconds first.
     pub seconds_with: Option<String>,
     /// The expression may be written as `${key:default}`.
@@ -276,7 +309,7 @@ pub struct Calendar {
     pub once: bool,
     /// Why moving it is only suggested.
     pub doubt: Option<String>,
-    /// Named expressions that the library exports.
+    /// Named expressions that the library exports, and nicknames of its own.
     #[serde(default)]
     pub constants: std::collections::BTreeMap<String, String>,
 }
@@ -305,6 +338,8 @@ pub struct Switch {
     pub sibling: Option<String>,
     /// Why the edit is only suggested.
     pub doubt: Option<String>,
+    /// A crate that must have its default features, or else the edit is only suggested.
+    pub default_features: Option<String>,
     /// Multiplies the delay by a random factor.
     pub scale: bool,
     /// When this way fits; always, if empty.

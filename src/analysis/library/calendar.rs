@@ -1,5 +1,9 @@
 //! Cron schedules in source code.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::usage::Usage;
 use crate::analysis::Sites;
 use crate::analysis::delay::{Traced, Tracer, Value, written_length};
@@ -18,11 +22,18 @@ const FIELDS: [&[&str]; 6] = [
     &["hour"],
     &["day", "date", "day_of_month"],
     &["month", "month_of_year"],
-    &["day_of_week", "dayOfWeek"],
+    &["day_of_week", "dayOfWeek", "weekday"],
 ];
 const SECOND: usize = 0;
 const MINUTE: usize = 1;
 const DAY: usize = 3;
+const FROM_MONDAY: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
+
+/// Stands for a part of an expression that is filled in when the program runs.
+const HOLE: &str = "\0";
+/// A value that is valid in any field, and as long as a hole.
+const FILLER: &str = "1";
+static FORMAT_FIELD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"%[0-9]*[dsv]|\{[^{}]*\}").expect("valid"));
 
 /// A schedule as it is written.
 #[derive(Debug)]
@@ -80,8 +91,11 @@ pub fn calendar<'p>(sites: &Sites<'p>, usage: &mut Usage<'p>, wait: &mut Wait) -
         wait.role.value = Role::Periodic;
         return Some(Traced::new(written_length(period).unwrap_or_else(Value::fixed)));
     }
-    let cron = match cron::parse(&text, layout) {
+    let is_template = text.contains(HOLE);
+    let cron = match parse(&text, layout, calendar) {
+        Ok(cron) if is_template && !is_decided(sites, usage, &text, &cron) => return computed(sites, usage, calendar),
         Ok(cron) => cron,
+        Err(_) if is_template => return computed(sites, usage, calendar),
         Err(CronError::NotCalendar) => return None,
         Err(error) => {
             // Keyword fields have forms of their own, and a text without `*` or `?` may be a date or a name.
@@ -94,7 +108,11 @@ pub fn calendar<'p>(sites: &Sites<'p>, usage: &mut Usage<'p>, wait: &mut Wait) -
         true => "it starts together with everyone else's jobs",
         false => "every instance starts it in the same second",
     };
-    wait.schedule = Some(cron.schedule(&policy.library, harm, false));
+    let schedule = wait.schedule.insert(cron.schedule(&policy.library, harm, false));
+    if is_template {
+        schedule.when = format!("on the schedule `{}`", text.replace(HOLE, "…"));
+        (schedule.hours, schedule.minutes) = Default::default();
+    }
     let is_spread = cron.is_spread() || usage.holds(&policy.random);
     usage.written = Some(Written { cron, literal });
     let traced = Traced::new(Value { origin: literal, ..Value::fixed() });
@@ -103,6 +121,36 @@ pub fn calendar<'p>(sites: &Sites<'p>, usage: &mut Usage<'p>, wait: &mut Wait) -
         () if usage.is_partial() => traced.overruled(Delay::Unknown, usage.anchor, "some options cannot be seen"),
         () => traced,
     })
+}
+
+/// Reads an expression as its library does.
+fn parse(written: &str, layout: Layout, calendar: &Calendar) -> Result<Cron, CronError> {
+    let mut text = written.trim_end().replace(HOLE, FILLER);
+    if calendar.optional_weekday && text.split_whitespace().count() == 5 {
+        text += " *";
+    }
+    if calendar.monday_first
+        && let Some((rest, weekdays)) = text.rsplit_once(' ')
+    {
+        let name = |day: &str| {
+            day.parse().ok().and_then(|day: usize| FROM_MONDAY.get(day)).map_or(day, |name| name).to_owned()
+        };
+        let ranges = weekdays.split(',').map(|range| range.split('-').map(name).collect::<Vec<_>>().join("-"));
+        text = format!("{rest} {}", ranges.collect::<Vec<_>>().join(","));
+    }
+    match (cron::parse(&text, layout), calendar.longer) {
+        (Err(CronError::FieldCount { .. }), Some(longer)) => cron::parse(&text, longer),
+        (read, _) => read,
+    }
+}
+
+/// Whether a template fires in the same minutes whatever fills it. `*/N` fires at minute 0 for every N.
+fn is_decided<'p>(sites: &Sites<'p>, usage: &Usage<'p>, text: &str, cron: &Cron) -> bool {
+    let minute = text.get(cron.minute_range()).unwrap_or(HOLE);
+    let is_known = !minute.contains(HOLE) || matches!(minute.strip_suffix(HOLE), Some("*/" | "0/"));
+    let names = usage.policy.calendar.iter().flat_map(|calendar| &calendar.expression);
+    let mut parts = names.filter_map(|name| usage.get(name)?.value).chain(usage.minute());
+    is_known && !parts.any(|part| Tracer::new(sites).of(part).spreads())
 }
 
 /// A schedule that is worked out when the program runs.
@@ -115,7 +163,11 @@ fn computed<'p>(sites: &Sites<'p>, usage: &Usage<'p>, calendar: &Calendar) -> Op
 fn expression<'p>(sites: &Sites<'p>, usage: &Usage<'p>, calendar: &Calendar) -> Option<(Constant<'p>, Layout)> {
     let values = calendar.expression.iter().filter_map(|name| usage.get(name)?.value);
     let mut constants = values.filter_map(|value| constant(sites, value, calendar, limits::NEIGHBOUR_STATEMENTS));
-    let mut expression = constants.find(|constant| constant.text.contains([' ', '@']))?;
+    let supplied = || usage.supplied.clone().map(Constant::from);
+    let mut expression = constants.find(|constant| constant.text.contains([' ', '@'])).or_else(supplied)?;
+    if let Some(nickname) = calendar.constants.get(&expression.text) {
+        expression = nickname.clone().into();
+    }
     if calendar.placeholders {
         expression.text = without_placeholders(&expression.text)?.to_owned();
     }
@@ -130,13 +182,25 @@ fn keyword_fields<'p>(sites: &Sites<'p>, usage: &Usage<'p>, calendar: &Calendar)
     let field = |position: usize| match usage.field(position) {
         Some(value) => {
             let known = constant(sites, value, calendar, limits::NEIGHBOUR_STATEMENTS);
-            known.map(|constant| constant.text).or((position > MINUTE).then(|| "*".into()))
+            // APScheduler has days such as `last` and `1st mon`.
+            let is_in_words = |text: &str| position == DAY && text.contains(char::is_alphabetic);
+            let text = known.map(|known| if is_in_words(&known.text) { HOLE.into() } else { known.text });
+            text.or((position > MINUTE).then(|| "*".into()))
         }
         None if position == SECOND || calendar.zero_fills && position < finest.min(DAY) => Some("0".into()),
         None => Some("*".into()),
     };
     let fields: Vec<_> = (0..FIELDS.len()).map(field).collect::<Option<_>>()?;
     Some((fields.join(" ").into(), Layout::SecondsFirst))
+}
+
+/// A text with holes, if enough of it is known to tell that it is a cron expression.
+fn template<'p>(text: String) -> Option<Constant<'p>> {
+    text.contains(['*', '?']).then(|| text.into())
+}
+
+fn formatted<'p>(format: Node<'p>) -> Option<Constant<'p>> {
+    template(FORMAT_FIELD.replace_all(format.of_kind(Kind::Text)?.name(), HOLE).into_owned())
 }
 
 fn constant<'p>(sites: &Sites<'p>, node: Node<'p>, calendar: &Calendar, hops: usize) -> Option<Constant<'p>> {
@@ -149,7 +213,18 @@ fn constant<'p>(sites: &Sites<'p>, node: Node<'p>, calendar: &Calendar, hops: us
     match node.kind() {
         Kind::Text | Kind::Number => Some(Constant { text: node.name().to_owned(), literal: Some(node) }),
         Kind::List => joined(","),
-        Kind::Operator if node.name() == "+" => joined(""),
+        Kind::Operator if node.name() == "+" => joined("").or_else(|| {
+            let is_sum = |part: Node| part.is(Kind::Operator) && part.name() == "+";
+            let parts = node.subtree_except(|part| !is_sum(part)).flat_map(Node::children);
+            let mut parts: Vec<_> = parts.filter(|part| !is_sum(*part)).take(limits::FLOW_STEPS).collect();
+            parts.sort_by_key(|part| part.span());
+            template(parts.into_iter().map(|part| of(part).map_or_else(|| HOLE.into(), |known| known.text)).collect())
+        }),
+        Kind::Operator if node.name() == "%" => formatted(node.children().next()?),
+        Kind::Call if matches!(node.callee_name(), "format" | "formatted" | "Sprintf") => {
+            node.receiver().into_iter().chain(node.arg(0)).find_map(formatted)
+        }
+        Kind::Call if matches!(node.callee_name(), "as_str" | "to_string") => of(node.receiver()?),
         // A setting's default is what most installations run.
         Kind::Operator if node.name() == "||" => of(node.children().last()?),
         Kind::Call if WORDS.delay.getters.has(node.callee_name()) => of(node.arg(1)?),

@@ -33,13 +33,20 @@ pub fn policy_delay<'p>(sites: &Sites<'p>, usage: &Usage<'p>) -> Traced<'p> {
     let base = base_delay(sites, usage);
     let grown = Value { growth: Some(usage.focus()), range: None, ..base };
     let traced = Traced::new(if usage.holds(&policy.grows) { grown } else { base });
+    if usage.holds(&policy.capped) && Traced::new(base).answer.value.aligns() && !usage.is_partial() {
+        // The cap may lie below the delay that is asked for.
+        let at_most = Value { range: base.range.map(|(_, high)| (0.0, high)), ..base };
+        let limit = usage.settings.iter().rfind(|setting| policy.capped.measure(&setting.name));
+        let why = format!("this leaves no room for the jitter of {}", policy.library);
+        return Traced::new(at_most).overruled(Delay::Fixed, limit.map_or(switch, |setting| setting.node), &why);
+    }
     if usage.holds(&policy.random) {
         let is_narrow = |(noise, seconds): (f64, f64)| noise < seconds * NARROW_SHARE;
         return if usage.holds(&policy.seeded) {
             traced.overruled(Delay::Weak(Weakness::ConstantSeed), switch, "the seed is a constant")
         } else if policy.noise.zip(base.exact()).is_some_and(is_narrow) {
             traced.overruled(Delay::Weak(Weakness::Narrow), switch, "the random part does not scale with the delay")
-        } else if usage.holds(&policy.fixed_first) {
+        } else if usage.holds(&policy.fixed_first) && Traced::new(base).answer.value.aligns() {
             Traced::new(base).overruled(Delay::FixedFirst, switch, "the first waits leave no room for jitter")
         } else {
             traced.overruled(Delay::Random, switch, &format!("{} adds jitter", policy.library))
@@ -51,6 +58,7 @@ pub fn policy_delay<'p>(sites: &Sites<'p>, usage: &Usage<'p>) -> Traced<'p> {
         }
         delay @ (Delay::Fixed | Delay::Growing) => {
             let mut evidence = vec![switch.says(format!("{} adds no jitter here", policy.library))];
+            evidence.extend(usage.caller.map(|call| call.says("this caller asks for none")));
             evidence.extend(traced.answer.evidence.iter().filter(|_| delay == Delay::Fixed).cloned());
             Traced { answer: Answer::new(delay, evidence), ..traced }
         }

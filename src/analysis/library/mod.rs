@@ -1,10 +1,12 @@
 //! Waits that a library makes, judged by its model and the options that it is given.
 
 pub mod calendar;
+pub mod defaults;
 pub mod delay;
 pub mod options;
 pub mod usage;
 pub mod work;
+pub mod wrapped;
 
 pub use usage::{Setting, Usage};
 
@@ -13,14 +15,14 @@ use super::{Amount, Analysed, Sites, Subject};
 use crate::analysis::context::mitigation;
 use crate::analysis::library::calendar::calendar;
 use crate::analysis::library::delay::policy_delay;
-use crate::analysis::library::options::usage;
 use crate::analysis::library::work::judge_cache;
 use crate::analysis::library::work::judge_work;
+use crate::analysis::library::wrapped::usage_by_callers;
 use crate::analysis::spread::random_sleep_within;
 use crate::index::Index;
 use crate::models::{Policy, PolicyRole, Versions, WORDS};
 use crate::view::{Kind, Node, Slot};
-use crate::wait::{Answer, Mitigation, Role, Wait};
+use crate::wait::{Answer, Mitigation, Purpose, Role, Wait};
 
 /// Whether a node other than a call can start a policy: a literal, an option, or a bare decorator.
 pub(super) fn can_anchor(node: Node) -> bool {
@@ -46,6 +48,7 @@ impl From<PolicyRole> for Role {
             PolicyRole::Periodic => Self::Periodic,
             PolicyRole::Expiry => Self::Expiry,
             PolicyRole::Calendar => Self::Calendar,
+            PolicyRole::Awaiting => Self::Other(Purpose::Polling),
         }
     }
 }
@@ -55,7 +58,8 @@ impl Usage<'_> {
     fn mitigation(&self) -> Option<Answer<Mitigation>> {
         let by_default = self.holds(&self.policy.unasked).then_some(Mitigation::LibraryDefault);
         let by_election = self.policy.leader_only.then_some(Mitigation::LeaderOnly);
-        by_default.or(by_election).map(|mitigation| Answer::new(mitigation, None))
+        let in_a_page = self.policy.browser.then_some(Mitigation::BrowserPage);
+        by_default.or(by_election).or(in_a_page).map(|mitigation| Answer::new(mitigation, None))
     }
 }
 
@@ -67,12 +71,18 @@ fn applies_a_made_policy<'p>(sites: &Sites<'p>, call: Node<'p>) -> bool {
 }
 
 pub fn library_wait<'p>(sites: &Sites<'p>, anchor: Node<'p>, policy: &'p Policy) -> Option<Analysed<'p>> {
-    let mut usage = usage(sites, anchor, policy);
+    let taker = anchor.ancestors().find(|outer| !matches!(outer.kind(), Kind::Record | Kind::Pair));
+    let is_placed = policy.on.as_ref().is_none_or(|words| taker.is_some_and(|call| words.is_in(call.callee_name())));
+    is_placed.then(|| judge(sites, usage_by_callers(sites, anchor, policy)))?
+}
+
+fn judge<'p>(sites: &Sites<'p>, mut usage: Usage<'p>) -> Option<Analysed<'p>> {
+    let (anchor, policy) = (usage.anchor, usage.policy);
     let has_version = || policy.version.as_ref().is_none_or(|versions| versions.admit(&sites.index, anchor));
     if !usage.allows(&policy.when) || !has_version() || applies_a_made_policy(sites, anchor) {
         return None;
     }
-    let mut wait = Wait::new(usage.focus().place(), scope_name(anchor), Answer::new(policy.role.into(), None));
+    let mut wait = Wait::new(usage.focus().place(), scope_name(anchor), Answer::new(usage.role().into(), None));
     let mut traced = match policy.role {
         PolicyRole::Calendar => calendar(sites, &mut usage, &mut wait)?,
         _ => policy_delay(sites, &usage),

@@ -2,6 +2,7 @@
 
 use super::usage::{Setting, Usage, exported_name};
 use crate::analysis::Sites;
+use crate::analysis::delay::Tracer;
 use crate::analysis::uses::flow;
 use crate::index::Referent;
 use crate::limits;
@@ -12,11 +13,27 @@ use crate::view::{Flags, Kind, Node, Slot};
 const MOST_ARGUMENTS: usize = 4;
 
 pub fn usage<'p>(sites: &Sites<'p>, anchor: Node<'p>, policy: &'p Policy) -> Usage<'p> {
-    let mut gatherer = Gatherer { sites, usage: Usage::new(policy, anchor), opened: Vec::new() };
+    usage_given(sites, anchor, policy, &[])
+}
+
+/// A wrapper's parameter where it is read, and what one caller passes for it, if anything.
+pub(super) type Given<'p> = (Node<'p>, Option<Node<'p>>);
+
+pub(super) fn usage_given<'p>(
+    sites: &Sites<'p>,
+    anchor: Node<'p>,
+    policy: &'p Policy,
+    given: &[Given<'p>],
+) -> Usage<'p> {
+    let mut gatherer =
+        Gatherer { sites, usage: Usage::new(policy, anchor), opened: Vec::new(), given, is_outside: false };
     if anchor.is(Kind::Pair) || anchor.slot() == Slot::Target {
         gatherer.start_at_option();
     } else {
         gatherer.start_at_call();
+    }
+    if let Some((name, class)) = policy.method.as_ref().zip(anchor.enclosing(Kind::Class)) {
+        gatherer.usage.tasks.extend(class.children().filter(|item| item.is(Kind::Function) && item.name() == name));
     }
     gatherer.usage
 }
@@ -53,9 +70,17 @@ struct Gatherer<'a, 'p> {
     usage: Usage<'p>,
     /// The calls and literals whose entries were read.
     opened: Vec<Node<'p>>,
+    given: &'a [Given<'p>],
+    /// The policy's own arguments have been read, and what follows is the code around it.
+    is_outside: bool,
 }
 
 impl<'p> Gatherer<'_, 'p> {
+    fn definition(&self, value: Node<'p>) -> Node<'p> {
+        let passed = self.given.iter().find(|(read, _)| *read == value).and_then(|(_, passed)| *passed);
+        definition(self.sites, passed.unwrap_or(value))
+    }
+
     fn start_at_option(&mut self) {
         let option = self.usage.anchor;
         let value = option.value().or(option.assigned());
@@ -72,12 +97,16 @@ impl<'p> Gatherer<'_, 'p> {
             self.add(name, argument, Some(argument));
         }
         self.add_entries(anchor, 0);
+        // The methods that an anonymous subclass overrides are options too.
+        let overrides = anchor.children().filter(|body| body.is(Kind::Class)).flat_map(Node::children);
+        overrides.filter(|item| item.is(Kind::Function)).for_each(|method| self.add(method.name(), method, None));
         // The starting call is an option too, so that one entry can serve several of them.
         if anchor.is(Kind::Call) {
             self.add_call(anchor);
         }
         // A client's methods make requests; they do not configure it.
         let passes = |name: &str| !policy.remote || !WORDS.reach.verbs.starts(name);
+        self.is_outside = true;
         for holder in flow(self.sites, anchor, passes) {
             self.add_surroundings(holder);
         }
@@ -89,10 +118,14 @@ impl<'p> Gatherer<'_, 'p> {
         {
             return;
         }
-        let definition = value.map(|value| definition(self.sites, value));
-        self.usage.settings.push(Setting { name: name.to_owned(), node, value, definition });
-        let Some((value, definition)) = value.zip(definition) else { return };
         let policy = self.usage.policy;
+        if self.is_outside && node.is(Kind::Pair) && policy.own.iter().any(|own| own == name) {
+            return;
+        }
+        let definition = value.map(|value| self.definition(value));
+        let exact = value.filter(|_| policy.measures(name)).and_then(|value| Tracer::new(self.sites).of(value).exact());
+        self.usage.settings.push(Setting { name: name.to_owned(), node, value, definition, exact });
+        let Some((value, definition)) = value.zip(definition) else { return };
         if policy.groups.iter().any(|group| group == name) && !self.is_visible(definition) {
             self.usage.hidden.push(value);
         }
@@ -111,6 +144,7 @@ impl<'p> Gatherer<'_, 'p> {
     /// Whether all the options in a value can be seen. A caller may pass others than a parameter's default.
     fn is_visible(&self, definition: Node<'p>) -> bool {
         match definition.kind() {
+            _ if self.given.contains(&(definition, None)) => true,
             Kind::Record | Kind::List | Kind::Number | Kind::Text | Kind::Constant | Kind::Function => true,
             Kind::Call if definition.args().all(|argument| argument.is(Kind::Pair)) && definition.size() > 2 => true,
             _ => {
@@ -131,7 +165,7 @@ impl<'p> Gatherer<'_, 'p> {
             (Kind::Field, _) if let Some(call) = parent.as_callee() => {
                 let is_dropped =
                     call.slot() == Slot::Item && call.parent().is_some_and(|block| !block.outcomes().contains(&call));
-                if !(self.usage.policy.by_value && is_dropped) {
+                if !(self.usage.policy.by_value && is_dropped) || call.has(Flags::AWAITED) {
                     self.add_call(call);
                 }
             }
@@ -205,11 +239,11 @@ impl<'p> Gatherer<'_, 'p> {
 
     fn hides_options(&self, item: Node<'p>) -> bool {
         let is_named_so = item.parent() == Some(self.usage.anchor) && WORDS.delay.settings.ends(item.name());
-        (is_spread(item) || is_named_so) && !self.is_visible(definition(self.sites, item))
+        (is_spread(item) || is_named_so) && !self.is_visible(self.definition(item))
     }
 
     fn add_value(&mut self, value: Node<'p>, depth: usize) {
-        let definition = definition(self.sites, value);
+        let definition = self.definition(value);
         match definition.kind() {
             _ if definition == self.usage.anchor => {}
             Kind::Record | Kind::List => self.add_entries(definition, depth),

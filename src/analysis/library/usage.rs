@@ -1,8 +1,8 @@
 //! One use of a library's policy, and whether its options meet a model's conditions.
 
 use crate::limits;
-use crate::models::{Conditions, Expectation, Policy, Term};
-use crate::view::{Kind, Node};
+use crate::models::{Conditions, Expectation, Policy, PolicyRole, Term};
+use crate::view::{Flags, Kind, Node};
 
 /// A keyword argument, object entry, builder call or assigned field.
 #[derive(Clone, Debug)]
@@ -14,6 +14,8 @@ pub struct Setting<'p> {
     pub value: Option<Node<'p>>,
     /// What the value is defined as, if it names a constant or a function; else the value itself.
     pub definition: Option<Node<'p>>,
+    /// Its number, in seconds for a duration, if it is known and a condition compares it.
+    pub(super) exact: Option<f64>,
 }
 
 #[derive(Debug)]
@@ -25,6 +27,10 @@ pub struct Usage<'p> {
     pub(super) tasks: Vec<Node<'p>>,
     /// Arguments that may hold more options, and whose content cannot be seen.
     pub(super) hidden: Vec<Node<'p>>,
+    /// The call whose options reach the policy through a wrapper.
+    pub caller: Option<Node<'p>>,
+    /// The default of the setting that its cron expression is read from.
+    pub(super) supplied: Option<String>,
     pub written: Option<super::calendar::Written<'p>>,
     /// Why its schedule cannot be read.
     pub invalid: Option<String>,
@@ -43,6 +49,18 @@ impl Setting<'_> {
         self.definition.is_some_and(is_nothing) || self.number() == Some(0.0)
     }
 
+    fn declines(&self) -> bool {
+        let is_refusal = |result: Node| {
+            let first = result.of_kind(Kind::List).and_then(|list| list.children().next()).unwrap_or(result);
+            let is_error = first.has(Flags::CONSTRUCTS) && first.callee_name().ends_with("Error");
+            first.is_constant("false") || first.is_constant("null") || is_error
+        };
+        self.definition.filter(|value| value.is(Kind::Function)).is_some_and(|function| {
+            let mut returns = function.own_nodes().filter(|node| node.is(Kind::Return)).peekable();
+            returns.peek().is_some() && returns.all(|exit| exit.value().is_some_and(is_refusal))
+        })
+    }
+
     fn number(&self) -> Option<f64> {
         self.definition?.number()
     }
@@ -57,7 +75,7 @@ impl Setting<'_> {
 impl<'p> Usage<'p> {
     pub(super) fn new(policy: &'p Policy, anchor: Node<'p>) -> Self {
         let (settings, tasks, hidden) = Default::default();
-        Self { policy, anchor, settings, tasks, hidden, written: None, invalid: None }
+        Self { policy, anchor, settings, tasks, hidden, caller: None, supplied: None, written: None, invalid: None }
     }
 
     /// The last setting of that name, which overrides the earlier ones.
@@ -86,6 +104,10 @@ impl<'p> Usage<'p> {
         !is_spelled_out && self.hidden.iter().any(|argument| is_own(argument) || !is_beside(argument))
     }
 
+    pub(super) fn role(&self) -> PolicyRole {
+        if self.holds(&self.policy.awaits) { PolicyRole::Awaiting } else { self.policy.role }
+    }
+
     pub fn holds(&self, conditions: &Conditions) -> bool {
         conditions.hold(|term| self.meets(term))
     }
@@ -103,7 +125,20 @@ impl<'p> Usage<'p> {
             Expectation::Mentions(word) => setting.mentions(word),
             Expectation::AboveNumber(bound) => setting.number().is_some_and(|number| number > *bound),
             Expectation::AboveOption(other) => self.get(other).is_none_or(|other| exceeds(setting, other)),
+            Expectation::Declines => setting.declines(),
+            Expectation::Within(range) => setting.exact.is_some_and(|number| range.contains(&number)),
+            Expectation::AtLeast(factor, other) => {
+                self.get(other).is_some_and(|other| reaches(setting, *factor, other))
+            }
         })
+    }
+}
+
+/// A cap of zero or less means that there is none.
+fn reaches(setting: &Setting, factor: f64, other: &Setting) -> bool {
+    match setting.exact.zip(other.exact) {
+        Some((number, bound)) => bound > 0.0 && number >= factor * bound,
+        None => factor <= 1.0 && !other.is_off() && setting.value.map(Node::text) == other.value.map(Node::text),
     }
 }
 
