@@ -95,3 +95,64 @@ fn an_invalid_schedule_is_explained_and_not_reported() {
     assert_eq!(project.findings(&[]), [""; 0]);
     assert!(project.run(&["debug", "--waits", "jobs.js"]).stdout.contains("`0 25 * * *` is not a valid schedule"));
 }
+
+fn first_fix(project: &Project, path: &str) -> serde_json::Value {
+    project.report(&[path])["findings"][0]["fix"].clone()
+}
+
+#[test]
+fn no_fix_switches_on_jitter_that_a_cap_takes_away() {
+    for (cap, is_applicable) in [(4000, false), (40_000, true)] {
+        let call = format!("pRetry(() => fetch('/'), {{ minTimeout: 4000, maxTimeout: {cap} }});");
+        let project = Project::new().with("load.js", format!("import pRetry from 'p-retry';\n{call}\n"));
+        assert_eq!(first_fix(&project, "load.js")["applicable"], is_applicable);
+    }
+}
+
+#[test]
+fn a_fix_that_needs_a_default_feature_is_only_suggested_without_it() {
+    let source = "use tokio_retry::{Retry, strategy::FixedInterval};\n\nasync fn load() {\n    \
+        Retry::start(FixedInterval::from_millis(900).take(4), || reqwest::get(\"https://example.com\")).await;\n}\n";
+    for has_defaults in [true, false] {
+        let manifest =
+            format!("[dependencies]\ntokio-retry = {{ version = \"0.3.2\", default-features = {has_defaults} }}\n");
+        let project = Project::new().with("Cargo.toml", manifest).with("src/lib.rs", source);
+        assert_eq!(first_fix(&project, "src/lib.rs")["applicable"], has_defaults);
+    }
+}
+
+#[test]
+fn node_cron_has_a_random_delay_from_4_1() {
+    for (version, is_applicable) in [("4.0.7", false), ("4.1.0", true)] {
+        let project = Project::new()
+            .with("package.json", format!(r#"{{ "dependencies": {{ "node-cron": "{version}" }} }}"#))
+            .with("jobs.js", "import cron from 'node-cron';\n\ncron.schedule('0 5 * * *', () => fetch('/'));\n");
+        assert_eq!(first_fix(&project, "jobs.js")["applicable"], is_applicable);
+    }
+}
+
+#[test]
+fn botocore_jitters_by_default_from_1_44() {
+    for (pin, notes) in [("botocore==1.43.2", 1), ("boto3==1.43.2", 1), ("botocore==1.44.0", 0)] {
+        let project = Project::new()
+            .with("requirements.txt", format!("{pin}\n"))
+            .with("tables.py", "import boto3\n\ntables = boto3.resource('dynamodb')\n");
+        assert_eq!(project.findings(&["--min-severity", "note"]).len(), notes, "{pin}");
+    }
+}
+
+#[test]
+fn schedules_are_told_as_their_library_reads_them() {
+    let report = Project::from_fixture("libraries/python").report(&["triggers.py"]).to_string();
+    for words in ["at 05:00 on Monday", "on the schedule `0 … * * *`"] {
+        assert!(report.contains(words), "{words}");
+    }
+}
+
+#[test]
+fn a_default_schedule_is_found_in_a_file_that_holds_no_wait() {
+    let project = Project::new().with("settings.py", "REPORT_CRON = '0 5 * * *'\n");
+    // The prefilter runs only in a project of some size.
+    (0..30).for_each(|number| project.write(&format!("module_{number}.py"), "VALUE = 1\n"));
+    assert_eq!(project.findings(&[]), ["settings.py:1 aligned-cron"]);
+}
