@@ -138,7 +138,10 @@ impl<'p> Usage<'p> {
 fn reaches(setting: &Setting, factor: f64, other: &Setting) -> bool {
     match setting.exact.zip(other.exact) {
         Some((number, bound)) => bound > 0.0 && number >= factor * bound,
-        None => factor <= 1.0 && !other.is_off() && setting.value.map(Node::text) == other.value.map(Node::text),
+        None => {
+            let is_same = setting.value.zip(other.value).is_some_and(|(value, cap)| value.text() == cap.text());
+            is_same && factor <= 1.0 && !other.is_off()
+        }
     }
 }
 
