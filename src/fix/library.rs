@@ -82,7 +82,7 @@ impl<'a, 'p> Planner<'a, 'p> {
         if let Some(name) = &switch.default_features
             && self.index.manifests_above(self.usage.anchor.path(), "Cargo.toml").any(|it| it.restricted.contains(name))
         {
-            patch.doubt(&format!("it needs the default features of `{name}`"));
+            patch.doubt(format!("it needs the default features of `{name}`"));
         }
         match switch {
             Switch { scale: true, .. } => {

@@ -114,7 +114,7 @@ pub fn calendar<'p>(sites: &Sites<'p>, usage: &mut Usage<'p>, wait: &mut Wait) -
         (schedule.hours, schedule.minutes) = Default::default();
     }
     let is_spread = cron.is_spread() || usage.holds(&policy.random);
-    usage.written = Some(Written { cron, literal });
+    usage.written = Some(Box::new(Written { cron, literal }));
     let traced = Traced::new(Value { origin: literal, ..Value::fixed() });
     Some(match () {
         () if is_spread => traced.overruled(Delay::Random, usage.anchor, "the scheduler adds a random delay"),

@@ -127,7 +127,7 @@ fn in_annotation(view: &View, span: Span) -> Option<Preset<'_>> {
     let line = source.line(span.start);
     let is_near = |field: &Node| {
         let below = source.line(field.name_span().start).checked_sub(line);
-        field.is(Kind::Bind) && below.is_some_and(|lines| lines as usize <= ANNOTATION_LINES)
+        field.is(Kind::Bind) && below.is_some_and(|lines| lines <= ANNOTATION_LINES)
     };
     let field = ANNOTATED.is_match(ahead).then(|| view.root().subtree().find(is_near))??;
     (!is_beside(field, SPREADS)).then(|| Preset { node: field, names: vec![field.name()] })

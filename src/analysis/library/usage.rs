@@ -31,7 +31,7 @@ pub struct Usage<'p> {
     pub caller: Option<Node<'p>>,
     /// The default of the setting that its cron expression is read from.
     pub(super) supplied: Option<String>,
-    pub written: Option<super::calendar::Written<'p>>,
+    pub written: Option<Box<super::calendar::Written<'p>>>,
     /// Why its schedule cannot be read.
     pub invalid: Option<String>,
 }
