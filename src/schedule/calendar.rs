@@ -4,7 +4,7 @@ use crate::cron::times::{Times, WEEKDAYS};
 use crate::cron::{self, CronError};
 use crate::limits;
 
-const SHORTHANDS: [(&str, &str); 10] = [
+const SHORTHANDS: [(&str, &str); 13] = [
     ("minutely", "*:*"),
     ("hourly", "*:00"),
     ("daily", "00:00"),
@@ -13,8 +13,11 @@ const SHORTHANDS: [(&str, &str); 10] = [
     ("quarterly", "01,04,07,10-01"),
     ("semiannually", "01,07-01"),
     ("semi-annually", "01,07-01"),
+    ("biannually", "01,07-01"),
+    ("bi-annually", "01,07-01"),
     ("yearly", "01-01"),
     ("annually", "01-01"),
+    ("anually", "01-01"),
 ];
 
 pub fn parse(event: &str) -> Result<Times, CronError> {
@@ -44,7 +47,6 @@ pub fn parse(event: &str) -> Result<Times, CronError> {
         [hour, minute, second] => (hour, minute, second),
         _ => return Err(invalid(time)),
     };
-    let values = |text: &str, field, highest| cron::values(&text.replace("..", "-"), field, highest);
     let whole_seconds = regex!(r"(\d)\.\d+").replace_all(second, "$1");
     Ok(Times {
         seconds: values(&whole_seconds, "second", 59)?,
@@ -54,9 +56,26 @@ pub fn parse(event: &str) -> Result<Times, CronError> {
     })
 }
 
+fn values(text: &str, field: &'static str, highest: u16) -> Result<Vec<u8>, CronError> {
+    let values = cron::values(&text.replace("..", "-"), field, highest)?;
+    if is_accepted(text, highest) { Ok(values) } else { Err(CronError::Field { field, text: text.to_owned() }) }
+}
+
+/// Unlike cron, systemd takes `*` only alone, no range that wraps round, and no step that never repeats.
+fn is_accepted(component: &str, highest: u16) -> bool {
+    let is_valid = |item: &str| {
+        let parts = regex!(r"^(\d+)(?:\.\.(\d+))?(?:/(\d+))?$").captures(item)?;
+        let number = |group| parts.get(group).and_then(|digits| digits.as_str().parse::<u16>().ok());
+        let start = number(1)?;
+        Some(number(2).map_or(start.saturating_add(number(3).unwrap_or(0)) <= highest, |end| start <= end))
+    };
+    component == "*" || component.split(',').all(|item| is_valid(item) == Some(true))
+}
+
 /// A date in words; empty for every day.
 fn date(text: &str) -> Result<String, CronError> {
-    let Some(parts) = regex!(r"^(?:[\d*,./]+-)?([\d*,./]+)([-~])([\d*,./]+)$").captures(text) else {
+    let parts = regex!(r"^(?:[\d*,./]+-)?([\d*,./]+)([-~])([\d*,./]+)$").captures(text);
+    let Some(parts) = parts.filter(|parts| is_accepted(&parts[1], 12) && is_accepted(&parts[3], u16::MAX)) else {
         return Err(CronError::Field { field: "date", text: text.to_owned() });
     };
     let words = cron::days(&parts[3].replace("..", "-"), &parts[1].replace("..", "-"), "*", 0)?;
@@ -87,6 +106,16 @@ mod tests {
         assert_eq!(parse("*-*-* 25:00").unwrap_err().to_string(), "`25` is not a valid hour");
         assert_eq!(parse("nightly").unwrap_err().to_string(), "`nightly` is not a valid day of the week");
         assert_eq!(parse("0 0 * * *").unwrap_err().to_string(), "`0` is not a valid date");
+    }
+
+    #[test]
+    fn it_takes_and_refuses_what_systemd_analyze_does() {
+        for event in ["biannually", "bi-annually", "anually", "*:0/59", "0/23:00", "*:10..20/15", "*:5..5"] {
+            assert!(parse(event).is_ok(), "{event}");
+        }
+        for event in ["*/2:00", "22..02:00", "*:0/60", "*:30/30", "0/24:00", "*:0,*", "*:*:0/60", "*-*-*/2"] {
+            assert!(parse(event).is_err(), "{event}");
+        }
     }
 
     #[test]
