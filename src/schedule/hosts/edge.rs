@@ -20,19 +20,28 @@ const CLOUDFLARE: Host = Host { name: "Cloudflare Workers", layout: Layout::Clou
 pub fn read_vercel(jobs: &mut Jobs) -> Outcome {
     let mut found = Vec::new();
     for config in documents(jobs)? {
-        let crons = config.items_at("crons").iter().map(|cron| (cron.scalar_at("path").unwrap_or("cron"), cron));
-        let named = config.entries_at("schedules").iter().map(|(name, entry)| (name.as_str(), entry));
-        for (name, entry) in crons.chain(named) {
+        let crons = config.items_at("crons").iter();
+        let crons = crons.map(|cron| (cron.scalar_at("path").unwrap_or("cron"), cron, Work::opaque()));
+        let named = config.entries_at("schedules").iter().map(|(name, entry)| (name.as_str(), entry, window_of(entry)));
+        for (name, entry, work) in crons.chain(named) {
             let Some(expression) = entry.get("schedule").and_then(Node::text) else { continue };
-            let jitter = entry.get("jitter").filter(|jitter| !matches!(jitter.scalar(), Some("0" | "null" | "false")));
-            let work = jitter.map_or(Work::opaque(), |jitter| {
-                Work::opaque().delayed(Delay::Random, jitter.place.clone().says("Vercel adds a random delay"))
-            });
             found.push(Job { host: VERCEL, name: name.to_owned(), expression, work });
         }
     }
     add_all(jobs, &found);
     Ok(())
+}
+
+/// Without `jitter` the window depends on the plan, which the file does not show. Hobby's is 15 minutes.
+fn window_of(schedule: &Node) -> Work {
+    let (delay, node, why) = match schedule.get("jitter").filter(|jitter| jitter.scalar() != Some("null")) {
+        Some(jitter) if matches!(jitter.scalar(), Some("0" | "false")) => {
+            (Delay::Fixed, jitter, "this asks for no window")
+        }
+        Some(jitter) => (Delay::Random, jitter, "Vercel adds a random delay"),
+        None => (Delay::Unknown, schedule, "the plan decides whether Vercel adds a random delay"),
+    };
+    Work::opaque().delayed(delay, node.place.clone().says(why))
 }
 
 pub fn read_wrangler(jobs: &mut Jobs) -> Outcome {
