@@ -20,6 +20,11 @@ pub fn delay_seconds(schedule: &Schedule) -> u32 {
     (gap * 60 / 3).min(LONGEST_DELAY_SECONDS)
 }
 
+/// The same for work that repeats after `period` seconds. The delay lengthens each period, so it is a small share.
+pub fn delay_for_period(period: f64) -> u32 {
+    ((period * 0.15) as u32).clamp(1, LONGEST_DELAY_SECONDS)
+}
+
 /// It has no `%`, which cron would cut at, and needs no bash.
 pub fn random_sleep(seconds: u32) -> String {
     format!("sleep $(shuf -i 0-{} -n 1)", seconds - 1)

@@ -111,25 +111,27 @@ impl<'a> Jobs<'a> {
         }
     }
 
-    /// A schedule belongs to the file that holds its expression, once, however many jobs share it.
     pub fn add(&mut self, job: &Job, work: Work, schedule: Option<Schedule>, fix: impl FnOnce() -> Fix) {
-        let place = job.expression.place().first_line();
+        let place = job.expression.place();
+        let role = Answer::new(Role::Calendar, Some(place.clone().says(format!("{} runs this", job.host.name))));
+        let wait = Wait { delay: work.delay, reach: work.reach, schedule, ..Wait::new(place, job.name.clone(), role) };
+        self.add_wait(wait, fix);
+    }
+
+    /// A wait belongs to the file that holds its place, once, however many jobs share it.
+    pub fn add_wait(&mut self, wait: Wait, fix: impl FnOnce() -> Fix) {
+        let place = wait.place.first_line();
         if !place.is_in(&self.source) || !self.seen.insert(place.span) {
             return;
         }
-        let role = Answer::new(Role::Calendar, Some(place.clone().says(format!("{} runs this", job.host.name))));
         let single = &self.files.settings.single_instance;
         let is_single = single.is_match(&self.source.path)
             || paths::ancestors(&self.source.path).any(|folder| !folder.is_empty() && single.is_match(folder));
-        let wait = Wait {
-            delay: work.delay,
-            reach: work.reach,
-            mitigation: is_single.then(|| Answer::new(Mitigation::SingleInstance, None)),
-            schedule,
-            ..Wait::new(place, abridged(&job.name), role)
-        };
+        let mitigation = is_single.then(|| Answer::new(Mitigation::SingleInstance, None)).or(wait.mitigation);
         let fix = if wait.delay.value.aligns() { fix() } else { Fix::default() };
-        self.found.waits.push(Scheduled { wait, fix });
+        self.found
+            .waits
+            .push(Scheduled { wait: Wait { place, mitigation, scope: abridged(&wait.scope), ..wait }, fix });
     }
 
     pub fn problem(&mut self, place: &Place, message: impl Display) {
@@ -166,7 +168,7 @@ impl<'a> Jobs<'a> {
                 Some(((hour, minute), _)) => {
                     format!("the job at {hour:02}:{minute:02} may rely on this one being done")
                 }
-                None if VOCABULARY.punctual.is_match(&wait.scope) => {
+                None if !wait.role.value.follows_failure() && VOCABULARY.punctual.is_match(&wait.scope) => {
                     "the exact time may be this job's point".to_owned()
                 }
                 None => continue,

@@ -13,8 +13,10 @@ mod calendar;
 mod fixes;
 mod hosts;
 mod jobs;
+mod saved;
 mod shell;
 mod text;
+mod timespan;
 mod tree;
 mod vocabulary;
 mod work;
@@ -28,15 +30,7 @@ use crate::workspace::{Files, ReadError};
 /// Reads a file that is not source code. One that can hold no schedule is `Foreign`.
 pub fn read(files: &Files, path: &str) -> Result<Found<Scheduled>, ReadError> {
     let format = hosts::format_of(files, path).ok_or(ReadError::Foreign)?;
-    let source = match files.read(path) {
-        Err(ReadError::TooLarge | ReadError::Binary | ReadError::Special) if !format.is_certain => {
-            return Err(ReadError::Foreign);
-        }
-        source => source?,
-    };
-    if !(format.may_schedule)(source.body()) {
-        return Err(ReadError::Foreign);
-    }
+    let source = saved::read(files, path, &format)?;
     frontend::reject_conflicts(&source)?;
     let mut jobs = jobs::Jobs::new(files, source);
     (format.read)(&mut jobs)?;

@@ -182,6 +182,26 @@ fn broken_and_hostile_files_are_problems_that_name_the_cause() {
 }
 
 #[test]
+fn a_schedule_hidden_by_its_encoding_or_line_ends_is_a_problem() {
+    let manifest = "kind: CronJob\nspec:\n  schedule: 0 3 * * *\n";
+    let wide = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
+    let cases = [
+        ("job.yaml", wide(&format!("\u{feff}{manifest}"), u16::to_le_bytes), "UTF-16"),
+        ("job.yaml", wide(manifest, u16::to_be_bytes), "UTF-16"),
+        ("cronjobs.txt", wide("\u{feff}0 3 * * * job\n", u16::to_le_bytes), "UTF-16"),
+        ("job.yaml", manifest.replace('\n', "\r").into(), "CR alone"),
+        ("crontab", "# nightly\r0 3 * * * job\r\n".into(), "CR alone"),
+        ("cronjobs.txt", "# nightly\r0 3 * * * job\r".into(), "CR alone"),
+    ];
+    for (path, bytes, cause) in cases {
+        let unrelated =
+            Project::new().with("wide.yaml", wide("a: b\n", u16::to_le_bytes)).with("old.yaml", "a: b\rc: d\r");
+        let problems = problems(&unrelated.with(path, bytes));
+        assert!(problems.len() == 1 && problems[0].contains(cause), "{path}: {problems:?} lacks {cause:?}");
+    }
+}
+
+#[test]
 fn terraform_references_that_loop_end_as_unknown() {
     let module = "locals {\n a = \"${local.b}${local.b}\"\n b = \"${local.a}${local.a}\"\n}\n\
         resource \"aws_scheduler_schedule\" \"a\" {\n schedule_expression = \"cron(${local.a})\"\n}\n";

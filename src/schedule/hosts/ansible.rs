@@ -5,7 +5,8 @@ use std::cell::LazyCell;
 use rustc_hash::FxHashMap;
 
 use super::crontab::{self, Kind, Table};
-use super::{installer, neighbour};
+use super::daemon::Daemon;
+use super::{installer, neighbour, systemd};
 use crate::paths;
 use crate::schedule::fixes;
 use crate::schedule::jobs::{Job, Jobs};
@@ -24,13 +25,13 @@ pub fn may_schedule(text: &str) -> bool {
         regex!(r"\bcron[\x22']?\s*:|action: *\S*cron ").is_match(text) && regex!(r"\bjob[\x22']?[:=]").is_match(text)
     };
     let writes_file = || regex!(r"(dest|path): *\S*(/cron|\.timer)").is_match(text);
-    (text.contains("cron") || text.contains("OnCalendar")) && (has_task() || writes_file())
+    (text.contains("cron") || systemd::may_schedule(text)) && (has_task() || writes_file())
 }
 
 pub fn find(jobs: &mut Jobs, document: &Node) {
     let (files, source) = (jobs.files, jobs.source.clone());
     let scopes = LazyCell::new(|| variable_scopes(files, &source.path, document));
-    let mut table = Table::new(Kind::User, true);
+    let mut table = Table::new(Kind::User, Daemon::Unknown, true);
     for task in document.descendants().flat_map(|(_, node)| node.items()) {
         add_written_file(jobs, task);
         let Some(arguments) = cron_arguments(task) else { continue };
@@ -50,7 +51,7 @@ fn add_written_file(jobs: &mut Jobs, task: &Node) {
         if let Some((path, content)) = path.zip(content.and_then(Node::text))
             && arguments.scalar_at("state") != Some("absent")
         {
-            installer::read_installed(jobs, path, &content.without_templates(), false);
+            installer::read_installed(jobs, path, &content.without_templates(), Daemon::Unknown);
         }
     }
 }

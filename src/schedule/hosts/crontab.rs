@@ -1,5 +1,6 @@
 //! Crontabs, whether they are files or are written by a script or a playbook.
 
+use super::daemon::Daemon;
 use super::{Outcome, dockerfile, without_template_suffix};
 use crate::cron::Layout;
 use crate::paths;
@@ -62,8 +63,10 @@ pub fn read(jobs: &mut Jobs) -> Outcome {
         return Ok(());
     }
     let in_image = dockerfile::installed_kind(jobs.files, path);
-    let kind = in_image.filter(|&kind| kind != Kind::Unclear).or(kind_of(path)).unwrap_or(Kind::Unclear);
-    let mut table = Table::new(kind, in_image.is_some() || VOCABULARY.is_packaged(path));
+    let kind =
+        in_image.map(|(kind, _)| kind).filter(|&kind| kind != Kind::Unclear).or(kind_of(path)).unwrap_or(Kind::Unclear);
+    let daemon = in_image.map_or_else(|| Daemon::of_package(jobs.files, path), |(_, daemon)| daemon);
+    let mut table = Table::new(kind, daemon, in_image.is_some() || VOCABULARY.is_packaged(path));
     table.is_strict = kind_of(path).is_some();
     table.read(jobs, &Text::of_file(&source).without_templates());
     Ok(())
@@ -72,6 +75,7 @@ pub fn read(jobs: &mut Jobs) -> Outcome {
 /// A crontab, and the settings that its lines so far have made.
 pub struct Table {
     kind: Kind,
+    daemon: Daemon,
     fleet: bool,
     /// A line that is nothing cron knows is a problem, and not just text that was misread as a crontab.
     is_strict: bool,
@@ -80,8 +84,8 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn new(kind: Kind, fleet: bool) -> Self {
-        Self { kind, fleet, is_strict: false, has_random: kind == Kind::BusyBox, random_delay: None }
+    pub fn new(kind: Kind, daemon: Daemon, fleet: bool) -> Self {
+        Self { kind, daemon, fleet, is_strict: false, has_random: kind == Kind::BusyBox, random_delay: None }
     }
 
     pub fn read(&mut self, jobs: &mut Jobs, text: &Text) {
@@ -170,8 +174,12 @@ impl Table {
                 work = work.delayed(Delay::Fixed, percent.says("cron ends the command at this `%`, so it fails"));
             }
         }
-        if let Some(setting) = &self.random_delay {
-            work = work.delayed(Delay::Random, setting.clone().says("cron delays the entries below this line"));
+        if let Some(setting) = self.random_delay.clone() {
+            work = match self.daemon.ignores_random_delay() {
+                None => work.delayed(Delay::Random, setting.says("cron delays the entries below this line")),
+                Some(why) if work.delay.evidence.is_empty() => work.delayed(Delay::Fixed, setting.says(why)),
+                Some(_) => work,
+            };
         }
         let comment = comments.last().and_then(|comment| command.rfind(comment.text()));
         jobs.comments(comments);

@@ -1,6 +1,7 @@
 //! Dockerfiles: the schedules that they write, and the crontabs that they copy in.
 
 use super::crontab::{self, Kind};
+use super::daemon::Daemon;
 use super::{Outcome, installer};
 use crate::paths;
 use crate::schedule::jobs::Jobs;
@@ -21,8 +22,8 @@ struct Instruction {
 pub fn read(jobs: &mut Jobs) -> Outcome {
     let (instructions, comments) = parse(&Text::of_file(&jobs.source));
     jobs.comments(comments);
-    let is_busybox = runs_busybox_cron(&jobs.source.text);
-    let mut shell = Shell::new(is_busybox);
+    let daemon = Daemon::of_dockerfile(&jobs.source.text);
+    let mut shell = Shell::new(daemon == Daemon::BusyBox);
     for Instruction { keyword, arguments, documents } in instructions {
         shell.is_build = !matches!(keyword.as_str(), "CMD" | "ENTRYPOINT");
         // A here-document reads the same in a shell, once a command stands before it.
@@ -52,11 +53,11 @@ pub fn read(jobs: &mut Jobs) -> Outcome {
         script.push(&documents);
         shell.read(&script);
     }
-    installer::find(jobs, shell, is_busybox)
+    installer::find(jobs, shell, daemon)
 }
 
-/// The kind of crontab that a Dockerfile in the same folder, or one above, makes of a file.
-pub fn installed_kind(files: &Files, path: &str) -> Option<Kind> {
+/// The kind of crontab that a Dockerfile in the same folder, or one above, makes of a file, and the cron that runs it.
+pub fn installed_kind(files: &Files, path: &str) -> Option<(Kind, Daemon)> {
     let is_dockerfile = |path: &&String| regex!("(?i)dockerfile|containerfile").is_match(paths::file_name(path));
     let dockerfiles = paths::ancestors(path).flat_map(|folder| files.in_folder(folder)).filter(is_dockerfile);
     dockerfiles.filter_map(|dockerfile| files.read(dockerfile).ok()).find_map(|source| {
@@ -72,12 +73,9 @@ pub fn installed_kind(files: &Files, path: &str) -> Option<Kind> {
             let name = if target.ends_with('/') { paths::file_name(path) } else { "" };
             sources.iter().any(names_file).then(|| format!("{target}{name}"))
         })?;
-        Some(installer::on_image(crontab::kind_of(&target).unwrap_or(Kind::Unclear), runs_busybox_cron(&source.text)))
+        let daemon = Daemon::of_dockerfile(&source.text);
+        Some((installer::on_image(crontab::kind_of(&target).unwrap_or(Kind::Unclear), daemon), daemon))
     })
-}
-
-fn runs_busybox_cron(dockerfile: &str) -> bool {
-    regex!(r"(?im)^\W*FROM\s.*(alpine|busybox)").is_match(dockerfile) && !dockerfile.contains("cronie")
 }
 
 fn exec_form(arguments: &Text) -> Vec<Word> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::crontab::{self, Kind, Table};
+use super::daemon::Daemon;
 use super::{Outcome, systemd};
 use crate::schedule::jobs::Jobs;
 use crate::schedule::shell::{Command, Shell, Word};
@@ -13,38 +14,38 @@ use crate::{language, paths};
 const USER_TABLE: &str = "/var/spool/cron/user";
 
 pub fn may_install(text: &str) -> bool {
-    ["crontab", "cron.d", "spool/cron", "OnCalendar"].iter().any(|word| text.contains(word))
+    ["crontab", "cron.d", "spool/cron"].iter().any(|word| text.contains(word)) || systemd::may_schedule(text)
 }
 
 pub fn read(jobs: &mut Jobs) -> Outcome {
     let mut shell = Shell::new(!matches!(language::interpreter(&jobs.source.text), Some("sh" | "dash")));
     shell.read(&Text::of_file(&jobs.source).without_templates());
-    find(jobs, shell, false)
+    find(jobs, shell, Daemon::of_script(&jobs.source.text))
 }
 
 /// Reads what the commands of `shell` install.
-pub fn find(jobs: &mut Jobs, shell: Shell, is_busybox: bool) -> Outcome {
+pub fn find(jobs: &mut Jobs, shell: Shell, daemon: Daemon) -> Outcome {
     shell.within_limits()?;
     let mut written = Written::default();
     shell.commands.iter().for_each(|command| written.follow(command));
     for (path, content) in &written.files {
-        read_installed(jobs, path, content, is_busybox);
+        read_installed(jobs, path, content, daemon);
     }
     jobs.comments(shell.comments);
     Ok(())
 }
 
 /// Reads `content`, if `path` is where a crontab or a timer is installed.
-pub fn read_installed(jobs: &mut Jobs, path: &str, content: &Text, is_busybox: bool) {
+pub fn read_installed(jobs: &mut Jobs, path: &str, content: &Text, daemon: Daemon) {
     match crontab::kind_of(path) {
-        Some(kind) => Table::new(on_image(kind, is_busybox), true).read(jobs, content),
+        Some(kind) => Table::new(on_image(kind, daemon), daemon, true).read(jobs, content),
         None if path.ends_with(".timer") => systemd::read_written(jobs, paths::stem(path), content),
         None => {}
     }
 }
 
-pub fn on_image(kind: Kind, is_busybox: bool) -> Kind {
-    if is_busybox && kind != Kind::System { Kind::BusyBox } else { kind }
+pub fn on_image(kind: Kind, daemon: Daemon) -> Kind {
+    if daemon == Daemon::BusyBox && kind != Kind::System { Kind::BusyBox } else { kind }
 }
 
 /// The text that a script has put in each file.

@@ -4,6 +4,7 @@ mod ansible;
 mod chart_template;
 mod cloudformation;
 mod crontab;
+mod daemon;
 mod dockerfile;
 mod edge;
 mod github;
@@ -53,9 +54,7 @@ pub fn format_of(files: &Files, path: &str) -> Option<Format> {
         "yml" | "yaml" | "json" => possible(may_be_manifest, read_manifest),
         "template" if !name.contains("cron") && !name.contains('.') => possible(may_be_manifest, read_manifest),
         "tf" | "tfvars" | "tofu" => possible(terraform::may_schedule, terraform::read),
-        _ if name.ends_with(".timer") || systemd::is_drop_in(path) => {
-            certain(|text| text.contains("OnCalendar"), systemd::read)
-        }
+        _ if name.ends_with(".timer") || systemd::is_drop_in(path) => certain(systemd::may_schedule, systemd::read),
         _ if regex!(r"\.(sh|bash|zsh|ksh)$|(^|\.)postinst$").is_match(name) => {
             possible(installer::may_install, installer::read)
         }

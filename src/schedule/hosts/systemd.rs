@@ -8,9 +8,9 @@ use crate::schedule::jobs::{Host, Job, Jobs};
 use crate::schedule::text::{Hole, Text};
 use crate::schedule::vocabulary::VOCABULARY;
 use crate::schedule::work::{Then, Work};
-use crate::schedule::{calendar, fixes};
+use crate::schedule::{calendar, fixes, timespan};
 use crate::source::{Place, Span};
-use crate::wait::Delay;
+use crate::wait::{Answer, Delay, Role, Wait};
 
 const HOST: Host = Host {
     name: "systemd",
@@ -19,10 +19,20 @@ const HOST: Host = Host {
     fleet: false,
 };
 
+/// The settings that make a timer fire again and again.
+const TRIGGERS: [&str; 3] = ["OnCalendar", "OnUnitActiveSec", "OnUnitInactiveSec"];
+const DELAY: &str = "RandomizedDelaySec";
+/// A delay this long counts as a spread, however seldom the timer fires.
+const LEAST_SPREAD_SECONDS: f64 = 10.0;
+
 struct Setting {
     key: String,
     value: Text,
     line: Text,
+}
+
+pub fn may_schedule(text: &str) -> bool {
+    TRIGGERS.iter().any(|key| text.contains(key))
 }
 
 pub fn is_drop_in(path: &str) -> bool {
@@ -38,51 +48,80 @@ pub fn read(jobs: &mut Jobs) -> Outcome {
     let service = paths::join(paths::parent(timer), last(&settings, "Unit").map_or(&own_service, |unit| &unit.value));
     let work = work_of(jobs, &unit_settings(jobs, &service, "Service"));
     jobs.comments(comments(&Text::of_file(&jobs.source)));
-    add_events(jobs, HOST.on_fleet(VOCABULARY.is_packaged(&path)), paths::stem(timer), &settings, work);
+    add_events(jobs, HOST.on_fleet(VOCABULARY.is_packaged(&path)), paths::stem(timer), &settings, &work);
     Ok(())
 }
 
 /// Reads a timer that an installer writes.
 pub fn read_written(jobs: &mut Jobs, name: &str, unit: &Text) {
     jobs.comments(comments(unit));
-    add_events(jobs, HOST.on_fleet(true), name, &section(unit, "Timer"), Work::opaque());
+    add_events(jobs, HOST.on_fleet(true), name, &section(unit, "Timer"), &Work::opaque());
 }
 
-fn add_events(jobs: &mut Jobs, host: Host, name: &str, settings: &[Setting], mut work: Work) {
-    let is_positive =
-        |setting: &&Setting| setting.value.contains(|c: char| matches!(c, '1'..='9') || c.is_control() || c == '@');
-    let mut delays = ["RandomizedDelaySec", "RandomizedOffsetSec"].into_iter().filter_map(|key| last(settings, key));
-    if let Some(delay) = delays.find(is_positive) {
-        work = work.delayed(Delay::Random, delay.line.place().says("systemd adds a random delay"));
-    } else if let Some(alone) = last(settings, "FixedRandomDelay").filter(|_| !work.delay.value.spreads()) {
-        work = work.delayed(Delay::Fixed, alone.line.place().says("this does nothing without `RandomizedDelaySec`"));
-    }
+fn add_events(jobs: &mut Jobs, host: Host, name: &str, settings: &[Setting], work: &Work) {
     // An empty value for any kind of trigger clears all the earlier ones.
     let start = settings.iter().rposition(|it| it.key.starts_with("On") && it.value.is_empty()).map_or(0, |at| at + 1);
-    let events: Vec<_> = settings[start..].iter().filter(|setting| setting.key == "OnCalendar").collect();
+    let triggers: Vec<_> = settings[start..].iter().filter(|setting| TRIGGERS.contains(&&*setting.key)).collect();
+    let Some(anchor) = triggers.last() else { return };
     let schedule_of = |event: &Setting| Ok(calendar::parse(&event.value)?.schedule(host.name, host.harm, host.fleet));
-    // One delay serves all the events, so they share one edit.
-    let seconds = events.iter().filter_map(|event| schedule_of(event).ok()).map(|it| fixes::delay_seconds(&it)).min();
-    let Some(anchor) = events.last() else { return };
-    let fix =
-        seconds.map(|seconds| randomize(anchor, last(settings, "RandomizedDelaySec"), seconds)).unwrap_or_default();
-    for event in &events {
-        let expression =
-            event.value.replacing(regex!(r"@\w+@"), |found| event.value.part(&found[0]).as_hole(Hole::Unknown));
+    let wanted_by = |trigger: &&Setting| match &*trigger.key {
+        "OnCalendar" => schedule_of(trigger).ok().map(|schedule| fixes::delay_seconds(&schedule)),
+        _ => Some(timespan::systemd(&trigger.value).map_or(60, fixes::delay_for_period)),
+    };
+    // One delay serves all the triggers, so they share one edit.
+    let wanted = triggers.iter().filter_map(wanted_by).min();
+    let fix = wanted.map(|seconds| randomize(anchor, last(settings, DELAY), seconds)).unwrap_or_default();
+    let delayed_by = |keys| delayed(work.clone(), settings, keys, wanted.unwrap_or_default());
+    for trigger in triggers {
+        if trigger.key != "OnCalendar" {
+            add_period(jobs, name, trigger, delayed_by(&[DELAY]), &fix);
+            continue;
+        }
+        let (value, work) = (&trigger.value, delayed_by(&[DELAY, "RandomizedOffsetSec"]));
+        let expression = value.replacing(regex!(r"@\w+@"), |found| value.part(&found[0]).as_hole(Hole::Unknown));
         let job = Job { host, name: name.to_owned(), expression, work: work.clone() };
-        match schedule_of(event) {
-            Ok(schedule) => jobs.add(&job, work.clone(), Some(schedule), || fix.clone()),
+        match schedule_of(trigger) {
+            Ok(schedule) => jobs.add(&job, work, Some(schedule), || fix.clone()),
             Err(CronError::NotCalendar) => {}
             Err(error) => jobs.add_unreadable(&job, error),
         }
     }
 }
 
-fn randomize(last_event: &Setting, zero_delay: Option<&Setting>, seconds: u32) -> Fix {
+/// A timer that counts from the service's last run.
+fn add_period(jobs: &mut Jobs, name: &str, trigger: &Setting, work: Work, fix: &Fix) {
+    let (place, seconds) = (trigger.value.place(), timespan::systemd(&trigger.value));
+    if seconds == Some(0.0) || &*trigger.value == "infinity" {
+        return;
+    }
+    let role = Answer::new(Role::Periodic, Some(place.clone().says("systemd repeats the service at this period")));
+    let drawn = Hole::within(&trigger.value).map(Hole::delay).filter(|delay| delay.spreads());
+    let delay = drawn.map_or(work.delay, |delay| Answer::new(delay, Some(place.clone().says("this differs by host"))));
+    let wait = Wait { delay, reach: work.reach, seconds, ..Wait::new(place, name.to_owned(), role) };
+    jobs.add_wait(wait, || fix.clone());
+}
+
+/// The work, as the settings named by `keys` delay it. `wanted` is the delay that a fix would give, in seconds.
+fn delayed(work: Work, settings: &[Setting], keys: &[&str], wanted: u32) -> Work {
+    let least = (f64::from(wanted) / 10.0).min(LEAST_SPREAD_SECONDS);
+    let spreads = |it: &&Setting| timespan::systemd(&it.value).is_none_or(|length| length > 0.0 && length >= least);
+    let mut delays = keys.iter().filter_map(|key| last(settings, key)).filter(|setting| !setting.value.is_empty());
+    if let Some(delay) = delays.clone().find(spreads) {
+        return work.delayed(Delay::Random, delay.line.place().says("systemd adds a random delay"));
+    }
+    let short = delays.next().map(|setting| (setting, "this is too short to spread the starts"));
+    let alone = || last(settings, "FixedRandomDelay").map(|it| (it, "this does nothing without `RandomizedDelaySec`"));
+    match short.or_else(alone).filter(|_| !work.delay.value.spreads()) {
+        Some((setting, why)) => work.delayed(Delay::Fixed, setting.line.place().says(why)),
+        None => work,
+    }
+}
+
+fn randomize(last_event: &Setting, short_delay: Option<&Setting>, seconds: u32) -> Fix {
     let length = if seconds.is_multiple_of(60) { format!("{}min", seconds / 60) } else { format!("{seconds}s") };
     let (description, code) = (fixes::delay_description(seconds), format!("RandomizedDelaySec={length}"));
-    if let Some(zero) = zero_delay {
-        return fixes::rewrite(description, &zero.line, (0..zero.line.len(), code));
+    if let Some(short) = short_delay {
+        return fixes::rewrite(description, &short.line, (0..short.line.len(), code));
     }
     let Some(Place { source, span }) = last_event.line.editable() else {
         return fixes::suggestion(description, code, "the unit is put together from several pieces");
