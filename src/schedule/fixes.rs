@@ -50,6 +50,11 @@ pub fn suggestion(description: String, code: String, doubt: &str) -> Fix {
     Fix { description, code, edits: Vec::new(), doubt: Some(doubt.to_owned()) }
 }
 
+/// Adds `text` at `offset`, and shows `code` for it.
+pub fn insert(description: String, beside: &Place, offset: u32, text: String, code: String) -> Fix {
+    Fix { code, ..edit(description, Place::new(&beside.source, Span::at(offset as usize)), text) }
+}
+
 /// Replaces a range of `text` where it was written.
 pub fn rewrite(description: String, text: &Text, (range, replacement): (Range<usize>, String)) -> Fix {
     match text.slice(range.clone()).editable() {

@@ -1,4 +1,4 @@
-//! Calendar schedules outside source code.
+//! Schedules and retry policies outside source code.
 
 /// A regular expression that is compiled once, when first used.
 macro_rules! regex {
@@ -13,6 +13,7 @@ mod calendar;
 mod fixes;
 mod hosts;
 mod jobs;
+mod retry;
 mod saved;
 mod shell;
 mod text;
@@ -23,7 +24,7 @@ mod work;
 
 pub use jobs::Scheduled;
 
-use crate::frontend;
+use crate::frontend::{self, ParseError};
 use crate::wait::Found;
 use crate::workspace::{Files, ReadError};
 
@@ -31,6 +32,9 @@ use crate::workspace::{Files, ReadError};
 pub fn read(files: &Files, path: &str) -> Result<Found<Scheduled>, ReadError> {
     let format = hosts::format_of(files, path).ok_or(ReadError::Foreign)?;
     let source = saved::read(files, path, &format)?;
+    if saved::has_bare_returns(source.body()) {
+        return Ok(Found { problems: vec![ParseError::BareCarriageReturns.to_string()], ..Found::default() });
+    }
     frontend::reject_conflicts(&source)?;
     let mut jobs = jobs::Jobs::new(files, source);
     (format.read)(&mut jobs)?;

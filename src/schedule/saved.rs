@@ -1,9 +1,9 @@
 //! Tells a file that holds no schedule from one whose encoding or line ends would hide it.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::hosts::Format;
-use crate::frontend::ParseError;
 use crate::source::Source;
 use crate::workspace::{Files, ReadError};
 
@@ -16,12 +16,14 @@ pub fn read(files: &Files, path: &str, format: &Format) -> Result<Arc<Source>, R
         }
         source => source?,
     };
-    let text = source.body().trim_end();
-    if !text.contains('\n') && text.contains('\r') {
-        let matters = (format.may_schedule)(&text.replace('\r', "\n"));
-        return Err(if matters { ParseError::BareCarriageReturns.into() } else { ReadError::Foreign });
-    }
-    if (format.may_schedule)(source.body()) { Ok(source) } else { Err(ReadError::Foreign) }
+    let text = source.body();
+    let lines = if has_bare_returns(text) { Cow::Owned(text.replace('\r', "\n")) } else { Cow::Borrowed(text) };
+    if (format.may_schedule)(&lines) { Ok(source) } else { Err(ReadError::Foreign) }
+}
+
+/// Whether its lines end in CR alone, so that it would be read as one.
+pub fn has_bare_returns(text: &str) -> bool {
+    !text.trim_end().contains('\n') && text.trim_end().contains('\r')
 }
 
 /// The ASCII characters of a file in UTF-16 or UTF-32, of either byte order.

@@ -21,9 +21,23 @@ pub fn systemd(text: &str) -> Option<f64> {
     (!text.is_empty() && part.replace_all(text, "").is_empty()).then(|| seconds.sum())?
 }
 
+/// Spring Boot's durations, such as `500`, `2s` and `PT1M`. A bare number is milliseconds.
+pub fn spring(text: &str) -> Option<f64> {
+    let text = text.to_ascii_lowercase();
+    match text.strip_prefix('p') {
+        Some(iso) => systemd(&iso.replace('t', "")),
+        None => text.parse::<u64>().ok().map(|millis| millis as f64 / 1e3).or_else(|| systemd(&text)),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn spring_durations_take_any_case() {
+        assert_eq!(["500", "500MS", "PT0.5S", "2M", "pt1m60s"].map(spring), [0.5, 0.5, 0.5, 120.0, 120.0].map(Some));
+    }
 
     #[test]
     fn systemd_spans_add_up_their_parts() {

@@ -24,6 +24,8 @@ pub struct Vocabulary {
     pub remote: Patterns,
     pub loopback: Patterns,
     pub punctual: Patterns,
+    pub not_ready: Patterns,
+    pub workbench_profiles: BTreeSet<String>,
     pub packaging: BTreeSet<String>,
 }
 

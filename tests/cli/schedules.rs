@@ -1,4 +1,4 @@
-//! Schedules outside source code: how files are saved, what fixes do, and input that is broken or hostile.
+//! Schedules and retry policies outside source code: how files are saved, what fixes do, and input that is broken or hostile.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::os::unix::fs::PermissionsExt;
@@ -20,7 +20,10 @@ fn problems(project: &Project) -> Vec<String> {
 }
 
 fn schedule_fixtures() -> impl Iterator<Item = Project> {
-    fixtures::names().into_iter().filter(|name| name.starts_with("schedules/")).map(|name| Project::from_fixture(&name))
+    fixtures::names()
+        .into_iter()
+        .filter(|name| name.starts_with("schedules/") || name.starts_with("policies/"))
+        .map(|name| Project::from_fixture(&name))
 }
 
 /// Makes the edits of every fix, also of those that are only suggested, and counts the fixes that have none.
@@ -97,6 +100,28 @@ fn tabs_quoting_and_other_alphabets_change_nothing() {
         let pointed_at = text.lines().nth(1).unwrap().chars().nth(finding["column"].as_u64().unwrap() as usize - 1);
         assert!(matches!(pointed_at, Some('0' | '3')), "{path} points at {pointed_at:?}");
         apply_edits(&project);
+        assert_eq!((project.findings(&[]), problems(&project)), (vec![], vec![]));
+    }
+}
+
+#[test]
+fn a_jitter_switch_is_added_in_the_style_of_its_neighbour() {
+    let key = "resilience4j.retry.instances.a";
+    let states = "StartAt: A\nStates:\n  A:\n    Retry:\n    - MaxAttempts: 2\n";
+    let cases = [
+        (
+            "application.properties",
+            format!("{key}.wait-duration = 2s"),
+            format!("\n{key}.enable-randomized-wait = true"),
+        ),
+        ("Application.YML", format!("{key}:\n  waitDuration: '2s' # é\n"), "\n  enableRandomizedWait: true".to_owned()),
+        ("a.yaml", format!("{states}      ErrorEquals: [A]\n"), "\n      JitterStrategy: FULL".to_owned()),
+    ];
+    for (path, text, added) in cases {
+        let project = Project::new().with(path, &text);
+        let fix = &findings(&project)[0]["fix"];
+        assert_eq!((&fix["applicable"], &fix["edits"][0]["text"]), (&Value::from(true), &Value::from(added)));
+        assert_eq!(project.run(&["check", "--fix"]).code, 0);
         assert_eq!((project.findings(&[]), problems(&project)), (vec![], vec![]));
     }
 }
@@ -216,6 +241,8 @@ fn unrelated_files_raise_no_problem() {
         .with("binary.json", b"\0\x01")
         .with("large.json", " ".repeat(5 << 20))
         .with("renovate.json", r#"{"schedule": ["0 0 * * *"]}"#)
+        .with("messages.properties", "job.cron=0 0 4 * * *\n")
+        .with("application.properties", "a.cron=${a.cron}${a.cron}\nb.cron=every day at four or so\nc.cron=\\")
         .with("cron-notes.txt", "We run at midnight.\n")
         .with("debian/a.cron", "#!/bin/sh\nexec /usr/bin/a --daily\n");
     assert_eq!((project.findings(&[]), problems(&project)), (vec![], vec![]));

@@ -13,6 +13,8 @@ mod installer;
 mod jenkins;
 mod kubernetes;
 mod mentions;
+mod spring;
+mod step_functions;
 mod systemd;
 mod terraform;
 
@@ -51,6 +53,11 @@ pub fn format_of(files: &Files, path: &str) -> Option<Format> {
             possible(kubernetes::may_schedule, helm::read_template)
         }
         "yml" | "yaml" if helm::is_values(files, path) => possible(helm::may_hold_cron, helm::read_values),
+        "properties" if spring::profile_of(path).is_some() => possible(spring::may_schedule, spring::read),
+        // Kubernetes and Argo CD manifests go by this name too.
+        "yml" | "yaml" if spring::profile_of(path).is_some() => {
+            possible(|text| spring::may_schedule(text) || may_be_manifest(text), read_application)
+        }
         "yml" | "yaml" | "json" => possible(may_be_manifest, read_manifest),
         "template" if !name.contains("cron") && !name.contains('.') => possible(may_be_manifest, read_manifest),
         "tf" | "tfvars" | "tofu" => possible(terraform::may_schedule, terraform::read),
@@ -81,7 +88,19 @@ fn without_template_suffix(name: &str) -> &str {
 
 /// Manifests, playbooks and stacks may have any name.
 fn may_be_manifest(text: &str) -> bool {
-    kubernetes::may_schedule(text) || ansible::may_schedule(text) || cloudformation::may_schedule(text)
+    kubernetes::may_schedule(text)
+        || ansible::may_schedule(text)
+        || cloudformation::may_schedule(text)
+        || step_functions::may_retry(text)
+}
+
+fn read_application(jobs: &mut Jobs) -> Outcome {
+    let text = jobs.source.body();
+    if regex!(r"(?m)^(apiVersion|kind|Resources|StartAt):|^-\s").is_match(text) {
+        if may_be_manifest(text) { read_manifest(jobs) } else { Ok(()) }
+    } else {
+        spring::read(jobs)
+    }
 }
 
 fn read_manifest(jobs: &mut Jobs) -> Outcome {
@@ -96,6 +115,7 @@ fn read_manifest(jobs: &mut Jobs) -> Outcome {
         kubernetes::find(jobs, document);
         ansible::find(jobs, document);
         cloudformation::find(jobs, document);
+        step_functions::find(jobs, document);
     }
     Ok(())
 }

@@ -10,9 +10,12 @@ static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_js
 
 pub fn parse(source: &Arc<Source>) -> Result<Tree, ParseError> {
     // JSONC allows trailing commas, which the grammar does not. A space keeps the offsets.
-    let tokens = regex!(r#""(?:\\.|[^"\\\n])*"|//.*|(?s:/\*.*?\*/)|(,)(?:\s|//.*\n|/\*[^*]*\*/)*[\]}]"#);
+    let tokens =
+        regex!(r#""(?:\\.|[^"\\\n])*"|//.*|(?s:/\*.*?\*/)|(,)(?:\s|//.*\n|/\*[^*]*\*/)*[\]}]|(\$\{[^}"\n]*\})"#);
     let text = tokens.replace_all(&source.text, |token: &regex::Captures| match token.get(1) {
         Some(_) => token[0].replacen(',', " ", 1),
+        // Terraform and SAM fill in a bare `${name}` before the file is JSON.
+        None if token.get(2).is_some() => format!("\"{}\"", "_".repeat(token[0].len() - 2)),
         None => token[0].to_owned(),
     });
     let (cst, facts) = GRAMMAR.parse(&text)?;

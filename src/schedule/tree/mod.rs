@@ -1,7 +1,8 @@
-//! One tree of keys and values for YAML, JSON, TOML and HCL. No parser's types leave this module.
+//! One tree of keys and values for YAML, JSON, TOML, HCL and Java properties. No parser's types leave this module.
 
 mod hcl;
 mod json;
+mod properties;
 mod toml;
 mod yaml;
 
@@ -39,6 +40,7 @@ pub fn parse(source: &Arc<Source>) -> Result<Tree, ParseError> {
     frontend::reject_conflicts(source)?;
     match paths::extension(&source.path).as_str() {
         "json" | "jsonc" => json::parse(source),
+        "properties" => Ok(properties::parse(source)),
         "toml" => toml::parse(source),
         "tf" | "tfvars" | "tofu" => hcl::parse(source),
         _ => yaml::parse(source),

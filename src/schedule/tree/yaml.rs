@@ -26,7 +26,9 @@ pub fn parse(source: &Arc<Source>) -> Result<Tree, ParseError> {
     let mut tree = Tree { documents: Vec::new(), comments: Vec::new() };
     let (mut open, mut anchors, mut aliased_bytes) = (Vec::<Open>::new(), FxHashMap::default(), 0);
     let options = granit_parser::options! { emit_comments: source.text.contains(DIRECTIVE_MARK) };
-    for event in Parser::new_from_str_with_options(&source.text, options) {
+    // Maven fills in `@name@` before the file is YAML. A letter in place of the first `@` keeps the offsets.
+    let text = regex!(r"([:-][ \t]+)@([\w.-]+@)").replace_all(&source.text, "${1}_${2}");
+    for event in Parser::new_from_str_with_options(&text, options) {
         let (event, span) =
             event.map_err(|error| ParseError::Syntax { line: error.marker().line(), message: error.info() })?;
         let range = span.byte_range().unwrap_or_default();
