@@ -42,6 +42,13 @@ pub const NEIGHBOUR_NODES: usize = 4_000;
 pub const NEIGHBOUR_STATEMENTS: usize = 12;
 /// Calls between a wait and the loop or timer that repeats it, or between wrappers.
 pub const CALL_HOPS: usize = 3;
+/// Steps in the flow graph of one function.
+pub const GRAPH_STEPS: usize = 6_000;
+/// Visits that the walks for one wait may make in all, and states that are kept apart at one step.
+pub const WALK_VISITS: usize = 40_000;
+pub const STATES_PER_STEP: usize = 8;
+/// Calls that a walk is inside at once.
+pub const WALK_DEPTH: usize = 10;
 /// Expressions that one value is followed into.
 pub const FLOW_STEPS: usize = 80;
 /// Steps to find what one name refers to.

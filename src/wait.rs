@@ -25,6 +25,8 @@ pub enum Role {
     Expiry,
     Calendar,
     Other(Purpose),
+    /// The flow around it was not understood. The evidence says why.
+    Unknown,
 }
 
 /// The reasons to wait that keep no fleet aligned.
@@ -136,6 +138,8 @@ pub struct Wait {
     /// The length of the wait, where it is one known number.
     pub seconds: Option<f64>,
     pub reach: Answer<Reach>,
+    /// What the work calls: a host, the name of the setting that holds one, or a client.
+    pub target: Option<String>,
     pub mitigation: Option<Answer<Mitigation>>,
     /// The users of the helper that holds this wait.
     pub callers: Vec<Evidence>,
@@ -177,6 +181,7 @@ impl Wait {
             delay: Answer::new(Delay::Unknown, None),
             seconds: None,
             reach: Answer::new(Reach::Unknown, None),
+            target: None,
             mitigation: None,
             callers: Vec::new(),
             schedule: None,
@@ -201,7 +206,25 @@ impl Role {
             Self::Other(Purpose::Polling) => "awaiting",
             Self::Other(Purpose::Wrapper) => "wrapper",
             Self::Other(Purpose::Lifetime) => "lifetime",
+            Self::Unknown => "unknown",
         }
+    }
+
+    /// The evidence for a role that names decided.
+    pub fn taken_by_name(self) -> String {
+        let described = match self {
+            Self::Retry => "a retry",
+            Self::Reconnect => "a reconnect",
+            Self::TokenRefresh => "a token refresh",
+            Self::Other(Purpose::Timeout) => "a deadline",
+            other => other.name(),
+        };
+        format!("taken for {described}, going by its names")
+    }
+
+    /// Whether it is seen to bring work round again.
+    pub fn repeats(self) -> bool {
+        !matches!(self, Self::Other(_) | Self::Unknown)
     }
 
     pub fn follows_failure(self) -> bool {

@@ -1,7 +1,7 @@
 //! Where a wait lives, which can make it a note: in a browser page, a script, or a leader's loop.
 
-use super::Sites;
-use crate::analysis::leader::leader_check;
+use super::leader::leader_check;
+use super::sites::Sites;
 use crate::limits;
 use crate::models::WORDS;
 use crate::paths;
@@ -43,7 +43,7 @@ pub fn mitigation<'p>(
     let plain = |mitigation| Some(Answer::new(mitigation, None));
     let is_steady = matches!(wait.role.value, Role::Periodic | Role::Calendar | Role::Expiry);
     match () {
-        () if matches!(wait.role.value, Role::Other(_)) => None,
+        () if !wait.role.value.repeats() => None,
         () if sites.index.files.settings.single_instance.is_match(at.path()) => plain(Mitigation::SingleInstance),
         () if wait.delay.value == Delay::Fixed
             && range.is_some_and(|(_, high)| high < BRIEF_SECONDS - f64::EPSILON) =>

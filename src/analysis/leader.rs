@@ -1,8 +1,7 @@
 //! The check that lets only a cluster's leader do a wait's work.
 
-use super::Sites;
-use super::reach::{holds_work, is_work};
-use super::role::{arm_of, final_exit, guards};
+use super::calls::{holds_work, is_work};
+use super::sites::Sites;
 use crate::models::WORDS;
 use crate::view::{Kind, Node, Slot};
 
@@ -15,28 +14,41 @@ fn first_branch(body: Node<'_>) -> Option<Node<'_>> {
     body.children().find(|first| first.is(Kind::Branch))
 }
 
+/// The tests of the branches that a node lies in.
+fn conditions(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    node.steps_up()
+        .filter(|(child, _)| matches!(child.slot(), Slot::Then | Slot::Else))
+        .filter_map(|(_, it)| it.get(Slot::Test))
+}
+
 /// The test that lets a function do its work, where nothing is done otherwise.
-fn gate(function: Node<'_>) -> Option<Node<'_>> {
-    let branch = first_branch(function.get(Slot::Body)?).filter(|branch| branch.get(Slot::Else).is_none())?;
+fn gate<'p>(sites: &Sites<'p>, function: Node<'p>) -> Option<Node<'p>> {
+    let body = function.get(Slot::Body)?;
+    let body =
+        body.children().next().filter(|only| only.is(Kind::Try)).and_then(|it| it.get(Slot::Body)).unwrap_or(body);
+    let branch = first_branch(body).filter(|branch| branch.get(Slot::Else).is_none())?;
     let (test, then) = (branch.get(Slot::Test)?, branch.get(Slot::Then)?);
-    let leaves = final_exit(then).is_some() && !holds_work(then);
-    let encloses = !branch.later_siblings().any(holds_work);
-    (!branch.earlier_siblings().any(holds_work) && (leaves || encloses)).then_some(test)
+    let works = |code| holds_work(&sites.index, code);
+    let last = then.of_kind(Kind::Block).and_then(|block| block.children().last()).unwrap_or(then);
+    let may_ask = test.own_nodes().any(|name| asks_for_leadership(&name) || stands_for_leader_check(sites, name));
+    let leaves = || matches!(last.kind(), Kind::Return | Kind::Continue | Kind::Throw) && !works(then);
+    (may_ask && !branch.earlier_siblings().any(works) && (leaves() || !branch.later_siblings().any(works)))
+        .then_some(test)
 }
 
 /// `tick` is where the wait takes effect, if that is not where it is set.
 pub fn leader_check<'p>(sites: &Sites<'p>, at: Node<'p>, tick: Node<'p>) -> Option<Node<'p>> {
-    let around = guards(at, at.view.root()).map(|guard| guard.node).filter(|test| !test.is(Kind::Arm));
+    let around = conditions(at);
     let repetition = tick.enclosing(Kind::Loop);
     let callback = at.args().find(|arg| arg.is(Kind::Function));
-    let rounds = [repetition, arm_of(tick), callback].map(|round| round?.get(Slot::Body)).into_iter().flatten();
+    let rounds = [repetition, tick.selecting_arm(), callback].map(|round| round?.get(Slot::Body)).into_iter().flatten();
     let first_tests = rounds.clone().filter_map(first_branch).filter_map(|branch| branch.get(Slot::Test));
     let only_calls = rounds.filter_map(|body| {
-        let mut calls = body.own_nodes().filter(|&call| is_work(call) && !call.contains(at));
+        let mut calls = body.own_nodes().filter(|&call| is_work(&sites.index, call) && !call.contains(at));
         calls.next().filter(|_| calls.next().is_none())?.callee()
     });
     let by_name = at.args().filter(|arg| at.view.has_function(arg.name()));
-    let gates = only_calls.chain(by_name).flat_map(|task| sites.index.runnables(task)).filter_map(gate);
+    let gates = only_calls.chain(by_name).flat_map(|task| sites.index.runnables(task)).filter_map(|it| gate(sites, it));
     let repeated = repetition.and_then(|repetition| repetition.get(Slot::Test)).into_iter().chain(first_tests);
     let decorators =
         at.owner().all(Slot::Decorator).chain(at.ancestors().filter(|outer| outer.slot() == Slot::Decorator));

@@ -2,8 +2,10 @@
 //!
 //! All of it is written over the view and the models, so nothing here knows a language's syntax.
 
+mod calls;
 mod context;
 mod delay;
+mod flow;
 mod leader;
 mod library;
 mod opener;
@@ -15,15 +17,21 @@ mod retries;
 mod role;
 mod sites;
 mod spread;
+#[cfg(test)]
+mod testing;
+mod timed;
 mod ttl;
+mod usage;
 mod uses;
+mod work;
 
 use std::collections::BTreeMap;
 
-pub use library::{Setting, Usage};
+pub use flow::Graph;
 pub use record::{Amount, Analysed, Subject};
 pub use sites::Site;
 use sites::Sites;
+pub use usage::{Setting, Usage};
 
 use crate::index::Index;
 use crate::limits;
@@ -54,7 +62,7 @@ impl<'p> Analyser<'p> {
 
     /// A file's fixed first waits, by the periodic wait that each leads into.
     pub fn openers(&self, path: &str) -> BTreeMap<Span, Vec<Analysed<'p>>> {
-        opener::openers(&self.sites, path)
+        self.index().files.view(path).map(|view| timed::openers(&self.sites, view)).unwrap_or_default()
     }
 
     pub fn read(&self, path: &str) -> Result<Found<Analysed<'p>>, ReadError> {
@@ -81,7 +89,7 @@ impl<'p> Analyser<'p> {
         let sites = &self.sites;
         let is_candidate = |node: &Node| library::can_anchor(*node) || node.is(Kind::Call);
         let analyse = |node| match sites.site(node) {
-            Some(site) => record::timed_wait(sites, &site),
+            Some(site) => timed::timed_wait(sites, &site),
             None => sites.entries(node).into_iter().find_map(|entry| match entry {
                 Entry::Policy(policy) => library::library_wait(sites, node, policy),
                 Entry::Ttl(model) => ttl::cache_write(sites, node, model),

@@ -1,19 +1,13 @@
 //! Openers: one-off waits that lead into periodic work, and so decide when its first round comes.
 
-use crate::analysis::delay::verdict::trace;
-use crate::analysis::record::record;
-use crate::analysis::spread::random_lead_in;
-use crate::analysis::spread::random_sleep_in;
-use std::collections::BTreeMap;
-
-use super::delay::Traced;
-use super::role::Cycle;
-use super::{Analysed, Site, Sites};
+use super::delay::{Traced, trace};
+use super::role::{self, Cycle};
+use super::sites::{Site, Sites};
+use super::spread::{random_lead_in, random_sleep_in};
 use crate::limits;
 use crate::models::{WORDS, WaitKind};
-use crate::source::Span;
 use crate::view::Kind;
-use crate::wait::{Delay, Purpose, Role};
+use crate::wait::{Delay, Role};
 
 /// Whether the work comes between the opener and the periodic wait, so that only the opener precedes the first round.
 fn works_first<'p>(opener: &Site<'p>, next: &Site<'p>, cycle: &Cycle<'p>) -> bool {
@@ -28,9 +22,9 @@ fn works_first<'p>(opener: &Site<'p>, next: &Site<'p>, cycle: &Cycle<'p>) -> boo
 }
 
 /// The periodic waits that a one-off `site` leads into.
-fn sequels<'p>(sites: &Sites<'p>, site: &Site<'p>, cycle: &Cycle<'p>) -> impl Iterator<Item = (Site<'p>, Cycle<'p>)> {
+pub fn sequels<'p>(sites: &Sites<'p>, site: &Site<'p>) -> impl Iterator<Item = (Site<'p>, Cycle<'p>)> {
     let regions: Vec<_> = match site.kind {
-        WaitKind::Timer => cycle.work.tasks.iter().flat_map(|&task| sites.index.runnables(task)).collect(),
+        WaitKind::Timer => site.work.into_iter().flat_map(|task| sites.index.runnables(task)).collect(),
         _ => {
             let later = site.at.statement().later_siblings().take(limits::NEIGHBOUR_STATEMENTS);
             later
@@ -45,13 +39,13 @@ fn sequels<'p>(sites: &Sites<'p>, site: &Site<'p>, cycle: &Cycle<'p>) -> impl It
         .flat_map(|region| sites.sites_in(region))
         .filter(|next| next.call != site.call && next.kind != WaitKind::Repeat)
         .filter_map(|next| {
-            let cycle = crate::analysis::role::cycle(sites, &next);
+            let cycle = role::cycle(sites, &next);
             (cycle.role.value == Role::Periodic && works_first(site, &next, &cycle)).then_some((next, cycle))
         })
 }
 
 /// An opener's delay, if it brings every instance to the first round together.
-fn fixed_first<'p>(sites: &Sites<'p>, site: &Site<'p>) -> Option<Traced<'p>> {
+pub fn fixed_first<'p>(sites: &Sites<'p>, site: &Site<'p>) -> Option<Traced<'p>> {
     let first = trace(sites, site, site.delay);
     let aligns = first.answer.value == Delay::Fixed
         && first.value.exact() != Some(0.0)
@@ -60,25 +54,8 @@ fn fixed_first<'p>(sites: &Sites<'p>, site: &Site<'p>) -> Option<Traced<'p>> {
 }
 
 /// The jittered cycle that a one-off `site` opens with a fixed delay, and that delay.
-pub fn jittered_sequel<'p>(sites: &Sites<'p>, site: &Site<'p>, cycle: &Cycle<'p>) -> Option<(Cycle<'p>, Traced<'p>)> {
+pub fn jittered_sequel<'p>(sites: &Sites<'p>, site: &Site<'p>) -> Option<(Cycle<'p>, Traced<'p>)> {
     let is_jittered = |next: &Site<'p>| trace(sites, next, next.delay).answer.value.spreads();
-    let (_, sequel) = sequels(sites, site, cycle).find(|(next, _)| is_jittered(next))?;
+    let (_, sequel) = sequels(sites, site).find(|(next, _)| is_jittered(next))?;
     Some((sequel, fixed_first(sites, site)?))
-}
-
-/// A file's fixed openers, by the wait that each leads into, as they would be judged once that wait had jitter.
-pub fn openers<'p>(sites: &Sites<'p>, path: &str) -> BTreeMap<Span, Vec<Analysed<'p>>> {
-    let mut openers = BTreeMap::<_, Vec<_>>::new();
-    let Ok(view) = sites.index.files.view(path) else { return openers };
-    for site in view.root().subtree().filter(|node| node.is(Kind::Call)).filter_map(|call| sites.site(call)) {
-        let cycle = crate::analysis::role::cycle(sites, &site);
-        if cycle.role.value != Role::Other(Purpose::Once) {
-            continue;
-        }
-        for (next, sequel) in sequels(sites, &site, &cycle).filter(|(next, _)| next.call.path() == site.call.path()) {
-            let opener = fixed_first(sites, &site).map(|first| record(sites, &site, &sequel, &first));
-            openers.entry(next.call.place().span).or_default().extend(opener);
-        }
-    }
-    openers
 }

@@ -8,7 +8,7 @@ use std::sync::{LazyLock, OnceLock};
 use regex::bytes::{Regex, RegexBuilder};
 use rustc_hash::FxHashMap;
 
-use super::Sites;
+use super::sites::Sites;
 use crate::frontend::{self, DIRECTIVE_MARK};
 use crate::index::{Query, Shape};
 use crate::language::Language;

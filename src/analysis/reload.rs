@@ -1,11 +1,11 @@
 //! In-process copies of remote data that are loaded at the start, and again once they reach a fixed age.
 
+use super::context::mitigation;
 use super::delay::{Traced, Tracer};
-use super::record::scope_name;
-use super::role::Work;
-use super::{Amount, Analysed, Sites, Subject};
-use crate::analysis::context::mitigation;
-use crate::analysis::reach::search::reach;
+use super::reach;
+use super::record::{Amount, Analysed, Subject, scope_name};
+use super::sites::Sites;
+use super::work::Work;
 use crate::limits;
 use crate::models::WORDS;
 use crate::view::{Flags, Kind, Node, Slot};
@@ -71,7 +71,7 @@ pub fn reload<'p>(sites: &Sites<'p>, stamp: Node<'p>) -> Option<Analysed<'p>> {
     let (start, trail) = writes.iter().filter(|write| is_tested || **write == stamp).find_map(|write| {
         let loader = write.named_owner().filter(|loader| !loader.has(Flags::CONSTRUCTS))?;
         let start = sites.index.callers(loader).calls().find(|call| runs_at_the_start(*call))?;
-        Some((start, reach(sites, &Work::of([loader])).remote?))
+        Some((start, reach::search(sites, &Work::of([loader])).remote?))
     })?;
 
     let mut tracer = Tracer::new(sites);

@@ -2,12 +2,13 @@
 
 use super::delay::Tracer;
 use super::reach::Reached;
-use super::role::{self, Cycle, Sense, Work};
-use super::{Site, Sites};
+use super::role::Cycle;
+use super::sites::{Site, Sites};
+use super::work::Work;
 use crate::limits;
-use crate::models::WORDS;
+use crate::models::{PROTOCOLS, WORDS};
 use crate::source::Evidence;
-use crate::view::{Kind, Node, Slot};
+use crate::view::{Kind, Node};
 use crate::wait::Repeated;
 
 fn is_post(call: Node) -> bool {
@@ -40,36 +41,20 @@ fn is_costly(call: Node) -> bool {
 }
 
 /// The loop, if it retries one remote operation and nothing at all can end it but success.
-pub fn unbounded<'p>(sites: &Sites<'p>, site: &Site<'p>, cycle: &Cycle<'p>, reached: &Reached<'p>) -> Option<Evidence> {
-    let repetition = cycle.repetition.filter(|repetition| repetition.contains(site.at) && cycle.is_one_shot)?;
-    let is_endless = repetition.get(Slot::Source).is_none()
-        && repetition.get(Slot::Test).is_none_or(|test| test.is_constant("true") || test.is(Kind::Number));
-    let may_be_a_limit = |exit: &role::Exit| match exit.sense {
-        Sense::Success => false,
-        Sense::Failure => role::guards(exit.node, repetition).any(|guard| {
-            guard.node.identifiers().any(|name| WORDS.role.limits.is_in(name)) && !guard.node.is(Kind::Arm)
-                || guard.sense == Sense::Other
-        }),
-        _ => true,
-    };
-    let names_a_limit = repetition.own_nodes().take(limits::NEIGHBOUR_NODES).any(|node| {
-        WORDS.role.budgets.is_in(node.name()) && !node.is(Kind::Text)
-            || (node.slot() == Slot::Test || node.is(Kind::Operator)) && role::sense(node) == Sense::Limit
-    });
-    let is_supervisor = repetition.named_owner().is_none_or(|function| WORDS.role.supervisors.is_in(function.label()));
-    // Where more than the failure decides whether to wait, that is likely a limit, such as a backoff running out.
-    let may_run_out = role::guards(site.at, repetition).any(|guard| guard.sense != Sense::Failure);
-    let is_bounded = !is_endless || may_run_out || names_a_limit || role::exits(repetition).iter().any(may_be_a_limit);
-    (!is_bounded && !is_supervisor && reached.remote.is_some()).then(|| repetition.says("only success ends this loop"))
+pub fn unbounded<'p>(site: &Site<'p>, cycle: &Cycle<'p>, reached: &Reached<'p>) -> Option<Evidence> {
+    let repetition = cycle.repetition.filter(|repetition| repetition.contains(site.at) && cycle.is_unlimited)?;
+    let mut nodes = repetition.own_nodes().take(limits::NEIGHBOUR_NODES);
+    let names_a_limit = nodes.any(|node| WORDS.context.budgets.is_in(node.name()) && !node.is(Kind::Text));
+    let is_supervisor =
+        repetition.named_owner().is_none_or(|function| WORDS.context.supervisors.is_in(function.label()));
+    (!names_a_limit && !is_supervisor && reached.remote.is_some())
+        .then(|| repetition.says("only success ends this loop"))
 }
 
 pub fn repeated<'p>(sites: &Sites<'p>, cycle: &Cycle<'p>) -> Option<Repeated> {
     // A reply that says "too many requests" also says that nothing was done.
     let follows_a_refusal = cycle.failure.is_some_and(|failure| {
-        failure
-            .own_nodes()
-            .take(limits::FLOW_STEPS)
-            .any(|node| node.name() == "429" || WORDS.role.refusals.is_in(node.name()))
+        failure.own_nodes().take(limits::FLOW_STEPS).any(|node| PROTOCOLS.refusals.is_in(node.name()))
             && !failure.is(Kind::Arm)
     });
     let retried = cycle.repetition.map_or_else(|| cycle.work.clone(), |repetition| Work::of([repetition]));

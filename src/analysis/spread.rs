@@ -1,13 +1,11 @@
 //! Waits that are spread, or left aligned, by another wait near them.
 
-use super::delay::Traced;
-use super::role::{self, Cycle, Work};
-use super::{Site, Sites};
-use crate::analysis::delay::verdict::trace;
-use crate::analysis::role::tickers::handles;
-use crate::analysis::role::tickers::ticks;
+use super::delay::{Traced, trace};
+use super::role::{self, Cycle, handles, ticks};
+use super::sites::{Site, Sites};
+use super::work::Work;
 use crate::limits;
-use crate::models::{WORDS, WaitKind};
+use crate::models::{Idioms, WORDS, WaitKind};
 use crate::view::{Kind, Node, Slot};
 use crate::wait::{Delay, Role};
 
@@ -24,26 +22,38 @@ fn before(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 
 /// A nearby wait that is not the same on every instance, or may not be.
 #[derive(Clone, Copy)]
-pub(super) struct Spreader<'p> {
+pub struct Spreader<'p> {
     call: Node<'p>,
     delay: Delay,
 }
 
 impl<'p> Spreader<'p> {
-    pub(super) fn overrule(self, traced: Traced<'p>, when: &str) -> Traced<'p> {
+    pub fn overrule(self, traced: Traced<'p>, when: &str) -> Traced<'p> {
         traced.overruled(self.delay, self.call, &format!("this wait comes {when}"))
     }
 }
 
 /// Whether a node runs each time its region does, short of a failure.
-fn is_ordinary<'p>(node: Node<'p>, region: Node<'p>) -> bool {
+fn is_ordinary<'p>(sites: &Sites<'p>, node: Node<'p>, region: Node<'p>) -> bool {
     let mut between = node.ancestors().take_while(|outer| *outer != region);
-    node == region || role::failure(node, region).is_none() && between.all(|outer| !outer.is(Kind::Loop))
+    let is_nested = node
+        .ancestors()
+        .take_while(|outer| *outer != region)
+        .any(|outer| !matches!(outer.kind(), Kind::Block | Kind::Call | Kind::Assign));
+    node == region
+        || between.all(|outer| !outer.is(Kind::Loop))
+            && !((is_nested || region.is(Kind::Function)) && role::follows_failure(sites, node))
+}
+
+/// Whether a tick is the arm of a select that gives up.
+fn is_deadline(tick: Node) -> bool {
+    let body = tick.selecting_arm().and_then(|arm| arm.get(Slot::Body));
+    body.and_then(|body| body.children().last()).is_some_and(|last| matches!(last.kind(), Kind::Return | Kind::Throw))
 }
 
 /// Whether two waits are arms of one select, so that neither follows the other.
 fn are_rivals(one: &Site, other: &Site) -> bool {
-    let select = |site: &Site| role::arm_of(site.at).and_then(Node::parent).map(Node::span);
+    let select = |site: &Site| site.at.selecting_arm().and_then(Node::parent).map(Node::span);
     select(one).is_some() && select(one) == select(other)
 }
 
@@ -61,35 +71,36 @@ pub fn random_sleep_in<'p>(
 ) -> Option<Spreader<'p>> {
     let pauses = |site: &Site<'p>| match site.kind {
         WaitKind::Sleep | WaitKind::Timeout => true,
-        WaitKind::Alarm => ticks(sites, site)
+        WaitKind::Alarm => ticks(&sites.index, site)
             .iter()
-            .any(|tick| tick.enclosing(Kind::Loop) == site.at.enclosing(Kind::Loop) && !role::is_deadline(*tick)),
+            .any(|tick| tick.enclosing(Kind::Loop) == site.at.enclosing(Kind::Loop) && !is_deadline(*tick)),
         _ => false,
     };
     let is_other = |site: &Site<'p>| own.is_none_or(|own| own.call != site.call && !are_rivals(own, site));
-    let mut sleeps =
-        sites.sites_in(region).filter(|site| is_other(site) && is_ordinary(site.at, region) && pauses(site));
-    sleeps.find_map(|site| spreader(sites, &site)).or_else(|| {
-        let is_near = |callee: &Node<'p>| {
-            WORDS.delay.sleeps.is_in(callee.name())
-                || WORDS.delay.random.is_in(callee.name())
-                || region.view.has_function(callee.name())
-        };
-        let calls = region.own_nodes().take(limits::NEIGHBOUR_NODES).filter(|node| hops > 0 && node.is(Kind::Call));
-        let helpers = calls.filter(|&call| {
-            call.callee().is_some_and(|callee| is_near(&callee))
-                && is_ordinary(call, region)
-                && sites.site(call).is_none()
-        });
-        let functions = helpers
-            .take(limits::NEIGHBOUR_STATEMENTS)
-            .filter_map(Node::callee)
-            .flat_map(|callee| sites.index.runnables(callee));
-        // So far from the wait, a delay that cannot be traced says too little.
-        functions
-            .filter_map(|function| random_sleep_in(sites, function, own, hops - 1))
-            .find(|found| found.delay.spreads())
-    })
+    let sleeps = sites.sites_in(region).filter(|site| is_other(site) && pauses(site));
+    sleeps
+        .filter_map(|site| Some((spreader(sites, &site)?, site.at)))
+        .find(|(_, at)| is_ordinary(sites, *at, region))
+        .map(|found| found.0)
+        .or_else(|| {
+            let is_near = |callee: &Node<'p>| {
+                WORDS.delay.sleeps.is_in(callee.name())
+                    || WORDS.delay.random.is_in(callee.name())
+                    || region.view.has_function(callee.name())
+            };
+            let calls = region.own_nodes().take(limits::NEIGHBOUR_NODES).filter(|node| hops > 0 && node.is(Kind::Call));
+            let helpers = calls
+                .filter(|&call| call.callee().is_some_and(|callee| is_near(&callee)) && sites.site(call).is_none());
+            // So far from the wait, a delay that cannot be traced says too little.
+            helpers.take(limits::NEIGHBOUR_STATEMENTS).find_map(|call| {
+                let sleeps = sites
+                    .index
+                    .runnables(call.callee()?)
+                    .into_iter()
+                    .filter_map(|it| random_sleep_in(sites, it, own, hops - 1));
+                { sleeps }.find(|found| found.delay.spreads()).filter(|_| is_ordinary(sites, call, region))
+            })
+        })
 }
 
 /// A random sleep between the tick and the work.
@@ -98,7 +109,11 @@ pub fn random_sleep_within<'p>(sites: &Sites<'p>, work: &Work<'p>, own: Option<&
     let bodies = work.tasks.iter().flat_map(|&task| sites.index.runnables(task).into_iter().chain(inline(task)));
     let is_in_round = |found: &Spreader<'p>| !work.except.iter().any(|part| part.contains(found.call));
     let spawned = work.regions.iter().flat_map(|&region| {
-        inline(region).take(limits::NEIGHBOUR_STATEMENTS).filter(move |&task| is_ordinary(task, region))
+        inline(region).take(limits::NEIGHBOUR_STATEMENTS).filter(move |&task| {
+            task.ancestors()
+                .take_while(|outer| *outer != region)
+                .all(|outer| !outer.is(Kind::Loop) && outer.slot() != Slot::Handler)
+        })
     });
     let mut regions = work.regions.iter().copied().chain(bodies).chain(spawned);
     regions.find_map(|region| {
@@ -110,7 +125,7 @@ pub fn random_sleep_within<'p>(sites: &Sites<'p>, work: &Work<'p>, own: Option<&
 fn random_timer_in<'p>(sites: &Sites<'p>, function: Node<'p>, own: Option<&Site<'p>>) -> Option<Spreader<'p>> {
     let defers = |site: &Site<'p>| {
         site.kind == WaitKind::Timer
-            && role::failure(site.at, function).is_none()
+            && !role::follows_failure(sites, site.at)
             && own.is_none_or(|own| own.call != site.call)
     };
     sites
@@ -132,7 +147,7 @@ pub fn random_lead_in<'p>(sites: &Sites<'p>, start: Node<'p>, own: &Site<'p>, ho
             sites.index.nearby_references(function).into_iter().filter(|reference| !function.contains(*reference));
         references
             .take(limits::NEIGHBOUR_STATEMENTS)
-            .filter(|&reference| role::failure(reference, reference.owner()).is_none())
+            .filter(|&reference| !role::follows_failure(sites, reference))
             .find_map(|reference| random_lead_in(sites, reference, own, hops - 1))
     };
     let mut above = before(start).filter(|statement| !statement.is(Kind::Loop));
@@ -144,8 +159,10 @@ pub fn random_lead_in<'p>(sites: &Sites<'p>, start: Node<'p>, own: &Site<'p>, ho
 
 /// The delays that a ticker is reset to.
 fn resets<'p>(sites: &Sites<'p>, site: &Site<'p>) -> Vec<Traced<'p>> {
-    let methods = handles(sites, site).into_iter().filter_map(|handle| handle.fills(Slot::Object, Kind::Field));
-    let calls = methods.filter(|method| WORDS.role.resets.has(method.name())).filter_map(Node::as_callee);
+    let methods = handles(&sites.index, site).into_iter().filter_map(|handle| handle.fills(Slot::Object, Kind::Field));
+    let calls = methods
+        .filter(|method| Idioms::of(site.call.view.language).resets.has(method.name()))
+        .filter_map(Node::as_callee);
     calls.filter_map(|call| call.arg(0)).map(|delay| trace(sites, site, Some(delay))).collect()
 }
 
@@ -191,7 +208,14 @@ pub fn in_company<'p>(sites: &Sites<'p>, site: &Site<'p>, cycle: &Cycle<'p>, per
             .or_else(|| first_alarm(sites, site, cycle))
             .filter(|_| period.answer.value != Delay::Boundary && period.value.expiry.is_none())
     };
-    if let Some(sleep) = random_sleep_within(sites, &cycle.work, Some(site)) {
+    let in_round = || {
+        cycle
+            .other_waits
+            .iter()
+            .filter_map(|&other| sites.pausing_at(other).or_else(|| sites.site(other.get(Slot::Object)?)))
+            .find_map(|other| spreader(sites, &other))
+    };
+    if let Some(sleep) = in_round().or_else(|| random_sleep_within(sites, &cycle.work, Some(site))) {
         sleep.overrule(period, "between the tick and the work")
     } else if let Some(sleep) = lead_in() {
         sleep.overrule(period, "before the first round")
@@ -201,7 +225,9 @@ pub fn in_company<'p>(sites: &Sites<'p>, site: &Site<'p>, cycle: &Cycle<'p>, per
         let is_at_once = site.first.is_none() && site.unit == crate::models::Unit::Duration;
         if is_at_once || !reset.answer.value.spreads() { reset } else { period.into_fixed_first() }
     } else {
-        period
+        // A ticker that is reset keeps its first period for one tick only.
+        let reset = (site.kind == WaitKind::Ticker).then(|| resets(sites, site).pop()).flatten();
+        reset.filter(|it| it.answer.value == Delay::Fixed && period.answer.value == Delay::Fixed).unwrap_or(period)
     }
 }
 

@@ -1,13 +1,11 @@
 //! Cache writes that take a lifetime.
 
+use super::context::mitigation;
 use super::delay::{Traced, Tracer, Value};
-use super::record::scope_name;
-use super::role::is_run_for_each;
-use super::sites::argument;
-use super::{Amount, Analysed, Sites, Subject};
-use crate::analysis::context::mitigation;
+use super::record::{Amount, Analysed, Subject, scope_name};
+use super::sites::{Sites, argument};
 use crate::limits;
-use crate::models::{TtlModel, WORDS};
+use crate::models::{Idioms, TtlModel, WORDS};
 use crate::view::{Kind, Node, Slot};
 use crate::wait::{Answer, Mitigation, Purpose, Reach, Role, Wait};
 
@@ -25,7 +23,10 @@ fn lifetime<'p>(call: Node<'p>, model: &TtlModel) -> Option<Node<'p>> {
 fn bulk<'p>(call: Node<'p>, key: Option<Node<'p>>) -> Option<Node<'p>> {
     let iterates = |outer: &Node| match outer.kind() {
         Kind::Loop => outer.get(Slot::Source).is_some() || outer.get(Slot::Update).is_some(),
-        _ => is_run_for_each(*outer),
+        Kind::Function => outer
+            .fills(Slot::Arg, Kind::Call)
+            .is_some_and(|it| Idioms::of(it.view.language).iterates.has(it.callee_name())),
+        _ => false,
     };
     let varies_the_key = |outer: &Node| {
         let variables = key.into_iter().flat_map(Node::own_nodes).filter_map(Node::declaration);

@@ -78,6 +78,10 @@ fn why_fine(wait: &Wait) -> Option<&'static str> {
 }
 
 fn what_is_undecided(wait: &Wait) -> String {
+    if wait.role.value == Role::Unknown {
+        let reason = wait.role.evidence.first().map_or("its flow was not understood", |why| &why.text);
+        return format!("why it waits is not known: {reason}");
+    }
     match (wait.delay.value, wait.reach.value) {
         (Delay::Unknown, Reach::Remote) => "the work is remote, but the delay could not be traced to its source".into(),
         (Delay::Unknown, _) => "neither the source of the delay nor the reach of the work could be traced".into(),

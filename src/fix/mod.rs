@@ -41,6 +41,10 @@ fn plan_alone<'p>(index: &Index<'p>, analysed: &Analysed<'p>) -> Fix {
     amount.is_a_deadline |= may_not_be_late(wait);
     let factor = Factor::for_wait(wait, amount, index.files.settings.fix);
     match &analysed.subject {
+        Subject::Site(site) if amount.is_a_slice => {
+            let doubt = Some("this is one slice of a longer wait, so spread the whole length".to_owned());
+            Fix { doubt, ..site::plan(index, wait, site, amount, factor) }
+        }
         Subject::Site(site) => site::plan(index, wait, site, amount, factor),
         Subject::Library(usage) => library::plan(index, wait, usage, amount, factor),
         &Subject::Lifetime { call, ttl, unit, unit_named_by } => {

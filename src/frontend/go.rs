@@ -59,6 +59,12 @@ impl<'a> Lower<'a> for Go<'a> {
             "unary_expression" if matches!(node.field_text("operator"), "&" | "*") => {
                 self.inner(node).wrapped(node.span())
             }
+            "unary_expression" if node.field_text("operator") == "<-" => {
+                self.shaped(node, node.draft(Kind::Receive), &[(Slot::Object, "operand")])
+            }
+            "send_statement" => {
+                self.shaped(node, node.draft(Kind::Send), &[(Slot::Object, "channel"), (Slot::Value, "value")])
+            }
             "unary_expression" | "binary_expression" => {
                 self.container(node, Kind::Operator, Slot::Item).named(node.field_text("operator"), node.span())
             }
@@ -79,7 +85,8 @@ impl<'a> Lower<'a> for Go<'a> {
                 self.inner(node).flag_if(node.kind() == "go_statement", Flags::DETACHED)
             }
             "labeled_statement" => {
-                node.children().nth(1).map_or_else(|| node.draft(Kind::Opaque), |body| self.lower(body))
+                let body = node.children().nth(1).map_or_else(|| node.draft(Kind::Opaque), |body| self.lower(body));
+                body.labelled(node.field_text("label"))
             }
             "short_var_declaration" | "assignment_statement" | "receive_statement" => self.assignment(node),
             "inc_statement" => self.inner(node).stepped("+", node.span()),
@@ -103,7 +110,9 @@ impl<'a> Lower<'a> for Go<'a> {
             "expression_switch_statement" | "type_switch_statement" | "select_statement" => self.choice(node),
             "return_statement" => self.container(node, Kind::Return, Slot::Value),
             "break_statement" => node.draft(Kind::Break).named(node.first().map_or("", Syntax::text), node.span()),
-            "continue_statement" => node.draft(Kind::Continue),
+            "continue_statement" => {
+                node.draft(Kind::Continue).named(node.first().map_or("", Syntax::text), node.span())
+            }
             "goto_statement" => self.jump(node),
             "function_declaration" | "func_literal" | "method_elem" => self.function(node),
             "method_declaration" => self.method(node),
@@ -132,7 +141,7 @@ impl<'a> Go<'a> {
             let span = Span { start: head.span().start, end: node.span().end };
             let exit = Draft::new(Kind::Break, Span { start: span.end, ..span });
             let body = Draft::new(Kind::Block, span).with(Slot::Item, lowered.drain(index..).chain(exit));
-            lowered.push(Draft::new(Kind::Loop, span).with(Slot::Body, body));
+            lowered.push(Draft::new(Kind::Loop, span).labelled(head.field_text("label")).with(Slot::Body, body));
         }
         node.draft(Kind::Block).with(Slot::Item, lowered)
     }
@@ -143,7 +152,7 @@ impl<'a> Go<'a> {
         match self.labels.get_mut(name) {
             Some(label) if label.at < node.span().start.max(self.loop_end) => {
                 label.repeats |= label.at < node.span().start;
-                node.draft(Kind::Continue)
+                node.draft(Kind::Continue).named(name, node.span())
             }
             _ => node.draft(Kind::Break).named(name, node.span()),
         }
@@ -216,8 +225,10 @@ impl<'a> Go<'a> {
         let result = node.field("result");
         let listed = result.filter(|result| result.kind() == "parameter_list");
         let first_result = listed.map_or(result, |list| list.first()?.field("type"));
+        let last_result = listed.map_or(result, |list| list.children().last()?.field("type"));
         let function = node
             .named_by(Kind::Function, "name")
+            .flag_if(last_result.is_some_and(|declared| declared.text() == "error"), Flags::FALLIBLE)
             .with(Slot::Param, parameters)
             .with(Slot::Type, first_result.map(type_name))
             .with(Slot::Init, listed.into_iter().flat_map(Syntax::children).flat_map(binds));

@@ -12,7 +12,7 @@ static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_ja
 
 pub fn lower(source: &Arc<Source>) -> Result<View, ParseError> {
     let (cst, facts) = GRAMMAR.parse(&source.text)?;
-    let mut java = Java { facts: Facts { implicit_this: true, ..facts } };
+    let mut java = Java { facts: Facts { implicit_this: true, falls_through: true, ..facts } };
     let module = java.container(cst.root(), Kind::Module, Slot::Item);
     Ok(module.pack(source, Language::Java, java.facts))
 }
@@ -42,7 +42,10 @@ impl<'a> Lower<'a> for Java {
             "field_access" => self.shaped(node, node.named_by(Kind::Field, "field"), &[(Slot::Object, "object")]),
             "method_reference" | "scoped_identifier" | "scoped_type_identifier" => {
                 let member = node.children().last().unwrap_or(node);
-                node.draft(Kind::Field).named(member.text(), member.span()).with(Slot::Object, self.inner(node))
+                node.draft(Kind::Field)
+                    .named(member.text(), member.span())
+                    .flag_if(node.kind() == "method_reference", Flags::METHOD_REFERENCE)
+                    .with(Slot::Object, self.inner(node))
             }
             "array_access" => {
                 self.shaped(node, node.draft(Kind::Index), &[(Slot::Object, "array"), (Slot::Key, "index")])
@@ -70,7 +73,8 @@ impl<'a> Lower<'a> for Java {
             | "generic_type"
             | "class_literal" => self.inner(node),
             "labeled_statement" => {
-                node.children().nth(1).map_or_else(|| node.draft(Kind::Opaque), |body| self.lower(body))
+                let body = node.children().nth(1).map_or_else(|| node.draft(Kind::Opaque), |body| self.lower(body));
+                body.labelled(node.first().map_or("", Syntax::text))
             }
             "assignment_expression" => {
                 self.shaped(node, node.assignment(), &[(Slot::Target, "left"), (Slot::Value, "right")])
@@ -116,7 +120,9 @@ impl<'a> Lower<'a> for Java {
             "return_statement" => self.container(node, Kind::Return, Slot::Value),
             "throw_statement" => self.container(node, Kind::Throw, Slot::Value),
             "break_statement" => node.draft(Kind::Break).named(node.first().map_or("", Syntax::text), node.span()),
-            "continue_statement" => node.draft(Kind::Continue),
+            "continue_statement" => {
+                node.draft(Kind::Continue).named(node.first().map_or("", Syntax::text), node.span())
+            }
             "method_declaration" | "constructor_declaration" | "lambda_expression" => self.function(node),
             "class_declaration" | "interface_declaration" | "enum_declaration" | "record_declaration" => {
                 self.class(node)

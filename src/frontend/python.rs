@@ -106,18 +106,19 @@ impl<'a> Lower<'a> for Python<'a> {
                 self.shaped(node, each.with(Slot::Item, filters), &[(Slot::Body, "body")])
             }
             "try_statement" => self.attempt(node),
-            "with_statement" => {
-                let items = node.child("with_clause").into_iter().flat_map(Syntax::children).filter_map(Syntax::first);
-                node.draft(Kind::Block).with(Slot::Item, self.each(items.chain(node.inside("body"))))
-            }
+            "with_statement" => self.managed(node),
             "match_statement" => {
                 let subject = self.shaped(node, node.draft(Kind::Match), &[(Slot::Test, "subject")]);
                 subject.with(Slot::Item, self.each(node.inside("body")))
             }
             "case_clause" => {
-                let arm = node.draft(Kind::Arm).with(Slot::Pattern, self.each(node.child("case_pattern")));
+                let arm = node
+                    .draft(Kind::Arm)
+                    .with(Slot::Pattern, self.each(node.child("case_pattern").and_then(Syntax::first)));
                 self.shaped(node, arm, &[(Slot::Test, "guard"), (Slot::Body, "consequence")])
             }
+            "dotted_name" => node.children().last().unwrap_or(node).leaf(Kind::Name),
+            "union_pattern" => self.container(node, Kind::List, Slot::Item),
             "return_statement" => self.container(node, Kind::Return, Slot::Value),
             "yield" => self.container(node, Kind::Return, Slot::Value).flag(Flags::YIELDS),
             "raise_statement" => self.container(node, Kind::Throw, Slot::Value),
@@ -226,6 +227,21 @@ impl<'a> Python<'a> {
             branch.span = branch.span.cover(otherwise.span);
             branch.with(Slot::Else, otherwise)
         })
+    }
+
+    /// `with suppress(Error):` is a `try` whose handler does nothing.
+    fn managed(&mut self, node: Syntax<'a>) -> Draft<'a> {
+        let items = || node.child("with_clause").into_iter().flat_map(Syntax::children).filter_map(Syntax::first);
+        let block = node.draft(Kind::Block).with(Slot::Item, self.each(items().chain(node.inside("body"))));
+        match items().find(|item| matches!(item.field_text("function"), "suppress" | "contextlib.suppress")) {
+            Some(call) => {
+                let caught = call.inside("arguments").map(annotation);
+                node.draft(Kind::Try)
+                    .with(Slot::Body, block)
+                    .with(Slot::Handler, call.draft(Kind::Arm).with(Slot::Pattern, caught))
+            }
+            None => block,
+        }
     }
 
     fn attempt(&mut self, node: Syntax<'a>) -> Draft<'a> {

@@ -56,7 +56,10 @@ fn cargo(folder: &str, file: &Value) -> Manifest {
     let (own, shared) = (&file["dependencies"], &file["workspace"]["dependencies"]);
     let all = || entries(own).chain(entries(shared));
     let is_restricted = |entry: &Value| {
-        entry["optional"] == true || entry["default-features"] == false || entry.get("package").is_some()
+        entry["optional"] == true
+            || entry["default-features"] == false
+            || entry["default_features"] == false
+            || entry.get("package").is_some()
     };
     Manifest {
         name: text(&file["package"]["name"]),

@@ -21,8 +21,8 @@ pub use shape::Shape;
 
 use crate::language::Language;
 use crate::limits;
-use crate::models::{Model, WORDS, field_behind};
-use crate::view::{Kind, Node, Slot, View};
+use crate::models::{Model, WORDS, field_behind, last_segment};
+use crate::view::{Flags, Kind, Node, Slot, View};
 use crate::workspace::Files;
 
 /// A file or folder whose top-level names can be imported.
@@ -159,12 +159,59 @@ impl<'p> Index<'p> {
             match referent {
                 Referent::Function(function) => functions.extend(self.bodies(function)),
                 Referent::Instance(class) | Referent::Class(class) => {
-                    functions.extend(classes::methods(class, &WORDS.code.entry_points))
+                    let bases = |class: &Node<'p>| self.resolver().bases(*class).iter().find_map(Referent::instance_of);
+                    let family = std::iter::successors(Some(class), bases).take(limits::CALL_HOPS + 1);
+                    let mut own = family.map(|class| Vec::from_iter(classes::methods(class, &WORDS.code.entry_points)));
+                    functions.extend(own.find(|methods| !methods.is_empty()).unwrap_or_default());
                 }
                 _ => {}
             }
         }
         functions
+    }
+
+    /// Whether a value is a function in an object's clothing, such as a `Runnable`.
+    pub fn is_task(&self, value: Node<'p>) -> bool {
+        // A `Supplier<T>` resolves to `T`, so only its declaration shows what it is.
+        let variable = value.declaration();
+        let declared = variable.and_then(|variable| variable.get(Slot::Type));
+        let is_one = |referent: &Referent<'p>| match referent {
+            Referent::Function(_) => true,
+            Referent::Library(path) => WORDS.code.functional_types.has(last_segment(path)),
+            Referent::Instance(class) => {
+                class.has(Flags::INTERFACE)
+                    && class.all(Slot::Item).count() == 1
+                    && variable.is_some_and(|it| it.slot() == Slot::Param)
+            }
+            _ => false,
+        };
+        declared.is_some_and(|it| WORDS.code.functional_types.has(last_segment(it.name())))
+            || self.referents(value).iter().any(is_one)
+    }
+
+    /// The methods with a body that a name means on an instance of exactly this class.
+    pub fn methods(&self, class: Node<'p>, name: &str) -> Vec<Node<'p>> {
+        let members = self.resolver().class_member(class, name).into_iter();
+        members
+            .filter_map(
+                |it| if let Referent::Function(method) = it { method.get(Slot::Body).map(|_| method) } else { None },
+            )
+            .collect()
+    }
+
+    /// What gives a variable or field a value, in the file that declares it.
+    pub fn writes(&self, variable: Node<'p>) -> Vec<Node<'p>> {
+        resolve::writes(variable)
+    }
+
+    /// The package whose function or client a call is of.
+    pub fn package_of(&self, call: Node<'p>) -> Option<String> {
+        let path = self.targets(call).iter().find_map(Referent::library)?.clone();
+        let start = path.rfind('/').unwrap_or(0);
+        let is_type = |&(at, _): &(usize, &str)| path[at + 1..].starts_with(char::is_uppercase);
+        let mut dots = path.match_indices('.').filter(|&(at, _)| at > start);
+        let end = if call.view.facts.implicit_this { dots.find(is_type) } else { dots.next() };
+        Some(path[..end.map_or(path.len(), |(at, _)| at)].to_owned())
     }
 
     /// The methods that yield the elements when an object of the project's own is iterated.

@@ -2,6 +2,7 @@
 
 use super::{Index, Module, Referent, modules};
 use crate::language::Language;
+use crate::limits;
 use crate::models::{WORDS, last_segment};
 use crate::view::{Flags, Import, Kind, Node, Slot, View};
 
@@ -117,7 +118,7 @@ impl<'i, 'p> Resolver<'i, 'p> {
             Kind::Cast => self.gather(node.children(), Self::referents),
             Kind::Assign => self.gather(node.value(), Self::referents),
             Kind::Operator if matches!(node.name(), "||" | "&&") => self.gather(node.children(), Self::referents),
-            Kind::Operator if node.name() == "<-" => elements(self.gather(node.children(), Self::referents)),
+            Kind::Receive => elements(self.gather(node.children(), Self::referents)),
             _ => self.gather(node.outcomes(), Self::referents),
         }
     }
@@ -134,12 +135,12 @@ impl<'i, 'p> Resolver<'i, 'p> {
     fn held(&mut self, variable: Node<'p>) -> Referents<'p> {
         let mut referents = self.gather(variable.get(Slot::Type), Self::instances);
         let is_vague = |referent: &Referent| matches!(referent, Referent::Library(path) if self.index.model(variable).data.pure.matches(path) || !path.contains('.'));
-        if !referents.iter().all(is_vague) {
+        let is_function =
+            variable.get(Slot::Type).is_some_and(|it| WORDS.code.functional_types.has(last_segment(it.name())));
+        if !is_function && !referents.iter().all(is_vague) {
             return referents;
         }
-        let writes: Vec<_> =
-            if variable.is(Kind::Bind) { variable.writes().take(MOST_REFERENTS).collect() } else { vec![variable] };
-        referents.extend(self.gather(writes, Self::written));
+        referents.extend(self.gather(writes(variable).into_iter().take(MOST_REFERENTS), Self::written));
         referents.extend(variable.as_parameter().map(|_| Referent::Parameter(variable)));
         referents
     }
@@ -383,6 +384,24 @@ impl<'i, 'p> Resolver<'i, 'p> {
         found.extend(spread);
         found
     }
+}
+
+/// What gives a variable a value. For a declared field, that includes `this.name = …` and the entries of its class's literals.
+pub(super) fn writes(variable: Node<'_>) -> Vec<Node<'_>> {
+    let Some(bind) = variable.of_kind(Kind::Bind) else { return vec![variable] };
+    let class = bind.scope().of_kind(Kind::Class);
+    let is_write = |node: &Node| match node.kind() {
+        Kind::Field => {
+            node.slot() == Slot::Target
+                && node.enclosing(Kind::Class).is_none_or(|it| Some(it.name()) == class.map(Node::name))
+        }
+        Kind::Pair => {
+            node.parent().and_then(|it| it.get(Slot::Type)).is_some_and(|it| Some(it.name()) == class.map(Node::name))
+        }
+        _ => false,
+    };
+    let as_member = class.into_iter().flat_map(|_| bind.view.root().occurrences(bind.name())).filter(is_write);
+    bind.writes().chain(as_member).take(limits::FLOW_STEPS).collect()
 }
 
 fn is_type_name(name: &str) -> bool {

@@ -2,6 +2,7 @@
 
 mod condition;
 mod format;
+mod idioms;
 mod patterns;
 mod words;
 
@@ -11,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 pub use condition::{Conditions, Expectation, Term};
 pub use format::*;
+pub use idioms::{Failing, Idioms, Names, PROTOCOLS};
 pub use patterns::{Patterns, last_segment};
 pub use words::{WORDS, WordList, field_behind, split};
 

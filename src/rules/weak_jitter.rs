@@ -1,6 +1,6 @@
 use super::Report;
 use crate::finding::{Cure, Rule, Severity};
-use crate::wait::{Delay, Role, Wait, Weakness};
+use crate::wait::{Delay, Wait, Weakness};
 
 pub const RULE: Rule = Rule {
     id: "weak-jitter",
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
 
 pub fn check(wait: &Wait) -> Option<Report> {
     let Delay::Weak(weakness) = wait.delay.value else { return None };
-    if matches!(wait.role.value, Role::Other(_)) {
+    if !wait.role.value.repeats() {
         return None;
     }
     let why = match weakness {

@@ -67,6 +67,11 @@ impl<'s> Draft<'s> {
         Self::leaf(Kind::Assign, operator, span).with(Slot::Target, [self]).with(Slot::Value, [one])
     }
 
+    /// The same statement, with its label if it is a loop.
+    pub fn labelled(self, label: &'s str) -> Self {
+        if self.kind == Kind::Loop { Self { name: label.into(), ..self } } else { self }
+    }
+
     /// A block that adds this method to the named type.
     pub fn extending(self, type_name: &'s str) -> Self {
         Self::leaf(Kind::Class, type_name, self.span).flag(Flags::EXTENSION).with(Slot::Item, [self])

@@ -61,11 +61,16 @@ pub enum Kind {
     Select,
     /// `Pattern`, `Target`, `Test`, `Body`.
     Arm,
-    /// `Init`, `Test`, `Update`; or `Target` drawn from `Source`. Then `Body`.
+    /// `Init`, `Test`, `Update`; or `Target` drawn from `Source`. Then `Body`. The name is its label.
     Loop,
     /// `Init`, `Body`, `Handler` arms, `Else`, `Finally`.
     Try,
+    /// Takes a message from the channel that is its `Object`.
+    Receive,
+    /// Puts its `Value` on the channel that is its `Object`.
+    Send,
     Return,
+    /// This and `Continue` are named by the label of their loop, if they give one.
     Break,
     Continue,
     Throw,
@@ -126,6 +131,10 @@ bitflags::bitflags! {
         /// A `Match` or `Select` that a plain `break` leaves.
         const CATCHES_BREAK = 1 << 12;
         const MACRO = 1 << 13;
+        /// A function that is declared to return its failure as a value.
+        const FALLIBLE = 1 << 14;
+        /// A `Field` that is written as a reference to a method.
+        const METHOD_REFERENCE = 1 << 15;
     }
 }
 
@@ -160,6 +169,8 @@ pub struct Facts {
     pub implicit_this: bool,
     /// Types satisfy interfaces without naming them.
     pub structural_interfaces: bool,
+    /// An empty arm of a `Match` runs the next arm's body.
+    pub falls_through: bool,
     /// The file holds markup that a browser draws.
     pub has_markup: bool,
     /// Stretches that the parser had to skip.

@@ -200,6 +200,21 @@ impl<'v> Node<'v> {
         self.steps_up().find(|&(child, parent)| holds_statements(parent) || is_body(child)).map_or(self, |step| step.0)
     }
 
+    /// The arm of a `Select` that waits for this expression.
+    pub fn selecting_arm(self) -> Option<Self> {
+        let (child, arm) =
+            self.steps_up().take(5).find(|(_, parent)| matches!(parent.kind(), Kind::Arm | Kind::Block))?;
+        (child.slot() == Slot::Test && arm.parent()?.is(Kind::Select)).then_some(arm)
+    }
+
+    /// The loops that run this node again, innermost first, within its function.
+    pub fn loops(self) -> impl Iterator<Item = Self> {
+        let steps = self.steps_up().take_while(|(_, parent)| !parent.is(Kind::Function));
+        steps
+            .filter(|(child, parent)| parent.is(Kind::Loop) && !matches!(child.slot(), Slot::Init | Slot::Else))
+            .map(|step| step.1)
+    }
+
     pub fn callee(self) -> Option<Self> {
         self.get(Slot::Callee)
     }

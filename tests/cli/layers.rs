@@ -39,7 +39,7 @@ fn tangled(mut uses: Uses) -> Uses {
 
 #[test]
 fn no_modules_form_a_cycle() {
-    for parent in ["crate"] {
+    for parent in ["crate", "crate::analysis"] {
         assert_eq!(tangled(uses(parent)), Uses::new(), "in {parent}");
     }
 }

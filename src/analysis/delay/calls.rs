@@ -2,7 +2,7 @@
 
 use super::variables::opaque;
 use super::{Context, Tracer, Value};
-use crate::analysis::reach::passed_functions;
+use crate::analysis::uses::passed_functions;
 use crate::index::Referent;
 use crate::models::{WORDS, field_behind};
 use crate::view::{Flags, Kind, Node, Slot};
@@ -148,7 +148,7 @@ impl<'p> Tracer<'_, 'p> {
         if targets.iter().all(|referent| matches!(referent, Referent::Parameter(_))) && !WORDS.delay.passes.has(name) {
             functions = match targets.first() {
                 Some(&Referent::Parameter(parameter)) if call.callee().is_some_and(|callee| callee.is(Kind::Name)) => {
-                    passed_functions(self.sites, parameter)
+                    passed_functions(index, parameter)
                 }
                 _ => index.functions_named(call, name),
             };

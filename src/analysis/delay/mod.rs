@@ -1,16 +1,16 @@
 //! Traces where a delay comes from, and says whether it differs between instances.
 
-pub mod calls;
-pub mod value;
-pub mod variables;
-pub mod verdict;
+mod calls;
+mod value;
+mod variables;
+mod verdict;
 
 use rustc_hash::FxHashMap;
 
 pub use value::Value;
-pub use verdict::Traced;
+pub use verdict::{Traced, trace};
 
-use super::{Site, Sites};
+use super::sites::{Site, Sites};
 use crate::limits;
 use crate::models::WORDS;
 use crate::view::{Kind, Node, Slot};
@@ -69,6 +69,10 @@ impl<'a, 'p> Tracer<'a, 'p> {
 
     fn site_value(&mut self, site: &Site<'p>, argument: Option<Node<'p>>, context: Context) -> Value<'p> {
         if let Some(wrapper) = &site.wrapper {
+            if wrapper.is_sliced {
+                let whole = self.any(argument, context);
+                return if whole.is_duration { whole } else { whole.scaled(None) };
+            }
             let inside = self.enter(wrapper.function, site.call, context);
             return self.site_value(&wrapper.inner, wrapper.inner.delay, inside);
         }
@@ -144,7 +148,7 @@ impl<'a, 'p> Tracer<'a, 'p> {
             Kind::Loop => self.any(node.get(Slot::Body), context),
             Kind::Block | Kind::Branch | Kind::Match | Kind::Select => self.any(node.outcomes(), context),
             Kind::Return | Kind::Break | Kind::Continue | Kind::Throw => Value::empty(),
-            Kind::Opaque => Value { unresolved: Some(node), ..Value::fixed() },
+            Kind::Opaque | Kind::Receive => Value { unresolved: Some(node), ..Value::fixed() },
             _ => Value::unknown(node),
         }
     }
@@ -154,7 +158,6 @@ impl<'a, 'p> Tracer<'a, 'p> {
         let Some(first) = operands.next() else { return Value::fixed() };
         let left = self.value(first, context);
         match (node.name(), first.later_siblings().next()) {
-            ("<-", _) => Value { unresolved: Some(node), ..Value::fixed() },
             ("-", None) => Value::number(0.0).computed(left, |_, b| -b),
             ("~", None) if first.name() == "~" => self.any(first.children(), context).truncated(node),
             ("|" | ">>" | ">>>", Some(zero)) if zero.number() == Some(0.0) => left.truncated(node),

@@ -1,7 +1,7 @@
 //! From a traced value to the answer that rules read.
 
 use super::{Tracer, Value};
-use crate::analysis::{Site, Sites};
+use crate::analysis::sites::{Site, Sites};
 use crate::models::WORDS;
 use crate::view::{Kind, Node, Slot};
 use crate::wait::{Answer, Delay, Weakness};

@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::usage::Usage;
-use crate::analysis::Sites;
+use super::options::definition;
 use crate::analysis::delay::{Traced, Tracer, Value, written_length};
-use crate::analysis::library::options::definition;
+use crate::analysis::sites::Sites;
+use crate::analysis::usage::{Usage, Written};
 use crate::cron::{self, Cron, CronError, Layout};
 use crate::index::Referent;
 use crate::limits;
@@ -34,14 +34,6 @@ const HOLE: &str = "\0";
 /// A value that is valid in any field, and as long as a hole.
 const FILLER: &str = "1";
 static FORMAT_FIELD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"%[0-9]*[dsv]|\{[^{}]*\}").expect("valid"));
-
-/// A schedule as it is written.
-#[derive(Debug)]
-pub struct Written<'p> {
-    pub cron: Cron,
-    /// The literal that holds the whole expression, where one does.
-    pub literal: Option<Node<'p>>,
-}
 
 /// A string that is known before the program runs.
 struct Constant<'p> {

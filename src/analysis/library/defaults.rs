@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::options::usage;
-use super::usage::Usage;
 use super::{can_anchor, judge};
 use crate::analysis::context::mitigation;
 use crate::analysis::record::scope_name;
-use crate::analysis::{Amount, Analysed, Sites, Subject};
+use crate::analysis::record::{Amount, Analysed, Subject};
+use crate::analysis::sites::Sites;
+use crate::analysis::usage::Usage;
 use crate::cron::{self, Layout};
 use crate::index::{Query, Shape};
 use crate::limits;

@@ -1,8 +1,8 @@
 //! The delay that a library makes of its options.
 
-use super::usage::{Setting, Usage};
-use crate::analysis::Sites;
 use crate::analysis::delay::{Traced, Tracer, Value};
+use crate::analysis::sites::Sites;
+use crate::analysis::usage::{Setting, Usage};
 use crate::models::WORDS;
 use crate::view::Node;
 use crate::wait::{Answer, Delay, Weakness};

@@ -1,24 +1,23 @@
 //! Waits that a library makes, judged by its model and the options that it is given.
 
-pub mod calendar;
+mod calendar;
 pub mod defaults;
-pub mod delay;
-pub mod options;
-pub mod usage;
-pub mod work;
-pub mod wrapped;
+mod delay;
+mod options;
+mod work;
+mod wrapped;
 
-pub use usage::{Setting, Usage};
-
+use self::calendar::calendar;
+use self::delay::policy_delay;
+use self::work::judge_cache;
+use self::work::judge_work;
+use self::wrapped::usage_by_callers;
 use super::record::scope_name;
-use super::{Amount, Analysed, Sites, Subject};
 use crate::analysis::context::mitigation;
-use crate::analysis::library::calendar::calendar;
-use crate::analysis::library::delay::policy_delay;
-use crate::analysis::library::work::judge_cache;
-use crate::analysis::library::work::judge_work;
-use crate::analysis::library::wrapped::usage_by_callers;
+use crate::analysis::record::{Amount, Analysed, Subject};
+use crate::analysis::sites::Sites;
 use crate::analysis::spread::random_sleep_within;
+use crate::analysis::usage::Usage;
 use crate::index::Index;
 use crate::models::{Policy, PolicyRole, Versions, WORDS};
 use crate::view::{Kind, Node, Slot};
@@ -107,6 +106,6 @@ fn judge<'p>(sites: &Sites<'p>, mut usage: Usage<'p>) -> Option<Analysed<'p>> {
     }
     let mut amount = Amount::of(&traced);
     let names = work.tasks.iter().map(|task| task.label());
-    amount.is_a_deadline |= wait.role.value == Role::Periodic && WORDS.role.deadlines.is_in_any(names);
+    amount.is_a_deadline |= wait.role.value == Role::Periodic && WORDS.context.deadlines.is_in_any(names);
     Some(Analysed { wait, amount, subject: Subject::Library(usage) })
 }

@@ -1,8 +1,8 @@
 //! Gathers the options that a library's policy is given, however they are spelled.
 
-use super::usage::{Setting, Usage, exported_name};
-use crate::analysis::Sites;
 use crate::analysis::delay::Tracer;
+use crate::analysis::sites::Sites;
+use crate::analysis::usage::{Setting, Usage, exported_name};
 use crate::analysis::uses::flow;
 use crate::index::Referent;
 use crate::limits;
@@ -107,7 +107,7 @@ impl<'p> Gatherer<'_, 'p> {
         // A client's methods make requests; they do not configure it.
         let passes = |name: &str| !policy.remote || !WORDS.reach.verbs.starts(name);
         self.is_outside = true;
-        for holder in flow(self.sites, anchor, passes) {
+        for holder in flow(&self.sites.index, anchor, passes) {
             self.add_surroundings(holder);
         }
     }

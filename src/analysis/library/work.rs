@@ -1,12 +1,11 @@
 //! What the work that a library retries, repeats or caches reaches.
 
-use super::usage::Usage;
-use crate::analysis::Sites;
-use crate::analysis::reach::Reached;
-use crate::analysis::reach::search::reach;
+use crate::analysis::reach::{self, Reached};
 use crate::analysis::retries::repeated_in;
-use crate::analysis::role::Work;
+use crate::analysis::sites::Sites;
+use crate::analysis::usage::Usage;
 use crate::analysis::uses::flow;
+use crate::analysis::work::Work;
 use crate::models::WORDS;
 use crate::view::{Kind, Node, Slot};
 use crate::wait::{Answer, Mitigation, Purpose, Reach, Role, Wait};
@@ -44,16 +43,17 @@ fn is_warm_up(function: &Node) -> bool {
 }
 
 pub fn judge_work<'p>(sites: &Sites<'p>, usage: &Usage<'p>, work: &Work<'p>, wait: &mut Wait) {
-    let (policy, anchor, reached) = (usage.policy, usage.anchor, reach(sites, work));
+    let (policy, anchor, reached) = (usage.policy, usage.anchor, reach::search(sites, work));
     let mut names = work.tasks.iter().map(|task| task.label());
     wait.reach = reach_answer(usage, work, &reached, wait.role.value);
+    wait.target = reached.target().or_else(|| policy.remote.then(|| policy.library.clone()));
     match wait.role.value {
         Role::Periodic if names.any(|name| WORDS.role.credentials.is_in(name) && WORDS.role.renews.is_in(name)) => {
             wait.role.value = Role::TokenRefresh;
         }
         Role::Retry => {
             let is_one_operation =
-                reached.remote.is_some() && reached.connects.is_none() && !WORDS.role.supervisors.is_in_any(names);
+                reached.remote.is_some() && reached.connects.is_none() && !WORDS.context.supervisors.is_in_any(names);
             let is_unbounded = is_one_operation && usage.hidden.is_empty() && usage.holds(&policy.unbounded);
             wait.unbounded = is_unbounded.then(|| anchor.says(format!("{} sets no limit here", policy.library)));
             wait.repeated = repeated_in(sites, work).filter(|repeated| repeated.call.is_in(&anchor.view.source));
@@ -64,7 +64,7 @@ pub fn judge_work<'p>(sites: &Sites<'p>, usage: &Usage<'p>, work: &Work<'p>, wai
 
 /// An in-process cache keeps a fleet aligned only if each instance fills it at its start.
 pub fn judge_cache<'p>(sites: &Sites<'p>, usage: &Usage<'p>, wait: &mut Wait) {
-    let holders = flow(sites, usage.anchor, |_| true);
+    let holders = flow(&sites.index, usage.anchor, |_| true);
     let variables = holders.iter().filter_map(|holder| holder.destination()).map(Node::name);
     let function = usage.anchor.owner().of_kind(Kind::Function).map(Node::label);
     if WORDS.context.lifetimes.is_in_any(variables.chain(function)) {
@@ -72,7 +72,8 @@ pub fn judge_cache<'p>(sites: &Sites<'p>, usage: &Usage<'p>, wait: &mut Wait) {
     }
     let uses = holders.iter().filter(|holder| holder.slot() == Slot::Object);
     let filler = uses.filter_map(|holder| holder.named_owner()).find(is_warm_up);
-    let trail = filler.and_then(|function| reach(sites, &Work { regions: vec![function], ..usage.work() }).remote);
+    let trail =
+        filler.and_then(|function| reach::search(sites, &Work { regions: vec![function], ..usage.work() }).remote);
     match filler.zip(trail) {
         Some((function, trail)) => {
             wait.role.evidence.push(function.says("fills the cache at the start"));

@@ -2,8 +2,8 @@
 
 use super::delay::policy_delay;
 use super::options::{Given, usage, usage_given};
-use super::usage::Usage;
-use crate::analysis::Sites;
+use crate::analysis::sites::Sites;
+use crate::analysis::usage::Usage;
 use crate::limits;
 use crate::models::{Policy, PolicyRole};
 use crate::view::{Kind, Node, Slot};

@@ -1,55 +1,45 @@
 //! What a wait's work touches, found by following its calls through the project.
 
-pub mod search;
-pub mod touch;
-pub mod verdict;
+mod address;
+mod channels;
+mod search;
+mod verdict;
 
-pub(super) use touch::{holds_work, is_work};
-pub(super) use verdict::{open_connection, verdict};
+pub use search::search;
+pub use verdict::{Clues, open_connection, verdict};
 
-use super::Sites;
-use super::role::{Cycle, Work};
-use crate::analysis::reach::search::reach;
-use crate::limits;
-use crate::models::WORDS;
+use super::calls::Basis;
 use crate::source::Evidence;
-use crate::view::{Flags, Kind, Node, Slot};
+use crate::view::Node;
 
-/// A call, and the calls in the work that lead to it.
+/// A call that leaves the machine, and the calls in the work that lead to it.
 #[derive(Clone, Debug)]
 pub struct Trail<'p> {
     pub call: Node<'p>,
     via: Vec<Node<'p>>,
-    /// Only its names say so.
-    pub is_guess: bool,
+    basis: Basis,
+    /// A host, the name of the setting that holds one, or else the client.
+    pub target: Option<String>,
 }
 
-impl<'p> Trail<'p> {
+impl Trail<'_> {
     pub fn is_direct(&self) -> bool {
         self.via.is_empty()
     }
 
-    pub fn evidence(&self, what: &str) -> Vec<Evidence> {
-        let text = if self.is_guess { format!("{what}, going by its name") } else { what.to_owned() };
-        let first = self.via.first().map(|call| call.says("leads to the remote call"));
-        first.into_iter().chain([self.shown().says(text)]).collect()
+    /// Only its names say so.
+    pub fn is_guess(&self) -> bool {
+        self.basis >= Basis::Owner
     }
 
-    /// A request is built and read by many calls. The one that sends it is the one that a reader looks for.
-    fn shown(&self) -> Node<'p> {
-        let sends = |call: &Node| call.is(Kind::Call) && WORDS.reach.dispatches.has(call.callee_name());
-        let name = self.call.callee_name();
-        let says_enough = self.is_guess
-            || WORDS.reach.verbs.starts(name) && !self.call.has(Flags::CONSTRUCTS)
-            || WORDS.role.connects.starts(name)
-            || sends(&self.call);
-        let nearby = self.call.owner().own_nodes().take(limits::NEIGHBOUR_NODES).filter(|_| !says_enough).filter(sends);
-        let distance = |other: &Node| other.span().end.abs_diff(self.call.span().end);
-        nearby.min_by_key(distance).unwrap_or(self.call)
+    pub fn evidence(&self, what: &str) -> Vec<Evidence> {
+        let text = if self.is_guess() { format!("{what}, going by its name") } else { what.to_owned() };
+        let first = self.via.first().map(|call| call.says("leads to the remote call"));
+        first.into_iter().chain([self.call.says(text)]).collect()
     }
 }
 
-/// The first call of each kind that the search met.
+/// The surest and nearest call of each kind that the search met.
 #[derive(Debug, Default)]
 pub struct Reached<'p> {
     pub remote: Option<Trail<'p>>,
@@ -59,59 +49,61 @@ pub struct Reached<'p> {
     /// A call of a function that callers supply, not all of whom are seen to be local.
     pub callback: Option<Node<'p>>,
     pub unknown: Option<Node<'p>>,
-    /// A call that is known to stay on this machine.
+    /// A call, or an address, that is known to stay on this machine.
     pub local: Option<Node<'p>>,
+    /// A client whose address is on this machine.
+    pub has_local_address: bool,
 }
 
 impl Reached<'_> {
-    fn is_plainly_local(&self) -> bool {
-        self.local.is_some()
-            && self.remote.is_none()
-            && self.stream.is_none()
-            && self.unknown.or(self.callback).is_none()
+    pub fn target(&self) -> Option<String> {
+        [&self.connects, &self.remote, &self.stream].into_iter().flatten().find_map(|trail| trail.target.clone())
+    }
+
+    /// Every call was resolved, and none leaves the machine.
+    pub fn is_local(&self) -> bool {
+        self.remote.is_none() && self.stream.is_none() && self.unknown.or(self.callback).is_none()
     }
 }
 
-/// The code whose failure a test or handler is about.
-fn attempt(failure: Node<'_>) -> Work<'_> {
-    let handler =
-        failure.ancestors().take_while(|outer| !outer.is(Kind::Loop)).find(|outer| outer.slot() == Slot::Handler);
-    let is_choice = |outer: &Node| matches!(outer.kind(), Kind::Try | Kind::Match | Kind::Branch | Kind::Loop);
-    let tested: Vec<_> = match handler.unwrap_or(failure).ancestors().find(is_choice) {
-        Some(attempt) if attempt.is(Kind::Try) => {
-            return Work::of(attempt.all(Slot::Init).chain(attempt.all(Slot::Body)));
-        }
-        Some(choice) => choice.all(Slot::Test).collect(),
-        None => Vec::new(),
-    };
-    let variables = tested.iter().flat_map(|test| test.own_nodes()).filter_map(Node::declaration);
-    let sources =
-        variables.filter_map(|variable| variable.writes().filter(|write| write.precedes(failure)).last()?.assigned());
-    Work::of(tested.iter().copied().chain(sources).collect::<Vec<_>>())
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::testing::with_file;
+    use crate::analysis::work::Work;
 
-/// The call that failed decides, where it is known; the rest of the loop may touch other things.
-pub fn reach_of<'p>(sites: &Sites<'p>, cycle: &Cycle<'p>) -> Reached<'p> {
-    let failure = cycle.failure.filter(|failure| cycle.repetition.is_some_and(|repetition| repetition != *failure));
-    let attempted = failure.map(|failure| reach(sites, &Work { is_retried: true, ..attempt(failure) }));
-    attempted
-        .filter(|reached| reached.remote.is_some() || reached.is_plainly_local())
-        .unwrap_or_else(|| reach(sites, &cycle.work))
-}
+    /// The reach of the last statement, with the remote call's name and target.
+    fn reach(text: &str) -> String {
+        with_file("a.py", &format!("import os, queue, requests, socket, unheard_of\n{text}\n"), |sites, file| {
+            match search(sites, &Work::of(file.children().last())) {
+                Reached { remote: Some(trail), .. } => {
+                    format!("{} {}", trail.call.callee_name(), trail.target.unwrap())
+                }
+                reached => if reached.is_local() { "local" } else { "unknown" }.to_owned(),
+            }
+        })
+    }
 
-/// The arguments that callers pass for a parameter, and whether those are all.
-fn passed<'p>(sites: &Sites<'p>, parameter: Node<'p>) -> (Vec<Node<'p>>, bool) {
-    let Some((whole, function)) = parameter.as_parameter().and_then(|whole| Some((whole, whole.parent()?))) else {
-        return (Vec::new(), false);
-    };
-    let callers = sites.index.callers(function);
-    let decorated = callers.references.iter().filter_map(|reference| reference.fills(Slot::Decorator, Kind::Function));
-    let calls = callers.calls().filter(|call| !function.contains(*call));
-    let arguments: Vec<_> = calls.filter_map(|call| call.argument_for(whole)).chain(decorated).collect();
-    let are_all = callers.complete && !arguments.is_empty();
-    (arguments, are_all)
-}
+    #[test]
+    fn local_needs_proof() {
+        assert_eq!(reach("os.remove(a)"), "local");
+        assert_eq!(reach("[os.remove(a), unheard_of.get(a)]"), "unknown");
+    }
 
-pub fn passed_functions<'p>(sites: &Sites<'p>, parameter: Node<'p>) -> Vec<Node<'p>> {
-    passed(sites, parameter).0.into_iter().flat_map(|argument| sites.index.runnables(argument)).collect()
+    #[test]
+    fn the_address_decides_and_is_kept() {
+        assert_eq!(reach("URL = 'http://127.0.0.1:9/'\nrequests.get(URL + a)"), "local");
+        assert_eq!(reach("def f(u): requests.get(u)\nf('https://auth.example.com/key')"), "get auth.example.com");
+        assert_eq!(reach("requests.get(os.getenv('AUTH_URL', 'http://localhost'))"), "get AUTH_URL");
+    }
+
+    #[test]
+    fn the_call_that_sends_is_cited_and_not_the_one_that_sets_up() {
+        assert_eq!(reach("def f():\n s = requests.Session()\n s.post(a)\nf()"), "post requests");
+    }
+
+    #[test]
+    fn a_queue_leads_to_whoever_reads_it() {
+        assert_eq!(reach("q = queue.Queue()\ndef f():\n while 1: requests.put(q.get())\nq.put(1)"), "put requests");
+    }
 }

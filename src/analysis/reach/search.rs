@@ -1,17 +1,18 @@
 //! Walks a wait's work breadth first, so that the nearest remote call is the one that is shown.
 
-use crate::analysis::reach::passed;
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use super::touch::{self, Basis, Touch};
-use super::{Reached, Trail};
-use crate::analysis::Sites;
-use crate::analysis::role::Work;
-use crate::index::{Referent, is_distinctive};
+use super::address::{self, Address};
+use super::{Reached, Trail, channels};
+use crate::analysis::calls::{self, Basis, Effect};
+use crate::analysis::sites::{Site, Sites};
+use crate::analysis::uses;
+use crate::analysis::work::Work;
+use crate::index::{Index, Referent, is_distinctive};
 use crate::limits;
-use crate::models::{WORDS, last_segment};
+use crate::models::{Idioms, WORDS};
 use crate::view::{Flags, Kind, Node, Slot};
 
 /// Past the first remote call, the search goes only this deep, to tell a reconnect from a retry.
@@ -29,21 +30,36 @@ const RETRY_LEEWAY: usize = 3;
 struct Route<'p> {
     calls: Vec<Node<'p>>,
     leaps: usize,
+    /// The class of the object whose method is running, where that is known better than the method says.
+    this: Option<Node<'p>>,
 }
 
 impl<'p> Route<'p> {
     fn through(&self, call: Node<'p>) -> Self {
         let calls = self.calls.iter().copied().chain((!call.is(Kind::Function)).then_some(call)).collect();
-        Self { calls, leaps: self.leaps }
+        Self { calls, ..self.clone() }
     }
 
     fn leaping_if(&self, condition: bool) -> Self {
         Self { leaps: self.leaps + usize::from(condition), ..self.clone() }
     }
+
+    fn on(&self, index: &Index<'p>, object: Option<Node<'p>>) -> Self {
+        let class = |object| match index.referents(object).as_slice() {
+            &[Referent::Instance(class)] => Some(class),
+            _ => None,
+        };
+        match object {
+            Some(object) if !object.is(Kind::This) => Self { this: class(object), ..self.clone() },
+            Some(this) => Self { this: self.this.or_else(|| class(this)), ..self.clone() },
+            None => self.clone(),
+        }
+    }
 }
 
 struct Search<'a, 'p> {
     sites: &'a Sites<'p>,
+    index: &'a Index<'p>,
     except: &'a [Node<'p>],
     queue: VecDeque<(Node<'p>, Route<'p>)>,
     seen: FxHashSet<Node<'p>>,
@@ -61,38 +77,28 @@ struct Search<'a, 'p> {
 /// A function that serves a channel for ever has a life of its own, whoever starts it.
 fn is_worker(function: Node) -> bool {
     let statements = function.get(Slot::Body).into_iter().flat_map(Node::children);
-    let bodies = statements
-        .filter(|node| node.is(Kind::Loop) && node.children().count() == 1)
-        .filter_map(|endless| endless.get(Slot::Body));
-    bodies.filter_map(|body| body.children().next()).any(|first| first.is(Kind::Select))
-}
-
-/// Whether an argument is worth resolving in case it is a function passed by name.
-fn may_be_function(argument: Node) -> bool {
-    let is_method_reference = argument.view.facts.implicit_this && argument.text().contains("::");
-    matches!(argument.kind(), Kind::Name | Kind::Field)
-        && (is_method_reference || argument.view.has_function(argument.name()))
+    let endless = statements.filter(|node| node.is(Kind::Loop) && node.children().count() == 1);
+    endless.filter_map(|endless| endless.get(Slot::Body)?.children().next()).any(|first| first.is(Kind::Select))
 }
 
 /// A getter or the like, which should not use up the search's limits.
 fn calls_nothing(function: Node) -> bool {
-    function.size() <= limits::FLOW_STEPS && function.subtree().all(|node| !node.is(Kind::Call))
+    function.size() <= limits::FLOW_STEPS
+        && function.subtree().all(|node| !matches!(node.kind(), Kind::Call | Kind::Send))
 }
 
-fn is_parameter(node: Node) -> bool {
-    node.declaration().is_some_and(|variable| variable.slot() == Slot::Param)
-}
-
-pub fn reach<'p>(sites: &Sites<'p>, work: &Work<'p>) -> Reached<'p> {
+pub fn search<'p>(sites: &Sites<'p>, work: &Work<'p>) -> Reached<'p> {
+    let (seen, files, reached) = Default::default();
     let mut search = Search {
         sites,
+        index: &sites.index,
         except: &work.except,
         queue: work.regions.iter().map(|&region| (region, Route::default())).collect(),
-        seen: FxHashSet::default(),
-        files: FxHashSet::default(),
+        seen,
+        files,
         calls: 0,
         leeway: if work.is_retried { RETRY_LEEWAY } else { 0 },
-        reached: Reached::default(),
+        reached,
         likely: None,
         supplied: None,
     };
@@ -101,6 +107,10 @@ pub fn reach<'p>(sites: &Sites<'p>, work: &Work<'p>) -> Reached<'p> {
         search.walk(region, &route);
     }
     let mut reached = search.reached;
+    if reached.has_local_address && reached.remote.as_ref().is_none_or(|trail| trail.basis != Basis::Model) {
+        // What is done with a local client only looks remote.
+        return Reached { local: reached.local, has_local_address: true, ..Reached::default() };
+    }
     if reached.unknown.is_some() {
         reached.remote = reached.remote.or(search.likely);
         reached.callback = reached.callback.or(search.supplied);
@@ -108,46 +118,28 @@ pub fn reach<'p>(sites: &Sites<'p>, work: &Work<'p>) -> Reached<'p> {
     reached
 }
 
-/// Whether a call's function argument is a handler or timer of its own, not part of the work.
-fn defers<'p>(sites: &Sites<'p>, call: Node<'p>) -> bool {
-    let listens = WORDS.role.listens.has(call.callee_name()) && call.arg(0).is_some_and(|event| event.is(Kind::Text));
-    listens
-        || sites
-            .modelled_site(call)
-            .is_some_and(|site| site.work.is_some() && site.delay.and_then(Node::number) != Some(0.0))
-}
-
-/// The task that a call such as `job.run()` or `supplier.get()` runs.
-fn task_run_by<'p>(sites: &Sites<'p>, call: Node<'p>) -> Option<Node<'p>> {
-    call.receiver().filter(|&task| WORDS.code.entry_points.has(call.callee_name()) && is_task(sites, task))
-}
-
-/// Whether a value is a function in an object's clothing, such as a `Runnable`.
-fn is_task<'p>(sites: &Sites<'p>, value: Node<'p>) -> bool {
-    // A `Supplier<T>` resolves to `T`, so only its declaration shows what it is.
-    let declared = value.declaration().and_then(|variable| variable.get(Slot::Type));
-    declared.is_some_and(|declared| WORDS.code.functional_types.has(last_segment(declared.name())))
-        || sites.index.referents(value).iter().any(|referent| match referent {
-            Referent::Function(_) => true,
-            Referent::Library(path) => WORDS.code.functional_types.has(last_segment(path)),
-            Referent::Instance(class) => {
-                class.has(Flags::INTERFACE) && class.all(Slot::Item).count() == 1 && is_parameter(value)
-            }
-            _ => false,
-        })
-}
-
 impl<'p> Search<'_, 'p> {
+    /// Whether a call's function argument is a handler or timer of its own, not part of the work.
+    fn defers(&self, call: Node<'p>) -> bool {
+        let idioms = Idioms::of(call.view.language);
+        let listens = idioms.listens.has(call.callee_name()) && call.arg(0).is_some_and(|event| event.is(Kind::Text));
+        let is_later = |site: Site| site.work.is_some() && site.delay.and_then(Node::number) != Some(0.0);
+        listens || idioms.unlistens.has(call.callee_name()) || self.sites.modelled_site(call).is_some_and(is_later)
+    }
+
     fn walk(&mut self, region: Node<'p>, route: &Route<'p>) {
-        let (except, sites) = (self.except, self.sites);
         let runs_later = |function: Node<'p>| match function.parent() {
-            Some(call) if function.slot() == Slot::Arg => defers(sites, call),
+            Some(call) if function.slot() == Slot::Arg => self.defers(call),
             parent => !function.name().is_empty() && parent.is_some_and(|block| block.is(Kind::Block)),
         };
-        let nodes = region.subtree_except(|node| except.contains(&node) || node.is(Kind::Function) && runs_later(node));
-        for call in nodes.filter(|node| node.is(Kind::Call)) {
-            let is_settled = self.reached.remote.is_some();
-            if self.reached.connects.is_some() || is_settled && route.calls.len() > CONNECT_DEPTH {
+        let is_left_out = |node: Node<'p>| self.except.contains(&node) || node.is(Kind::Function) && runs_later(node);
+        let nodes: Vec<_> =
+            region.subtree_except(is_left_out).filter(|node| matches!(node.kind(), Kind::Call | Kind::Send)).collect();
+        for call in nodes {
+            let found = self.reached.remote.as_ref().map(|trail| (trail.basis, trail.via.len()));
+            let may_be_surer =
+                found.is_none_or(|(basis, depth)| basis != Basis::Model && route.calls.len() <= depth + 1);
+            if !may_be_surer && (self.reached.connects.is_some() || route.calls.len() > CONNECT_DEPTH) {
                 return;
             }
             self.calls += 1;
@@ -157,47 +149,72 @@ impl<'p> Search<'_, 'p> {
             }
             let starts_a_worker =
                 !route.calls.is_empty() && (call.has(Flags::DETACHED) || WORDS.code.workers.has(call.callee_name()));
-            if starts_a_worker || is_settled && !WORDS.role.opens.is_in(call.callee_name()) || defers(sites, call) {
+            if starts_a_worker
+                || !may_be_surer && !WORDS.reach.opens.is_in(call.callee_name())
+                || self.defers(call)
+                || calls::is_incidental(call)
+            {
                 continue;
             }
-            // The methods of an anonymous class are walked where they stand.
-            if !touch::is_inert(call) && call.get(Slot::Body).is_none() && sites.modelled_site(call).is_none() {
+            if call.is(Kind::Send) || calls::hands_on(self.index, call) {
+                self.hand_on(call, route);
+            } else if call.get(Slot::Body).is_none() && self.sites.modelled_site(call).is_none() {
+                // The methods of an anonymous class are walked where they stand.
                 self.visit(call, route);
             }
             self.visit_arguments(call, route);
         }
     }
 
+    fn hand_on(&mut self, send: Node<'p>, route: &Route<'p>) {
+        let consumers =
+            send.get(Slot::Object).or(send.receiver()).map_or_else(Vec::new, |it| channels::consumers(self.index, it));
+        let onward = route.through(send).leaping_if(true);
+        if consumers.is_empty() || onward.leaps > MOST_LEAPS {
+            self.reached.unknown.get_or_insert(send);
+        }
+        for consumer in consumers.into_iter().filter(|it| onward.leaps <= MOST_LEAPS && !it.contains(send)) {
+            self.queue.extend(self.seen.insert(consumer).then(|| (consumer, onward.clone())));
+        }
+    }
+
     /// A function that is passed by name is taken to be run.
     fn visit_arguments(&mut self, call: Node<'p>, route: &Route<'p>) {
+        let spawns = Idioms::of(call.view.language).spawns.has(call.callee_name());
         for argument in call.args().map(|arg| arg.of_kind(Kind::Pair).and_then(Node::value).unwrap_or(arg)) {
-            if WORDS.code.spawns.has(call.callee_name())
+            let is_library_method =
+                || argument.is(Kind::Field) && self.index.referents(argument).iter().any(|it| it.library().is_some());
+            let is_task_object = || argument.has(Flags::CONSTRUCTS) && !self.index.runnables(argument).is_empty();
+            if spawns
                 && !argument.is(Kind::Function)
-                && is_task(self.sites, argument)
+                && (self.index.is_task(argument) || is_library_method() || is_task_object())
             {
                 self.run(argument, route);
-            } else if may_be_function(argument) {
-                self.enter_any(self.sites.index.runnables(argument), call, route);
+            } else if calls::is_passed_by_name(argument) {
+                self.enter_any(self.index.runnables(argument), call, route);
             }
         }
     }
 
     /// Follows a value that is run as a task.
     fn run(&mut self, task: Node<'p>, route: &Route<'p>) {
-        let index = &self.sites.index;
+        let index = self.index;
         if matches!(task.kind(), Kind::Function | Kind::Call | Kind::Record) {
             self.queue.push_back((task, route.clone()));
         }
         let (mut functions, mut referents) = (index.runnables(task), index.referents(task));
-        referents.extend(task.declaration().filter(|_| is_parameter(task)).map(Referent::Parameter));
-        let is_foreign =
-            functions.is_empty() && !referents.iter().any(|referent| matches!(referent, Referent::Parameter(_)));
+        referents.extend(task.declaration().filter(|it| it.slot() == Slot::Param).map(Referent::Parameter));
+        let is_foreign = functions.is_empty() && !referents.iter().any(|it| matches!(it, Referent::Parameter(_)));
         functions.retain(|function| !task.contains(*function));
-        self.enter_any(functions, task, route);
+        self.enter_any(functions, task, &route.on(index, Some(task.get(Slot::Object).unwrap_or(task))));
         for referent in &referents {
             match referent {
                 Referent::Parameter(parameter) => self.follow_parameter(*parameter, task, route),
                 Referent::Class(class) if is_foreign => self.construct(*class, task, route),
+                // A task whose type is all that is known of it may do anything.
+                Referent::Library(_) | Referent::Instance(_) if is_foreign && index.is_task(task) => {
+                    _ = self.reached.unknown.get_or_insert(task)
+                }
                 Referent::Library(path) if is_foreign && !task.is(Kind::Call) => self.library(task, path, route),
                 _ => {}
             }
@@ -208,19 +225,23 @@ impl<'p> Search<'_, 'p> {
     }
 
     fn follow_parameter(&mut self, parameter: Node<'p>, call: Node<'p>, route: &Route<'p>) {
-        // Where the search came in by a call, that call's arguments have been followed already.
-        let came_by_call = self.seen.contains(&parameter.owner()) && !route.calls.is_empty();
-        if came_by_call || !self.seen.insert(parameter) {
+        if !self.seen.insert(parameter) {
             return;
         }
+        let onward = route.through(call);
+        // Where the search came in by a call, that call says what is passed.
+        if self.seen.contains(&parameter.owner()) && !route.calls.is_empty() {
+            let entering = route.calls.iter().rev().find(|it| it.callee_name() == parameter.owner().label());
+            let passed = entering.zip(parameter.as_parameter()).and_then(|(call, whole)| call.argument_for(whole));
+            return passed.filter(|it| !it.is(Kind::Function)).into_iter().for_each(|task| self.run(task, &onward));
+        }
         let is_near = route.calls.len() <= CONNECT_DEPTH;
-        let (arguments, are_all) = if is_near { passed(self.sites, parameter) } else { (Vec::new(), false) };
+        let (arguments, are_all) = if is_near { uses::passed(self.index, parameter) } else { (Vec::new(), false) };
         match (is_near, are_all) {
             (true, true) => self.supplied.get_or_insert(call),
             (true, false) => self.reached.callback.get_or_insert(call),
             (false, _) => self.reached.unknown.get_or_insert(call),
         };
-        let onward = route.through(call);
         arguments.into_iter().for_each(|argument| self.run(argument, &onward));
     }
 
@@ -247,13 +268,17 @@ impl<'p> Search<'_, 'p> {
     }
 
     fn visit(&mut self, call: Node<'p>, route: &Route<'p>) {
-        let index = &self.sites.index;
-        let own = &index.model(call).own;
-        if !(own.remote.is_empty() && own.local.is_empty()) {
+        let (index, own) = (self.index, &self.index.model(call).own);
+        let lists = [
+            (&own.connects, Effect::Connect),
+            (&own.remote, Effect::Remote),
+            (&own.local, Effect::Local),
+            (&own.pure, Effect::Nothing),
+        ];
+        if lists.iter().any(|(list, _)| !list.is_empty()) {
             let paths = index.own_paths(call);
-            let mut lists = [(&own.remote, Touch::Remote), (&own.local, Touch::Local)].into_iter();
-            if let Some((_, touch)) = lists.find(|(list, _)| list.matches_any(&paths)) {
-                return self.record((touch, Basis::Model), call, route);
+            if let Some((_, effect)) = lists.into_iter().find(|(list, _)| list.matches_any(&paths)) {
+                return self.record((effect, Basis::Model), call, route);
             }
         }
         if WORDS
@@ -261,22 +286,31 @@ impl<'p> Search<'_, 'p> {
             .local_transports
             .is_in_any(call.receiver().map(Node::name).into_iter().chain([call.callee_name()]))
         {
-            return self.record((Touch::Local, Basis::Owner), call, route);
+            self.reached.has_local_address = true;
+            return self.record((Effect::Local, Basis::Owner), call, route);
         }
-        if let Some(task) = task_run_by(self.sites, call) {
+        if let Some(task) = calls::task_run_by(index, call) {
             return self.run(task, route);
         }
-        let targets = index.targets(call);
+        let is_on_this = call.receiver().map_or(call.view.facts.implicit_this, |it| it.is(Kind::This));
+        let overriding =
+            route.this.filter(|_| is_on_this).map_or_else(Vec::new, |class| index.methods(class, call.callee_name()));
+        let targets = if overriding.is_empty() {
+            index.targets(call)
+        } else {
+            overriding.into_iter().map(Referent::Function).collect()
+        };
         let is_foreign = !targets.iter().any(|target| target.is_code() || matches!(target, Referent::Parameter(_)));
         if is_foreign && index.reads_a_field(call) {
             return;
         }
         for target in &targets {
             match *target {
-                Referent::Function(function) => self.declared(function, call, route),
+                Referent::Function(function) => self.declared(function, call, &route.on(index, call.receiver())),
                 Referent::Class(class) => self.construct(class, call, route),
                 Referent::Parameter(parameter) => self.follow_parameter(parameter, call, route),
                 Referent::Library(ref path) if is_foreign => self.library(call, path, route),
+                Referent::Instance(_) if is_foreign => _ = self.reached.unknown.get_or_insert(call),
                 _ => {}
             }
         }
@@ -286,95 +320,91 @@ impl<'p> Search<'_, 'p> {
     }
 
     fn library(&mut self, call: Node<'p>, path: &str, route: &Route<'p>) {
-        self.record(touch::by_path(call, path, &self.sites.index.model(call).data), call, route);
+        self.record(calls::by_path(call, path, &self.index.model(call).data), call, route);
     }
 
     fn declared(&mut self, function: Node<'p>, call: Node<'p>, route: &Route<'p>) {
-        if WORDS.reach.tidies.starts(function.name()) {
-            return;
-        }
+        let words = &WORDS.reach;
         let (class, bodies) =
-            (touch::without_suffix(function.parent().map_or("", Node::name)), self.sites.index.bodies(function));
-        let is_abstract = function.get(Slot::Body).is_none();
-        let owners = [class, call.receiver().map_or("", Node::name)];
-        // Where types need not name their interfaces, to have found no implementation says little.
-        let may_be_own_store = function.view.facts.structural_interfaces && WORDS.reach.stores.ends(class);
+            (calls::without_suffix(function.parent().map_or("", Node::name)), self.index.bodies(function));
+        let (is_abstract, owners) =
+            (function.get(Slot::Body).is_none(), [class, call.receiver().map_or("", Node::name)]);
+        let guess = calls::by_names(call, function.name(), &owners);
         if bodies.is_empty() && is_abstract {
-            let guess = if may_be_own_store {
-                (Touch::Unknown, Basis::Owner)
-            } else {
-                touch::by_names(call, function.name(), &owners)
-            };
-            return self.record(guess, call, route);
+            // Where types need not name their interfaces, to have found no implementation says little.
+            let may_be_own_store = function.view.facts.structural_interfaces && words.stores.ends(class);
+            return self.record(if may_be_own_store { (Effect::Unknown, Basis::Owner) } else { guess }, call, route);
         }
-        let is_client = owners.iter().any(|owner| WORDS.reach.clients.ends(owner) && !WORDS.reach.stores.ends(owner))
-            && touch::by_names(call, function.name(), &owners).0 >= Touch::Remote;
+        let is_client = owners.iter().any(|owner| words.clients.ends(owner) && !words.stores.ends(owner))
+            && guess.0 >= Effect::Remote;
         let is_from_outside = call.receiver().is_some_and(|receiver| !receiver.is(Kind::This));
-        let is_getter = WORDS.reach.accessors.starts(function.name()) && call.arg(0).is_none();
+        let is_getter = words.accessors.starts(function.name()) && call.arg(0).is_none();
         let depth = match () {
-            () if WORDS.reach.invokes.starts(function.name()) => OWNER_DEPTH,
+            () if words.invokes.starts(function.name()) => OWNER_DEPTH,
             () if is_abstract => VERB_DEPTH + 1,
             () => 1,
         };
         if is_client && is_from_outside && !is_getter && route.calls.len() <= depth {
-            self.likely.get_or_insert_with(|| Trail { call, via: route.calls.clone(), is_guess: true });
+            let target = Some(class.to_owned()).filter(|class| !class.is_empty());
+            self.likely.get_or_insert_with(|| Trail { call, via: route.calls.clone(), basis: Basis::Owner, target });
         }
         self.enter_any(bodies, call, route);
     }
 
     fn unresolved(&mut self, callee: Node<'p>, call: Node<'p>, route: &Route<'p>) {
-        let (index, name, receiver) = (&self.sites.index, callee.name(), callee.get(Slot::Object));
-        let owners = receiver.map(|receiver| index.referents(receiver)).unwrap_or_default();
-        if !owners.is_empty()
-            && owners.iter().all(|referent| matches!(referent, Referent::Elements(_) | Referent::Record(_)))
-        {
-            return;
-        }
-        let chain = receiver.into_iter().flat_map(|receiver| receiver.subtree_except(|node| node.slot() == Slot::Arg));
-        let names: Vec<_> = chain
-            .map(Node::name)
-            .filter(|name| !name.is_empty() && !WORDS.code.transparent.has(name))
-            .take(2)
-            .collect();
-        // Generated clients are not parsed, but the name of their type still tells.
-        let declared = receiver.and_then(Node::declaration).and_then(|variable| variable.get(Slot::Type));
-        let stub = declared.map(|declared| last_segment(declared.name())).filter(|name| WORDS.reach.stubs.ends(name));
-        let guess = match touch::by_names(call, name, Vec::from_iter(stub.or(names.first().copied())).as_slice()) {
-            (Touch::Unknown, _) => touch::by_names(call, name, &names),
-            nearest => nearest,
-        };
-        let may_be_own =
-            guess.1 == Basis::Verb && (is_distinctive(name) || guess.0 == Touch::Unknown && route.calls.len() <= 1);
-        match if may_be_own { index.functions_named(callee, name) } else { Vec::new() } {
+        let (name, guess) = (callee.name(), calls::of_unresolved(self.index, callee, call));
+        // A field that holds a function has nothing to do with the methods of its name.
+        let is_a_field = self.index.meaning(callee).iter().any(|it| matches!(it, Referent::Variable(_)));
+        let may_be_own = guess.1 == Basis::Verb
+            && !is_a_field
+            && (is_distinctive(name)
+                || guess.0 == Effect::Unknown && route.calls.len() <= 1 && !WORDS.reach.accessors.has(name));
+        match if may_be_own { self.index.functions_named(callee, name) } else { Vec::new() } {
             functions if functions.is_empty() => self.record(guess, call, route),
             functions => self.enter_any(functions, call, &route.leaping_if(!is_distinctive(name))),
         }
     }
 
-    fn record(&mut self, (touch, basis): (Touch, Basis), call: Node<'p>, route: &Route<'p>) {
-        let (steps, depth) =
-            (|| route.calls.iter().chain([&call]), (route.calls.len() + route.leaps).saturating_sub(self.leeway));
-
-        let touch = match basis {
-            _ if touch < Touch::Stream => touch,
-            _ if steps().any(|&step| touch::stays_on_this_machine(step)) => Touch::Local,
-            Basis::Owner | Basis::Verb if touch::uses_embedded_engine(call) => Touch::Local,
-            Basis::Owner if depth > OWNER_DEPTH => Touch::Unknown,
-            Basis::Verb if depth > VERB_DEPTH => Touch::Unknown,
-            _ => touch,
-        };
-        let (reached, trail) =
-            (&mut self.reached, || Trail { call, via: route.calls.clone(), is_guess: basis != Basis::Model });
-        match touch {
-            Touch::Nothing => {}
-            Touch::Local => reached.local = reached.local.or(Some(call)),
-            Touch::Unknown => reached.unknown = reached.unknown.or(Some(call)),
-            Touch::Stream => _ = reached.stream.get_or_insert_with(trail),
-            Touch::Remote => _ = reached.remote.get_or_insert_with(trail),
-            Touch::Connect => {
-                reached.remote.get_or_insert_with(trail);
-                reached.connects = (route.calls.len() <= CONNECT_DEPTH).then(trail);
+    fn record(&mut self, (effect, basis): (Effect, Basis), call: Node<'p>, route: &Route<'p>) {
+        let depth = (route.calls.len() + route.leaps).saturating_sub(self.leeway);
+        let reached = &mut self.reached;
+        match effect {
+            Effect::Nothing => {}
+            Effect::Local => reached.local = reached.local.or(Some(call)),
+            Effect::Unknown => reached.unknown = reached.unknown.or(Some(call)),
+            _ if basis == Basis::Owner && depth > OWNER_DEPTH || basis == Basis::Verb && depth > VERB_DEPTH => {
+                reached.unknown = reached.unknown.or(Some(call));
             }
+            _ => self.record_client(effect, Trail { call, via: route.calls.clone(), basis, target: None }),
+        }
+    }
+
+    fn record_client(&mut self, effect: Effect, trail: Trail<'p>) {
+        let (index, reached, call) = (self.index, &mut self.reached, trail.call);
+        let is_in_an_engine =
+            trail.via.iter().chain([&call]).any(|step| WORDS.reach.embedded_engines.is_in(step.path()));
+        let target = match address::of(index, call, &trail.via) {
+            Address::Local(spelled) => {
+                (reached.local, reached.has_local_address) = (Some(spelled), true);
+                return;
+            }
+            _ if is_in_an_engine || address::has_only_embedded_driver(index, call) => {
+                reached.local = reached.local.or(Some(call));
+                return;
+            }
+            Address::Host(name) | Address::Setting(name) => Some(name.to_owned()),
+            Address::Unknown => index
+                .package_of(call)
+                .or_else(|| Some(call.receiver()?.name().to_owned()))
+                .filter(|name| !name.is_empty()),
+        };
+        let trail = Trail { target, ..trail };
+        if effect == Effect::Connect && trail.via.len() <= CONNECT_DEPTH {
+            reached.connects.get_or_insert_with(|| trail.clone());
+        }
+        let best = if effect == Effect::Stream { &mut reached.stream } else { &mut reached.remote };
+        if best.as_ref().is_none_or(|known| trail.basis < known.basis) {
+            *best = Some(trail);
         }
     }
 }

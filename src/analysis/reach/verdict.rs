@@ -1,12 +1,20 @@
 //! From what the search met to the answer that rules read. Where it met nothing sure, the wait's role decides.
 
 use super::Reached;
-use crate::analysis::Site;
-use crate::analysis::role::{Cycle, logged_beside};
+use crate::analysis::sites::Site;
+use crate::analysis::work::Work;
 use crate::models::WORDS;
 use crate::view::{Kind, Node, Slot};
 use crate::wait::{Answer, Delay, Mitigation, Reach, Role, Wait};
 use crate::{limits, paths};
+
+/// What is known of a wait besides where its calls lead.
+pub struct Clues<'a, 'p> {
+    pub site: &'a Site<'p>,
+    pub work: &'a Work<'p>,
+    /// The test or handler that it follows.
+    pub failure: Option<Node<'p>>,
+}
 
 /// The names that describe a failure: the types that are caught, or what is tested.
 fn failure_names(failure: Node<'_>) -> Vec<&str> {
@@ -20,20 +28,21 @@ fn failure_names(failure: Node<'_>) -> Vec<&str> {
         .collect()
 }
 
-fn is_plainly_remote<'p>(site: &Site<'p>, cycle: &Cycle<'p>) -> bool {
+fn is_plainly_remote(Clues { site, work, .. }: &Clues) -> bool {
     // A function that schedules several tasks is named for one of them at most.
     let function =
         site.at.named_owner().map(Node::label).filter(|_| site.work.is_some_and(|task| !task.name().is_empty()));
-    let names = site.names().filter(|name| Some(*name) != function).chain(cycle.work.names());
+    let names = site.names().filter(|name| Some(*name) != function).chain(work.names());
     WORDS.reach.plainly_remote.is_in_any(names.chain([paths::stem(site.at.path())]))
 }
 
-pub fn verdict<'p>(wait: &Wait, site: &Site<'p>, cycle: &Cycle<'p>, reached: &Reached<'p>) -> Answer<Reach> {
+pub fn verdict<'p>(wait: &Wait, clues: &Clues<'_, 'p>, reached: &Reached<'p>) -> Answer<Reach> {
+    let Clues { site, work, .. } = clues;
     let (role, words) = (wait.role.value, &WORDS.reach);
-    let (failure, names) = (cycle.failure.unwrap_or(site.at), cycle.failure.map(failure_names).unwrap_or_default());
+    let (failure, names) = (clues.failure.unwrap_or(site.at), clues.failure.map(failure_names).unwrap_or_default());
     let fails_remotely = names
         .iter()
-        .any(|name| words.remote_errors.is_in(name) || words.clients.is_in(name) && WORDS.role.failure.is_in(name));
+        .any(|name| words.remote_errors.is_in(name) || words.clients.is_in(name) && words.errors.is_in(name));
     let is_inbound = names.iter().any(|name| words.inbound.has(name));
     if is_inbound
         || words.local_errors.is_in_any(names.iter().copied()) && !words.network_errors.is_in_any(names.iter().copied())
@@ -47,7 +56,7 @@ pub fn verdict<'p>(wait: &Wait, site: &Site<'p>, cycle: &Cycle<'p>, reached: &Re
         return Answer::new(Reach::Remote, trail.evidence("reaches another machine"));
     }
     let undecided = reached.callback.or(reached.unknown);
-    let is_open = undecided.is_some() || reached.local.is_none();
+    let is_open = undecided.is_some() || reached.local.is_none() && role == Role::Reconnect;
     let is_in_a_client = site
         .at
         .enclosing(Kind::Class)
@@ -56,7 +65,7 @@ pub fn verdict<'p>(wait: &Wait, site: &Site<'p>, cycle: &Cycle<'p>, reached: &Re
         (Role::Reconnect, _) if is_open => (site.call, "named as a reconnect"),
         (Role::Retry, _) if let Some(call) = reached.callback => (call, "runs whatever its callers pass"),
         (Role::Retry, _) if is_open && fails_remotely => (failure, "the failure is a remote one"),
-        (Role::Retry, Some(call)) if words.network_errors.is_in_any(logged_beside(site.at)) => {
+        (Role::Retry, Some(call)) if words.network_errors.is_in_any(site.announcements()) => {
             (call, "its log message speaks of a remote call")
         }
         (Role::Retry, Some(call)) if is_in_a_client => (call, "called by a client, going by its name"),
@@ -64,9 +73,9 @@ pub fn verdict<'p>(wait: &Wait, site: &Site<'p>, cycle: &Cycle<'p>, reached: &Re
             (call, "a backoff is taken to guard a remote call")
         }
         (Role::TokenRefresh, Some(call)) => (call, "renews a credential"),
-        (Role::Periodic, Some(call)) if is_plainly_remote(site, cycle) => (call, "remote, going by its name"),
+        (Role::Periodic, Some(call)) if is_plainly_remote(clues) => (call, "remote, going by its name"),
         (_, Some(call)) => return Answer::new(Reach::Unknown, [call.says("this could not be followed")]),
-        _ if cycle.work.regions.is_empty() && cycle.work.tasks.is_empty() => return Answer::new(Reach::Unknown, None),
+        _ if work.is_empty() && role.follows_failure() => return Answer::new(Reach::Unknown, None),
         _ => return Answer::new(Reach::Local, reached.local.map(|call| call.says("stays on this machine"))),
     };
     Answer::new(Reach::Remote, [node.says(why)])
@@ -75,25 +84,20 @@ pub fn verdict<'p>(wait: &Wait, site: &Site<'p>, cycle: &Cycle<'p>, reached: &Re
 /// Periodic work that only pings, or only writes to, a connection that is already open.
 pub fn open_connection<'p>(
     wait: &Wait,
-    site: &Site<'p>,
-    cycle: &Cycle<'p>,
+    Clues { site, work, .. }: &Clues<'_, 'p>,
     reached: &Reached<'p>,
 ) -> Option<Answer<Mitigation>> {
     if wait.role.value != Role::Periodic || reached.remote.is_some() {
         return None;
     }
-    let written = cycle
-        .work
-        .regions
-        .iter()
-        .chain(&cycle.work.tasks)
-        .flat_map(|region| region.subtree().take(limits::NEIGHBOUR_NODES));
+    let written =
+        work.regions.iter().chain(&work.tasks).flat_map(|region| region.subtree().take(limits::NEIGHBOUR_NODES));
     let mut names = written.chain(reached.stream.as_ref().and_then(|trail| trail.call.callee())).map(Node::name);
     let pings =
         names.any(|name| WORDS.reach.pings.is_in(name) && !name.contains(' ') && !WORDS.delay.lengths.is_in(name));
     let is_mild = match reached.stream {
         Some(_) => pings || !site.is_named(&WORDS.reach.plainly_remote),
-        None => pings && !WORDS.reach.plainly_remote.is_in_any(cycle.work.names()),
+        None => pings && !WORDS.reach.plainly_remote.is_in_any(work.names()),
     };
     is_mild.then(|| Answer::new(Mitigation::OpenConnection, None))
 }

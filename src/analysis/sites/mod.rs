@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use self::wrapper::Wrapper;
 use crate::index::{Index, Memo, Referent};
-use crate::models::{Argument, Entry, Unit, WORDS, WaitKind, WaitModel, last_segment};
+use crate::models::{Argument, Entry, Idioms, Unit, WORDS, WaitKind, WaitModel, WordList, last_segment};
 use crate::settings::Depth;
 use crate::view::{Flags, Kind, Node, Slot};
 
@@ -33,6 +33,24 @@ impl<'p> Site<'p> {
         matches!(self.kind, WaitKind::Sleep | WaitKind::Timeout)
     }
 
+    /// The names that say what the wait is for: of its delay, its handle, and the function that holds it.
+    pub fn names(&self) -> impl Iterator<Item = &'p str> + use<'p> {
+        let handle = self.at.ancestors().take(3).find_map(|outer| outer.of_kind(Kind::Assign)?.get(Slot::Target));
+        let delay = self.delay.into_iter().flat_map(Node::identifiers);
+        delay.chain(handle.map(Node::name)).chain(self.at.named_owner().map(Node::label))
+    }
+
+    pub fn is_named(&self, words: &WordList) -> bool {
+        words.is_in_any(self.names())
+    }
+
+    /// The messages that are logged just before it.
+    pub fn announcements(&self) -> impl Iterator<Item = &'p str> + use<'p> {
+        let statement = self.at.selecting_arm().and_then(Node::parent).unwrap_or(self.at).statement();
+        let calls = statement.earlier_siblings().take(2).filter(|earlier| earlier.is(Kind::Call));
+        calls.flat_map(Node::own_nodes).filter(|node| node.is(Kind::Text)).map(Node::name)
+    }
+
     /// The wrapper's parameter that takes the delay.
     pub fn parameter(&self) -> Option<Node<'p>> {
         self.wrapper.as_ref().map(|wrapper| wrapper.parameter)
@@ -40,7 +58,7 @@ impl<'p> Site<'p> {
 }
 
 /// The first of these arguments that a call gives. A keyword may also be an entry of an object argument.
-pub(super) fn argument<'p>(call: Node<'p>, choices: &[Argument]) -> Option<Node<'p>> {
+pub fn argument<'p>(call: Node<'p>, choices: &[Argument]) -> Option<Node<'p>> {
     choices.iter().find_map(|choice| match choice {
         Argument::Position(position) => call.arg(*position),
         Argument::Keyword(name) => std::iter::once(call)
@@ -63,6 +81,9 @@ fn listed_name(node: Node<'_>) -> &str {
     }
 }
 
+/// A variable that holds a function which waits, and that function's name.
+type Alias<'p> = (&'p str, &'p str);
+
 /// The waits of a project, found as they are asked for.
 pub struct Sites<'p> {
     pub index: Index<'p>,
@@ -71,12 +92,13 @@ pub struct Sites<'p> {
     /// Whether a file has the words that a model entry needs.
     applicable: Memo<(Node<'p>, usize), bool>,
     sleepy_files: Memo<Arc<str>, bool>,
+    aliases: Memo<Node<'p>, Arc<[Alias<'p>]>>,
 }
 
 impl<'p> Sites<'p> {
     pub fn new(index: Index<'p>) -> Self {
-        let (sites, wrappers, applicable, sleepy_files) = Default::default();
-        Self { index, sites, wrappers, applicable, sleepy_files }
+        let (sites, wrappers, applicable, sleepy_files, aliases) = Default::default();
+        Self { index, sites, wrappers, applicable, sleepy_files, aliases }
     }
 
     /// Whether harmless waits are wanted too.
@@ -85,14 +107,14 @@ impl<'p> Sites<'p> {
     }
 
     /// The model entries that a call, literal, decorator or option matches.
-    pub(super) fn entries(&self, node: Node<'p>) -> Vec<Entry<'p>> {
+    pub fn entries(&self, node: Node<'p>) -> Vec<Entry<'p>> {
         let (model, file) = (self.index.model(node), node.view.root());
         let is_option = node.is(Kind::Pair) || node.slot() == Slot::Target;
         let applies = |&(position, entry): &(usize, Entry)| {
             self.applicable.get(&(file, position), || entry.applies_to(&node.view.source.text))
         };
         let mut entries: Vec<_> = model
-            .named(if is_option { node.name() } else { listed_name(node) })
+            .named(if is_option { node.name() } else { self.name_in_models(node) })
             .filter(applies)
             .map(|(_, entry)| entry)
             .collect();
@@ -111,15 +133,44 @@ impl<'p> Sites<'p> {
         entries
     }
 
-    pub(super) fn site(&self, call: Node<'p>) -> Option<Site<'p>> {
+    pub fn site(&self, call: Node<'p>) -> Option<Site<'p>> {
         if !call.is(Kind::Call) || call.has(Flags::MACRO) {
             return None;
         }
         self.modelled_site(call).or_else(|| self.wrapper_site(call, 0))
     }
 
-    pub(super) fn modelled_site(&self, call: Node<'p>) -> Option<Site<'p>> {
-        self.index.model(call).named(listed_name(call)).next()?;
+    /// The wait that pauses at a call: its own, or that of the timer which settles it.
+    pub fn pausing_at(&self, call: Node<'p>) -> Option<Site<'p>> {
+        match Idioms::of(call.view.language).promises.has(call.callee_name()) {
+            true => call
+                .subtree()
+                .filter(|node| node.is(Kind::Call))
+                .filter_map(|it| self.modelled_site(it))
+                .find(|site| site.at == call),
+            false => self.site(call).filter(|site| site.at == call),
+        }
+    }
+
+    /// The name under which the models would list a call's function, also where it is called by another, as after `var after = time.After`.
+    fn name_in_models(&self, call: Node<'p>) -> &'p str {
+        let (name, model, file) = (listed_name(call), self.index.model(call), call.view.root());
+        if !call.is(Kind::Call) || model.named(name).next().is_some() {
+            return name;
+        }
+        let aliases = self.aliases.get(&file, || {
+            let values = file
+                .subtree()
+                .filter(|node| node.slot() == Slot::Value && matches!(node.kind(), Kind::Name | Kind::Field));
+            let waits =
+                values.filter(|value| model.named(value.name()).any(|(_, entry)| matches!(entry, Entry::Wait(_))));
+            waits.filter_map(|value| Some((value.destination()?.name(), value.name()))).collect()
+        });
+        aliases.iter().find(|(alias, _)| *alias == name).map_or(name, |(_, listed)| listed)
+    }
+
+    pub fn modelled_site(&self, call: Node<'p>) -> Option<Site<'p>> {
+        self.index.model(call).named(self.name_in_models(call.of_kind(Kind::Call)?)).next()?;
         self.sites.get(&call, || {
             self.entries(call)
                 .into_iter()
@@ -127,7 +178,7 @@ impl<'p> Sites<'p> {
         })
     }
 
-    pub(super) fn fitted(&self, call: Node<'p>, model: &WaitModel) -> Option<Site<'p>> {
+    pub fn fitted(&self, call: Node<'p>, model: &WaitModel) -> Option<Site<'p>> {
         let delay =
             argument(call, &model.delay).filter(|delay| !matches!(delay.kind(), Kind::Function | Kind::Constant))?;
         let subjects = || {
@@ -167,8 +218,9 @@ impl<'p> Sites<'p> {
     /// The `new Promise(resolve => …)` that a timer's callback does nothing but resolve.
     fn promise_settled_by(&self, callback: Node<'p>) -> Option<Node<'p>> {
         let executor = callback.owner();
-        let promise =
-            executor.fills(Slot::Arg, Kind::Call).filter(|call| WORDS.code.promise.has(call.callee_name()))?;
+        let promise = executor
+            .fills(Slot::Arg, Kind::Call)
+            .filter(|call| Idioms::of(call.view.language).promises.has(call.callee_name()))?;
         let resolve = executor.get(Slot::Param)?;
         let bodies = if callback.is(Kind::Function) { vec![callback] } else { self.index.runnables(callback) };
         let does_work = |call: Node<'p>| {
@@ -184,7 +236,7 @@ impl<'p> Sites<'p> {
     }
 
     /// The waits directly in a stretch of code, outside its nested functions unless they are promises.
-    pub(super) fn sites_in(&self, region: Node<'p>) -> impl Iterator<Item = Site<'p>> {
+    pub fn sites_in(&self, region: Node<'p>) -> impl Iterator<Item = Site<'p>> {
         region
             .subtree()
             .take(crate::limits::NEIGHBOUR_NODES)

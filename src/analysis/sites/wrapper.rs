@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::{Site, Sites};
+use crate::analysis::calls;
 use crate::index::{Referent, Shape};
 use crate::limits;
-use crate::models::{Entry, WORDS, WaitKind};
+use crate::models::{Entry, Idioms, WORDS, WaitKind};
 use crate::view::{Flags, Kind, Node, Slot};
 
 /// A function that does nothing but wait for about as long as a parameter says.
@@ -14,6 +15,8 @@ pub struct Wrapper<'p> {
     pub function: Node<'p>,
     pub parameter: Node<'p>,
     pub inner: Site<'p>,
+    /// It sleeps in slices until the parameter's time is over.
+    pub is_sliced: bool,
 }
 
 const LARGEST_WRAPPER_NODES: usize = 220;
@@ -49,34 +52,42 @@ fn source_parameter<'p>(expression: Node<'p>, function: Node<'p>, hops: usize) -
     })
 }
 
-/// Whether a call in a would-be wrapper does more than compute, log or cancel the wait.
-fn is_work<'p>(call: Node<'p>, wait: Node<'p>, delays: &[Node<'p>], owner: Node<'p>, sounds_like_sleep: bool) -> bool {
-    let name = call.callee_name();
-    let feeds_the_delay = delays.iter().any(|delay| {
-        delay.contains(call)
-            || call
-                .statement()
-                .get(Slot::Target)
-                .is_some_and(|target| delay.occurrences(target.name()).next().is_some())
-    });
-    let runs_a_parameter = call
-        .callee()
-        .and_then(Node::declaration)
-        .is_some_and(|callee| callee.slot() == Slot::Param && callee.parent() == Some(owner));
-    let is_plumbing = WORDS.reach.inert.has(name)
-        || WORDS.delay.passes.has(name)
-        || WORDS.delay.random.is_in(name)
-        || WORDS.role.stop.is_in(name)
-        || WORDS.reach.housekeeping.has(name)
-        || WORDS.role.failure.is_in(name)
-        || WORDS.delay.sleeps.is_in(name)
-        || call.contains(wait);
-    runs_a_parameter || !(feeds_the_delay || is_plumbing || sounds_like_sleep && !WORDS.reach.verbs.starts(name))
+/// Whether a call only helps to work out one of these delays.
+fn feeds(call: Node, delays: &[Node]) -> bool {
+    let target = call.statement().get(Slot::Target);
+    delays
+        .iter()
+        .any(|delay| delay.contains(call) || target.is_some_and(|it| delay.occurrences(it.name()).next().is_some()))
+}
+
+/// Whether the code at `node` runs as part of a call of `function`: directly, or in a promise or future that it makes.
+fn runs_with(node: Node, function: Node) -> bool {
+    let idioms = Idioms::of(node.view.language);
+    let mut between = node.ancestors().take_while(|outer| *outer != function).filter(|outer| outer.is(Kind::Function));
+    between.all(|inner| match inner.fills(Slot::Arg, Kind::Call) {
+        Some(call) => idioms.promises.has(call.callee_name()),
+        None => inner.has(Flags::ASYNC),
+    })
+}
+
+/// The parameter that says for how long a loop goes on.
+fn bounding_parameter<'p>(repetition: Node<'p>, function: Node<'p>) -> Option<Node<'p>> {
+    let is_comparison = |node: &Node| node.is(Kind::Operator) && matches!(node.name(), "<" | "<=" | ">" | ">=");
+    let counted = repetition.get(Slot::Source).filter(|source| !source.is(Kind::Name));
+    let mut bounds = counted.into_iter().chain(repetition.own_nodes().filter(is_comparison));
+    bounds.find_map(|bound| source_parameter(bound, function, LOCALS_FOLLOWED))
 }
 
 impl<'p> Sites<'p> {
     pub fn is_wrapper(&self, function: Node<'p>) -> bool {
         self.wrapper(function, 0).is_some()
+    }
+
+    /// Whether `site` is how a function sleeps for its callers.
+    pub fn wraps(&self, function: Node<'p>, site: &Site<'p>) -> bool {
+        let parameter = site.delay.and_then(Node::declaration).and_then(Node::as_parameter);
+        self.is_wrapper(function)
+            || WORDS.delay.plain_sleeps.has(function.label()) && parameter.and_then(Node::parent) == Some(function)
     }
 
     fn wrapper(&self, function: Node<'p>, depth: usize) -> Option<Arc<Wrapper<'p>>> {
@@ -87,30 +98,54 @@ impl<'p> Sites<'p> {
         {
             return None;
         }
-        self.wrappers.get(&(function, depth), || {
-            let calls = || function.subtree().filter(|node| node.is(Kind::Call) && !node.has(Flags::MACRO));
-            let passes_a_parameter =
-                |call: &Node<'p>| call.args().any(|arg| source_parameter(arg, function, LOCALS_FOLLOWED).is_some());
-            let sounds_like_sleep = WORDS.delay.sleeps.is_in(function.label());
-            let works_beside = |wait: Node<'p>, delays: &[Node<'p>], owner: Node<'p>| {
-                calls().any(|call| call != wait && is_work(call, wait, delays, owner, sounds_like_sleep))
+        self.wrappers.get(&(function, depth), || self.find_wrapper(function, depth).map(Arc::new))
+    }
+
+    fn find_wrapper(&self, function: Node<'p>, depth: usize) -> Option<Wrapper<'p>> {
+        let calls = || function.subtree().filter(|node| node.is(Kind::Call) && !node.has(Flags::MACRO));
+        let from_parameter = |value: Node<'p>| source_parameter(value, function, LOCALS_FOLLOWED);
+        // Asked first, since resolving a call may parse other files.
+        let may_only_wait = |wait: &Node<'p>| {
+            let is_plain = |call: Node<'p>| {
+                call.contains(*wait)
+                    || wait.contains(call)
+                    || calls::is_incidental(call)
+                    || calls::by_names(call, call.callee_name(), &[]).0 == calls::Effect::Nothing
             };
-            // Asked first, since resolving a call may parse other files.
-            let may_only_wait = |call: &Node<'p>| !works_beside(*call, &Vec::from_iter(call.args()), call.owner());
-            let through_a_wrapper = |call| self.wrapper_site(Some(call).filter(may_only_wait)?, depth + 1);
-            let site = |call| self.modelled_site(call).or_else(|| through_a_wrapper(call));
-            let inner = calls()
-                .filter(passes_a_parameter)
-                .find_map(site)
-                .filter(|site| site.sleeps() || site.kind == WaitKind::Alarm)?;
-            let parameter = source_parameter(inner.delay?, function, LOCALS_FOLLOWED)?;
-            let mut loops = function.subtree().filter(|node| node.is(Kind::Loop));
-            let repeats = loops.any(|repetition| !repetition.precedes(inner.at) && !inner.at.contains(repetition));
-            (!works_beside(inner.call, inner.delay.as_slice(), inner.at.owner())
-                && !repeats
-                && (inner.at.owner() == function
-                    || inner.at.owner().has(Flags::ASYNC) && inner.at.owner().slot() != Slot::Arg))
-                .then(|| Arc::new(Wrapper { function, parameter, inner }))
+            wait.args().any(|it| from_parameter(it).is_some()) && calls().all(is_plain)
+        };
+        let site =
+            |call| self.modelled_site(call).or_else(|| self.wrapper_site(Some(call).filter(may_only_wait)?, depth + 1));
+        let mut waits = calls()
+            .filter_map(site)
+            .filter(|site| (site.sleeps() || site.kind == WaitKind::Alarm) && runs_with(site.at, function));
+        let (inner, parameter, is_sliced) = waits.find_map(|inner| {
+            let slicing = inner.at.loops().next();
+            let parameter =
+                slicing.map_or_else(|| from_parameter(inner.delay?), |it| bounding_parameter(it, function))?;
+            Some((inner, parameter, slicing.is_some()))
+        })?;
+        let sounds_like_sleep = WORDS.delay.sleeps.is_in(function.label());
+        let is_work = |call: Node<'p>| {
+            let is_given = call
+                .callee()
+                .and_then(Node::declaration)
+                .is_some_and(|it| it.slot() == Slot::Param && it.parent() == Some(function));
+            let is_own = call.contains(inner.call) || inner.call.contains(call) || feeds(call, inner.delay.as_slice());
+            let is_excused = sounds_like_sleep && !is_sliced && !WORDS.reach.verbs.starts(call.callee_name());
+            is_given && call.arg(0).is_none() && !is_sliced
+                || call.callee_name() == function.label() && call != inner.call
+                || !is_own && !is_excused && self.modelled_site(call).is_none() && calls::is_work(&self.index, call)
+        };
+        // One that says whether something came about, in its result, is there to await that.
+        let awaits = is_sliced && !sounds_like_sleep && function.own_nodes().any(|it| it.is(Kind::Throw))
+            || is_sliced && function.all(Slot::Param).count() > 2;
+        let is_followed_by_loop = function.subtree().any(|it| it.is(Kind::Loop) && inner.at.precedes(it));
+        (!awaits && !is_followed_by_loop && !calls().any(is_work)).then_some(Wrapper {
+            function,
+            parameter,
+            inner,
+            is_sliced,
         })
     }
 

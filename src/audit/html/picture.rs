@@ -74,7 +74,7 @@ pub fn of(site: &Site) -> Option<Picture> {
             let cure = format!("With a random delay of up to {}", duration(SCHEDULE_DELAY.as_secs_f64()));
             repeating(once, Jittered, &cure, story)
         }
-        Role::Periodic | Role::Other(_) => {
+        Role::Periodic | Role::Other(_) | Role::Unknown => {
             let story = format!("{clients} instances start together, and call every {length}.");
             repeating(model, RandomStart, &format!("With a random start, then {either_way}"), story)
         }

@@ -29,7 +29,8 @@ pub fn lower(source: &Arc<Source>) -> Result<View, ParseError> {
         _ => (&TYPESCRIPT, whole),
     };
     let (cst, facts) = grammar.parse(&text)?;
-    let mut script = Script { facts: Facts { has_markup: matches!(text, Cow::Owned(_)), ..facts } };
+    let mut script =
+        Script { facts: Facts { has_markup: matches!(text, Cow::Owned(_)), falls_through: true, ..facts } };
     let module = script.container(cst.root(), Kind::Module, Slot::Item);
     Ok(module.pack(source, Language::JavaScript, script.facts))
 }
@@ -85,7 +86,10 @@ impl<'a> Lower<'a> for Script {
             | "else_clause"
             | "finally_clause"
             | "decorator" => self.inner(node),
-            "labeled_statement" => node.field("body").map_or_else(|| node.draft(Kind::Opaque), |body| self.lower(body)),
+            "labeled_statement" => {
+                let body = node.field("body").map_or_else(|| node.draft(Kind::Opaque), |body| self.lower(body));
+                body.labelled(node.field_text("label"))
+            }
             "assignment_expression" | "augmented_assignment_expression" => self.assignment(node),
             "update_expression" => self.inner(node).stepped(if node.has_token("++") { "+" } else { "-" }, node.span()),
             "lexical_declaration" | "variable_declaration" => self.variables(node),
@@ -122,7 +126,7 @@ impl<'a> Lower<'a> for Script {
             "yield_expression" => self.container(node, Kind::Return, Slot::Value).flag(Flags::YIELDS),
             "throw_statement" => self.container(node, Kind::Throw, Slot::Value),
             "break_statement" => node.named_by(Kind::Break, "label"),
-            "continue_statement" => node.draft(Kind::Continue),
+            "continue_statement" => node.named_by(Kind::Continue, "label"),
             "function_declaration"
             | "function_expression"
             | "arrow_function"

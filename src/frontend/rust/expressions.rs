@@ -135,12 +135,15 @@ impl<'s> Rust<'s> {
                     }),
                 )
             }
-            Expr::Loop(it) => node(Kind::Loop, it.loop_token.span).with(Slot::Body, self.block(&it.body)),
-            Expr::While(it) => node(Kind::Loop, it.while_token.span)
+            Expr::Loop(it) => {
+                self.repetition(it.loop_token.span, it.label.as_ref()).with(Slot::Body, self.block(&it.body))
+            }
+            Expr::While(it) => self
+                .repetition(it.while_token.span, it.label.as_ref())
                 .with(Slot::Test, self.expression(&it.cond))
                 .with(Slot::Body, self.block(&it.body)),
             Expr::ForLoop(it) => self
-                .pattern(node(Kind::Loop, it.for_token.span), &it.pat)
+                .pattern(self.repetition(it.for_token.span, it.label.as_ref()), &it.pat)
                 .with(Slot::Source, self.expression(&it.expr))
                 .with(Slot::Body, self.block(&it.body)),
             Expr::Return(it) => {
@@ -153,7 +156,10 @@ impl<'s> Rust<'s> {
                     .map_or(node(Kind::Break, it.break_token.span), |label| self.word(Kind::Break, &label.ident));
                 exit.with(Slot::Value, self.each(it.expr.as_deref()))
             }
-            Expr::Continue(it) => node(Kind::Continue, it.continue_token.span),
+            Expr::Continue(it) => it
+                .label
+                .as_ref()
+                .map_or(node(Kind::Continue, it.continue_token.span), |label| self.word(Kind::Continue, &label.ident)),
             other => node(
                 Kind::Opaque,
                 other
@@ -163,6 +169,11 @@ impl<'s> Rust<'s> {
                     .map_or_else(proc_macro2::Span::call_site, |token| token.span()),
             ),
         }
+    }
+
+    fn repetition(&self, keyword: proc_macro2::Span, label: Option<&syn::Label>) -> Draft<'s> {
+        let name = label.map(|label| self.word(Kind::Loop, &label.name.ident).name);
+        Draft { name: name.unwrap_or_default(), ..node(Kind::Loop, keyword) }
     }
 
     fn symbol(&self, kind: Kind, operator: &impl ToTokens) -> Draft<'s> {

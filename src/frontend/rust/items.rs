@@ -184,6 +184,7 @@ impl<'s> Rust<'s> {
         let body = body.map(|body| self.block(body)).map(|body| if result.is_some() { returning(body) } else { body });
         self.bounds.truncate(outer);
         let function = self.word(Kind::Function, &signature.ident).flag_if(signature.asyncness.is_some(), Flags::ASYNC);
+        let function = function.flag_if(result.as_ref().is_some_and(|it| it.name.ends_with("Result")), Flags::FALLIBLE);
         fitted(function.with(Slot::Param, parameters).with(Slot::Type, result).with(Slot::Body, body))
     }
 }

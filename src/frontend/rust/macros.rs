@@ -57,6 +57,15 @@ fn channel_head(input: ParseStream) -> syn::Result<(Option<Expr>, Option<Pat>)> 
     Ok((Some(operation), pattern))
 }
 
+/// The body of `matches!`, without its guard.
+fn pattern_test(input: ParseStream) -> syn::Result<(Expr, Pat)> {
+    let subject = input.parse()?;
+    input.parse::<Token![,]>()?;
+    let pattern = Pat::parse_multi_with_leading_vert(input)?;
+    input.parse::<TokenStream>()?;
+    Ok((subject, pattern))
+}
+
 /// The body of `lazy_static!`, whose `static ref`s are plain statics once the `ref` is gone.
 fn lazy_statics(body: TokenStream) -> Option<syn::File> {
     let is_ref = |token: &TokenTree| matches!(token, TokenTree::Ident(word) if word == "ref");
@@ -80,6 +89,10 @@ impl<'s> Rust<'s> {
                 let branches = self.fragments(invocation).into_iter();
                 Some(Draft::new(Kind::Opaque, span).with(Slot::Item, branches.flat_map(|branch| branch.children)))
             }
+            "matches" => invocation.parse_body_with(pattern_test).ok().map(|(subject, pattern)| {
+                let subject = self.expression(&subject);
+                self.pattern(Draft::new(Kind::Assign, span), &pattern).with(Slot::Value, subject)
+            }),
             other if other.starts_with("select") => invocation.parse_body_with(select_arms).ok().map(|arms| {
                 Draft::new(Kind::Select, span).with(Slot::Item, arms.iter().map(|arm| self.select_arm(arm)))
             }),

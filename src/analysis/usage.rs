@@ -1,8 +1,17 @@
 //! One use of a library's policy, and whether its options meet a model's conditions.
 
+use crate::cron::Cron;
 use crate::limits;
 use crate::models::{Conditions, Expectation, Policy, PolicyRole, Term};
 use crate::view::{Flags, Kind, Node};
+
+/// A schedule as it is written.
+#[derive(Debug)]
+pub struct Written<'p> {
+    pub cron: Cron,
+    /// The literal that holds the whole expression, where one does.
+    pub literal: Option<Node<'p>>,
+}
 
 /// A keyword argument, object entry, builder call or assigned field.
 #[derive(Clone, Debug)]
@@ -15,7 +24,7 @@ pub struct Setting<'p> {
     /// What the value is defined as, if it names a constant or a function; else the value itself.
     pub definition: Option<Node<'p>>,
     /// Its number, in seconds for a duration, if it is known and a condition compares it.
-    pub(super) exact: Option<f64>,
+    pub exact: Option<f64>,
 }
 
 #[derive(Debug)]
@@ -24,20 +33,20 @@ pub struct Usage<'p> {
     pub anchor: Node<'p>,
     pub settings: Vec<Setting<'p>>,
     /// The functions that it is given, or decorates.
-    pub(super) tasks: Vec<Node<'p>>,
+    pub tasks: Vec<Node<'p>>,
     /// Arguments that may hold more options, and whose content cannot be seen.
-    pub(super) hidden: Vec<Node<'p>>,
+    pub hidden: Vec<Node<'p>>,
     /// The call whose options reach the policy through a wrapper.
     pub caller: Option<Node<'p>>,
     /// The default of the setting that its cron expression is read from.
-    pub(super) supplied: Option<String>,
-    pub written: Option<Box<super::calendar::Written<'p>>>,
+    pub supplied: Option<String>,
+    pub written: Option<Box<Written<'p>>>,
     /// Why its schedule cannot be read.
     pub invalid: Option<String>,
 }
 
 /// The name under which a library exports what this node refers to.
-pub(super) fn exported_name(node: Node<'_>) -> &str {
+pub fn exported_name(node: Node<'_>) -> &str {
     let import = node.of_kind(Kind::Name).and_then(|name| name.view.import(name.name()));
     let member = import.and_then(|import| import.members.last()).filter(|member| *member != "default");
     member.map_or(node.name(), String::as_str)
@@ -73,7 +82,7 @@ impl Setting<'_> {
 }
 
 impl<'p> Usage<'p> {
-    pub(super) fn new(policy: &'p Policy, anchor: Node<'p>) -> Self {
+    pub fn new(policy: &'p Policy, anchor: Node<'p>) -> Self {
         let (settings, tasks, hidden) = Default::default();
         Self { policy, anchor, settings, tasks, hidden, caller: None, supplied: None, written: None, invalid: None }
     }
@@ -94,7 +103,7 @@ impl<'p> Usage<'p> {
     }
 
     /// Whether the policy itself, and not just a call that it is passed to, has options that cannot be seen.
-    pub(super) fn is_partial(&self) -> bool {
+    pub fn is_partial(&self) -> bool {
         let is_beside = |argument: &Node| argument.parent().is_some_and(|call| call.contains(self.anchor));
         let is_own = |argument: &Node| self.anchor.contains(*argument) || !self.anchor.is(Kind::Call);
         // Where the library has no switch for jitter, the other options cannot change a delay that is spelled out.
@@ -104,7 +113,7 @@ impl<'p> Usage<'p> {
         !is_spelled_out && self.hidden.iter().any(|argument| is_own(argument) || !is_beside(argument))
     }
 
-    pub(super) fn role(&self) -> PolicyRole {
+    pub fn role(&self) -> PolicyRole {
         if self.holds(&self.policy.awaits) { PolicyRole::Awaiting } else { self.policy.role }
     }
 

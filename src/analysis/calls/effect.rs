@@ -1,0 +1,170 @@
+//! What a call touches when it leads out of the project: by the catalogue of packages, and failing that by names.
+
+use crate::index::{Index, Referent};
+use crate::limits;
+use crate::models::{ModelFile, WORDS, WordList, last_segment};
+use crate::view::{Flags, Kind, Node, Slot};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    Nothing,
+    Local,
+    Unknown,
+    /// Uses a connection that is already open.
+    Stream,
+    Remote,
+    Connect,
+}
+
+/// How an effect is known, from the surest way to the least sure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Basis {
+    Model,
+    /// The call is of a client's package, but may only set the client up.
+    Package,
+    /// The name of the receiver or its type.
+    Owner,
+    /// The name of the method, or of an argument.
+    Verb,
+}
+
+/// Whether a call only reads or tidies something, even on a remote client.
+fn sends_nothing(call: Node, name: &str) -> bool {
+    let words = &WORDS.reach;
+    let takes_nothing = call.arg(0).is_none();
+    words.housekeeping.has(name)
+        || words.predicates.starts(name) && takes_nothing
+        || takes_nothing && words.plumbing.ends(name)
+        || words.setters.starts(name) && words.plumbing.ends(name)
+        || words.errors.ends(name)
+}
+
+/// Whether a call is given something that reads as an address, and does more than look at it.
+fn takes_an_address(call: Node, name: &str) -> bool {
+    let is_address = |node: Node| match node.kind() {
+        Kind::Text => node.name().starts_with("http://") || node.name().starts_with("https://"),
+        _ => WORDS.reach.addresses.ends(node.name()),
+    };
+    let mut given =
+        call.args().filter(|arg| !matches!(arg.kind(), Kind::Function | Kind::Record)).flat_map(Node::own_nodes);
+    !call.has(Flags::CONSTRUCTS)
+        && !WORDS.reach.inspects.is_in(name)
+        && (given.any(is_address) || WORDS.reach.addresses.ends(name) && call.arg(0).is_some())
+}
+
+fn is_a_ping(message: Node) -> bool {
+    let mut parts = message.own_nodes().take(limits::NEIGHBOUR_STATEMENTS);
+    !message.is(Kind::Record) && parts.any(|part| part.is(Kind::Text) && WORDS.reach.ping_frames.has(part.name()))
+}
+
+/// `BillingClientImpl` is a `BillingClient`.
+pub fn without_suffix(class: &str) -> &str {
+    let last = class.rfind(char::is_uppercase).filter(|&at| WORDS.reach.suffixes.has(&class[at..]));
+    last.map_or(class, |at| &class[..at])
+}
+
+/// Goes by the names of a call and of its receiver or type. Names can show that a call is remote, but never that it is local.
+pub fn by_names(call: Node, name: &str, owners: &[&str]) -> (Effect, Basis) {
+    let words = &WORDS.reach;
+    let owner_is = |list: &WordList| owners.iter().any(|owner| list.ends(owner));
+    let is_client = owner_is(&words.clients) && !words.embedded.is_in_any(owners.iter().copied());
+    let is_built_in = words.inert.has(name) && !(is_client && words.listings.has(name))
+        || WORDS.code.transparent.has(name) && !words.queries.has(name)
+        || owner_is(&words.containers) && !is_client && words.accessors.starts(name);
+    if is_built_in || sends_nothing(call, name) || owners.first().is_some_and(|owner| words.errors.ends(owner)) {
+        return (Effect::Nothing, Basis::Owner);
+    }
+    if words.inbound.has(name) {
+        return (Effect::Local, Basis::Verb);
+    }
+    let raises_an_event = words.events.starts(name)
+        && call.arg(0).is_some_and(|event| words.event_names.ends(event.callee().unwrap_or(event).name()));
+    let connects = words.connects.starts(name) && !words.plumbing.ends(name) && !owner_is(&words.pools);
+    let asks = words.queries.starts(name) && !WORDS.code.transparent.starts(name);
+    match () {
+        () if words.writes.has(name) && call.arg(0).is_some_and(is_a_ping) => (Effect::Stream, Basis::Owner),
+        () if is_client && !words.builds.starts(name) => {
+            (if connects { Effect::Connect } else { Effect::Remote }, Basis::Owner)
+        }
+        () if raises_an_event || owner_is(&words.containers) || words.embedded.is_in_any(owners.iter().copied()) => {
+            (Effect::Unknown, Basis::Owner)
+        }
+        () if owner_is(&words.connections) && connects => (Effect::Connect, Basis::Owner),
+        () if owner_is(&words.connections) && !words.accessors.starts(name) => {
+            (if asks { Effect::Remote } else { Effect::Stream }, Basis::Owner)
+        }
+        () if connects => (Effect::Connect, Basis::Verb),
+        () if words.verbs.starts(name) && !words.plumbing.ends(name) || takes_an_address(call, name) => {
+            (Effect::Remote, Basis::Verb)
+        }
+        () if words.pings.is_in(name) => (Effect::Stream, Basis::Verb),
+        () => (Effect::Unknown, Basis::Verb),
+    }
+}
+
+/// The effect of a call whose callee resolves to nothing.
+pub fn of_unresolved<'p>(index: &Index<'p>, callee: Node<'p>, call: Node<'p>) -> (Effect, Basis) {
+    let (name, receiver) = (callee.name(), callee.get(Slot::Object));
+    let owners = receiver.map(|receiver| index.referents(receiver)).unwrap_or_default();
+    let is_literal = receiver.is_some_and(|it| matches!(it.kind(), Kind::Text | Kind::Number | Kind::Operator));
+    if is_literal
+        || !owners.is_empty() && owners.iter().all(|it| matches!(it, Referent::Elements(_) | Referent::Record(_)))
+    {
+        return (Effect::Nothing, Basis::Model);
+    }
+    let chain = receiver.into_iter().flat_map(|receiver| receiver.subtree_except(|node| node.slot() == Slot::Arg));
+    let names: Vec<_> =
+        chain.map(Node::name).filter(|name| !name.is_empty() && !WORDS.code.transparent.has(name)).take(2).collect();
+    // Generated clients are not parsed, but the name of their type still tells.
+    let declared = receiver.and_then(Node::declaration).and_then(|variable| variable.get(Slot::Type));
+    let stub = declared.map(|declared| last_segment(declared.name())).filter(|name| WORDS.reach.stubs.ends(name));
+    match by_names(call, name, Vec::from_iter(stub.or(names.first().copied())).as_slice()) {
+        (Effect::Unknown, Basis::Verb) => by_names(call, name, &names),
+        nearest => nearest,
+    }
+}
+
+/// Goes by the catalogue, and by names for a package that is not in it.
+pub fn by_path(call: Node, path: &str, model: &ModelFile) -> (Effect, Basis) {
+    let (name, words) = (last_segment(path), &WORDS.reach);
+    let is_type = |step: &&str| step.starts_with(char::is_uppercase);
+    let steps: Vec<_> = path.rsplit('.').skip(1).collect();
+    let members: Vec<_> = steps.iter().take(steps.len().saturating_sub(1)).take_while(|step| !is_type(step)).collect();
+    let class = if call.has(Flags::CONSTRUCTS) { Some(name) } else { steps.iter().copied().find(is_type) };
+    // A client's package also holds its requests, replies and options, which are only data.
+    let is_data =
+        members.iter().any(|step| words.payloads.has(step)) || class.is_some_and(|class| words.values.ends(class));
+    let by_its_names = || {
+        let owners: Vec<_> =
+            class.or(steps.last().copied()).into_iter().chain(call.receiver().map(Node::name)).collect();
+        by_names(call, name, &owners)
+    };
+    let lists = [
+        (&model.pure, Effect::Nothing),
+        (&model.local, Effect::Local),
+        (&model.remote, Effect::Remote),
+        (&model.streams, Effect::Stream),
+        (&model.connects, Effect::Connect),
+    ];
+    let effect = match lists.into_iter().filter_map(|(list, effect)| Some((list.best(path)?, effect))).max() {
+        // `queue.get().send()` is a call on whatever was in the queue.
+        Some((_, Effect::Nothing)) if members.iter().any(|step| WORDS.code.elements.has(step)) => {
+            return by_names(call, name, Vec::from_iter(call.receiver().map(Node::name)).as_slice());
+        }
+        Some((_, effect @ (Effect::Nothing | Effect::Local))) => effect,
+        _ if class.is_some_and(|class| words.standard_types.has(class)) => Effect::Nothing,
+        _ if words.inbound.has(name) => Effect::Local,
+        None => return by_its_names(),
+        _ if WORDS.code.transparent.has(name) && !words.queries.has(name) => Effect::Nothing,
+        _ if words.inert.has(name) && !words.listings.has(name) => Effect::Nothing,
+        _ if is_data && !words.sends.starts(name) || sends_nothing(call, name) => Effect::Nothing,
+        Some((_, Effect::Connect)) if call.receiver().is_some_and(|it| words.pools.ends(it.name())) => Effect::Remote,
+        Some((_, effect)) => effect,
+    };
+    let is_followed = call
+        .fills(Slot::Object, Kind::Field)
+        .and_then(Node::as_callee)
+        .is_some_and(|next| words.dispatches.has(next.callee_name()));
+    let sets_up = call.has(Flags::CONSTRUCTS) || words.builds.starts(name) || words.clients.ends(name) || is_followed;
+    (effect, if effect == Effect::Remote && sets_up { Basis::Package } else { Basis::Model })
+}

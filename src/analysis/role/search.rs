@@ -1,0 +1,246 @@
+//! Looks for the cycle that a wait is on, from the inside out: its loops, a way back to its function, then its callers.
+
+use super::table::{Reading, Table};
+use super::{Cycle, goal, names, unrepeated};
+use crate::analysis::calls;
+use crate::analysis::flow::{Event, Flows, Goal, Walk, functions_of, leading_to};
+use crate::analysis::sites::Site;
+use crate::analysis::work::Work;
+use crate::limits;
+use crate::models::{Idioms, WORDS, WaitKind};
+use crate::view::{Flags, Kind, Node, Slot};
+use crate::wait::{Purpose, Role};
+
+const MOST_CALLERS: usize = 8;
+
+struct Search<'s, 'a, 'p> {
+    flows: &'s mut Flows<'a, 'p>,
+    site: &'s Site<'p>,
+    /// The innermost cycle, where that only lets time pass, and the test that ends it.
+    slices: Option<(Node<'p>, Cycle<'p>)>,
+    /// Why a cycle may have been missed.
+    doubt: Option<&'static str>,
+}
+
+/// How far out the search has come.
+#[derive(Clone, Copy)]
+struct Level<'p> {
+    /// The wait, or the call that leads to it.
+    anchor: Node<'p>,
+    hops: usize,
+    /// A function that was left on the way does work of its own.
+    is_inside_work: bool,
+}
+
+pub fn cycle<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>) -> Cycle<'p> {
+    if site.kind == WaitKind::Repeat {
+        return repeating(flows, site);
+    }
+    let index = &flows.sites.index;
+    if let Some(work) = raced_work(flows, site) {
+        return Cycle::other(Purpose::Timeout, site.at).because(work, "it limits how long this may take");
+    }
+    let goal = goal::of(index, site);
+    if site.kind == WaitKind::Ticker && goal.points.is_empty() {
+        return match goal::handles(index, site).into_iter().find_map(task_for_each) {
+            Some(task) => Cycle::new(Role::Periodic, site.at, Work::tasks([task])).because(task, "runs at each tick"),
+            None => Cycle::unknown(site.at, "the place that waits for its ticks was not found"),
+        };
+    }
+    let mut search = Search { flows, site, slices: None, doubt: None };
+    let levels = goal.points.iter().take(MOST_CALLERS).map(|&anchor| Level { anchor, hops: 0, is_inside_work: false });
+    let found = most_telling(levels.filter_map(|level| search.outwards(level, &goal)).collect());
+    match (found, search.slices) {
+        (Some(cycle), Some((whole, _)))
+            if cycle.repeats()
+                && !(is_generator(whole.owner()) && whole != site.at && cycle.role.value == Role::Periodic) =>
+        {
+            Cycle { whole: Some(whole).filter(|it| !is_generator(it.owner())), ..cycle }
+        }
+        (_, Some((_, inner))) => inner,
+        // A controller's handler for errors is run by its library, so no failure is in sight.
+        (Some(cycle), None)
+            if cycle.role.value == Role::Periodic
+                && site.kind == WaitKind::Timer
+                && site.work.is_none()
+                && names::say_failure(site) =>
+        {
+            cycle.by_name(Role::Retry, site.call)
+        }
+        (Some(cycle), None) => cycle,
+        (None, None) => unrepeated::cycle(search.flows, site, &goal, search.doubt),
+    }
+}
+
+fn most_telling(cycles: Vec<Cycle<'_>>) -> Option<Cycle<'_>> {
+    cycles.into_iter().min_by_key(|cycle| !cycle.repeats())
+}
+
+fn is_generator(function: Node) -> bool {
+    function.own_nodes().any(|node| node.is(Kind::Return) && node.has(Flags::YIELDS))
+}
+
+/// The function that a stream of ticks is run through, as in `ticks.for_each(task)`.
+fn task_for_each(stream: Node<'_>) -> Option<Node<'_>> {
+    let call = stream.fills(Slot::Object, Kind::Field)?.as_callee()?;
+    let idioms = Idioms::of(stream.view.language);
+    let runs_it = idioms.iterates.has(call.callee_name()) || idioms.continues.has(call.callee_name());
+    call.args().last().filter(|task| task.is(Kind::Function) && runs_it)
+}
+
+/// The work that a wait is the deadline of: `timeout(5, work())`, `race([work(), sleep(5)])`, or a `select` of both.
+fn raced_work<'p>(flows: &Flows<'_, 'p>, site: &Site<'p>) -> Option<Node<'p>> {
+    let (idioms, index) = (Idioms::of(site.at.view.language), &flows.sites.index);
+    let list = site.at.parent().filter(|list| list.is(Kind::List) && list.slot() == Slot::Arg);
+    let is_race = |list: &Node| list.parent().is_some_and(|call| idioms.races.has(call.callee_name()));
+    let arms = site.at.selecting_arm().and_then(Node::parent).into_iter().flat_map(Node::children);
+    let given = site
+        .call
+        .args()
+        .filter(|_| site.kind == WaitKind::Timeout)
+        .filter(|it| site.delay.is_none_or(|delay| !it.contains(delay)));
+    let rivals = list.filter(is_race).into_iter().flat_map(Node::children).chain(given);
+    let is_work = |rival: &Node<'p>| {
+        !rival.contains(site.at) && !idioms.takes.has(rival.callee_name()) && calls::is_work(index, *rival)
+    };
+    rivals
+        .chain(arms.filter(|arm| arm.get(Slot::Target).is_some()).filter_map(|arm| arm.get(Slot::Test)))
+        .find(is_work)
+        .filter(|rival| {
+            // A select in a loop may wait for the next message, whatever the call that gives it is named.
+            rival.slot() != Slot::Test || site.kind == WaitKind::Sleep && rival.arg(0).is_some()
+        })
+}
+
+/// A timer that its library repeats.
+fn repeating<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>) -> Cycle<'p> {
+    let work = site.work.map_or_else(|| Work::of([site.at.statement()]), |task| Work::tasks([task]));
+    let cycle = match goal::self_cancelling(&flows.sites.index, site) {
+        Some(goal) => {
+            let walk = flows.walk(site.at.owner(), &goal);
+            let table =
+                Table { sites: flows.sites, site, walk: &walk, anchor: site.at, scope: None, is_indirect: false };
+            match table.read() {
+                Some(Reading::Role(cycle) | Reading::Slices(_, cycle)) if cycle.role.value != Role::Periodic => {
+                    return cycle;
+                }
+                None if walk.meets(Event::Wait) && !walk.is_cut_short => {
+                    Cycle::new(Role::Other(Purpose::Once), site.at, work)
+                }
+                _ => Cycle::new(Role::Periodic, site.at, work),
+            }
+        }
+        None => Cycle::new(Role::Periodic, site.at, work),
+    };
+    match cycle.repeats() && site.is_named(&WORDS.role.reconnect) {
+        true => cycle.by_name(Role::Retry, site.call),
+        false => cycle,
+    }
+}
+
+impl<'p> Search<'_, '_, 'p> {
+    fn walk(&mut self, function: Node<'p>, goal: &Goal<'p>) -> Walk<'p> {
+        let mut walk = self.flows.walk(function, goal);
+        if !walk.meets(Event::Wait) && goal.arming.is_none() {
+            walk = self.flows.walk(function, &Goal { distrusts_fields: true, ..goal.clone() });
+        }
+        if walk.is_cut_short {
+            self.doubt = Some("the code around it is too large to follow");
+        } else if walk.meets(Event::NotHandled) {
+            self.doubt = Some("a jump near it could not be followed");
+        }
+        walk
+    }
+
+    fn read(&mut self, walk: &Walk<'p>, level: Level<'p>, scope: Option<Node<'p>>) -> Option<Cycle<'p>> {
+        let is_indirect = level.hops > 0 || self.slices.is_some();
+        let table = Table { sites: self.flows.sites, site: self.site, walk, anchor: level.anchor, scope, is_indirect };
+        match table.read().filter(|_| !walk.is_cut_short)? {
+            // A pause in the middle of some work does not become its callers' period.
+            Reading::Role(cycle)
+                if level.is_inside_work && (!cycle.repeats() || level.hops > 1 && walk.waits_on_success()) =>
+            {
+                None
+            }
+            Reading::Role(cycle) => Some(cycle),
+            Reading::Slices(_, _) if level.is_inside_work => None,
+            Reading::Slices(whole, cycle) => {
+                self.slices.get_or_insert((whole, cycle));
+                None
+            }
+        }
+    }
+
+    fn outwards(&mut self, level: Level<'p>, goal: &Goal<'p>) -> Option<Cycle<'p>> {
+        let (index, function, is_timer) =
+            (&self.flows.sites.index, level.anchor.owner(), self.site.kind == WaitKind::Timer);
+        let iterates = Idioms::of(function.view.language).iterates.has(level.anchor.callee_name());
+        let loops: Vec<_> = iterates.then_some(level.anchor).into_iter().chain(level.anchor.loops()).collect();
+        if !loops.is_empty() && (!is_timer || goal.posts_message) {
+            let tasks = self.site.work.into_iter().flat_map(|task| functions_of(index, task));
+            let walk =
+                self.walk(function, &Goal { leads: goal.leads.iter().copied().chain(tasks).collect(), ..goal.clone() });
+            if !walk.meets(Event::Wait) && goal.arming.is_none() && level.hops == 0 {
+                self.doubt.get_or_insert("no way to it was found");
+            }
+            if let Some(cycle) = loops.into_iter().find_map(|scope| self.read(&walk, level, Some(scope))) {
+                return Some(cycle);
+            }
+        }
+        let mut way_back = leading_to(index, &[function], &[function]);
+        way_back.extend((is_timer && self.site.work.is_none()).then_some(function));
+        if function.is(Kind::Function) && !way_back.is_empty() && self.site.kind != WaitKind::Ticker {
+            let goal =
+                Goal { leads: [goal.leads.as_slice(), &way_back].concat(), posts_message: false, ..goal.clone() };
+            let walk = self.walk(function, &goal);
+            if let Some(cycle) = self.read(&walk, level, None) {
+                return Some(cycle);
+            }
+        }
+        (function.is(Kind::Function) && (!is_timer || goal.posts_message))
+            .then(|| self.through_callers(level, goal))
+            .flatten()
+    }
+
+    fn through_callers(&mut self, level: Level<'p>, goal: &Goal<'p>) -> Option<Cycle<'p>> {
+        let (index, function) = (&self.flows.sites.index, level.anchor.owner());
+        let idioms = Idioms::of(function.view.language);
+        let holder = function.fills(Slot::Arg, Kind::Call).or(function.as_callee());
+        let is_deadline =
+            self.site.kind == WaitKind::Timeout || level.hops == 0 && level.anchor.selecting_arm().is_some();
+        let is_inside_work = level.is_inside_work
+            || function.own_nodes().any(|node| {
+                !node.contains(level.anchor) && !level.anchor.contains(node) && calls::is_work(index, node)
+            });
+        let hops = level.hops + usize::from(holder.is_none());
+        if hops >= limits::CALL_HOPS || is_inside_work && (is_deadline || self.slices.is_some() && level.hops > 0) {
+            return None;
+        }
+        let calls: Vec<_> = match holder {
+            Some(call) => vec![call],
+            None => {
+                let callers = index.callers(function);
+                self.doubt = self
+                    .doubt
+                    .or((!callers.complete && level.hops == 0).then_some("it has too many callers to follow"));
+                callers.calls().filter(|call| !function.contains(*call)).collect()
+            }
+        };
+        let runs_in_line = |call: &Node| {
+            goal.posts_message
+                || !call.has(Flags::DETACHED)
+                    && !idioms.spawns.has(call.callee_name())
+                    && call.fills(Slot::Arg, Kind::Call).is_none_or(|outer| !idioms.spawns.has(outer.callee_name()))
+        };
+        let mut cycles = Vec::new();
+        for anchor in calls.into_iter().filter(runs_in_line).take(MOST_CALLERS) {
+            let goal = match is_generator(function) && anchor.slot() == Slot::Source {
+                // The loop that draws from a generator pauses each time that it asks for the next element.
+                true => Goal { points: vec![anchor], ..Goal::default() },
+                false => Goal { leads: [goal.leads.as_slice(), &[function]].concat(), ..goal.clone() },
+            };
+            cycles.extend(self.outwards(Level { anchor, hops, is_inside_work }, &goal));
+        }
+        most_telling(cycles)
+    }
+}

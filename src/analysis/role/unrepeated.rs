@@ -1,0 +1,166 @@
+//! The role of a wait for which no cycle was found. It is a one-off only if nothing hints at one that was missed.
+
+use super::{Cycle, goal, names};
+use crate::analysis::flow::{Event, Failure, Flows, Goal, Occasion, handed_over, is_loss_handler};
+use crate::analysis::sites::Site;
+use crate::analysis::work::Work;
+use crate::analysis::{calls, delay, reach};
+use crate::limits;
+use crate::models::{Idioms, WORDS, WaitKind};
+use crate::view::{Kind, Node, Slot};
+use crate::wait::{Purpose, Role};
+
+/// The failures without which a call is not reached, in its own function or at every use of that in the file.
+pub fn failure_before<'p>(flows: &mut Flows<'_, 'p>, call: Node<'p>, hops: usize) -> Vec<Failure<'p>> {
+    let function = call.owner();
+    let is_guarded = call.ancestors().take_while(|outer| *outer != function).any(|outer| !outer.is(Kind::Block))
+        || call
+            .statement()
+            .earlier_siblings()
+            .any(|earlier| matches!(earlier.kind(), Kind::Branch | Kind::Try | Kind::Match));
+    if is_guarded {
+        let walk = flows.walk(function, &Goal { points: vec![call], ..Goal::default() });
+        if walk.meets(Event::Wait) && !walk.waits_on_success() {
+            return walk.failures_before_wait();
+        }
+    }
+    if is_loss_handler(function.label()) {
+        return vec![Failure { call: function, noticed: function.destination().unwrap_or(function) }];
+    }
+    let index = &flows.sites.index;
+    let uses = match function.slot() {
+        _ if !function.is(Kind::Function) => return Vec::new(),
+        Slot::Arg | Slot::Callee => vec![function],
+        _ if hops > 0 => index.nearby_references(function).into_iter().filter(|it| !function.contains(*it)).collect(),
+        _ => Vec::new(),
+    };
+    let mut failures = Vec::new();
+    for used in uses.into_iter().take(limits::NEIGHBOUR_STATEMENTS) {
+        let holders: Vec<_> =
+            used.ancestors().take(4).filter(|it| matches!(it.kind(), Kind::Call | Kind::Assign)).collect();
+        let handles_failure = |holder: &&Node<'p>| {
+            let idioms = Idioms::of(holder.view.language);
+            let is_rejection = idioms.continues.has(holder.callee_name()) && holder.arg(1) == Some(used);
+            is_rejection
+                || idioms.recovers.has(holder.callee_name()) && holder.arg(0) == Some(used)
+                || handed_over(index, **holder).contains(&(function, Occasion::OnLoss))
+        };
+        let found = match (holders.iter().find(handles_failure), holders.iter().find(|it| it.is(Kind::Call))) {
+            (Some(&holder), _) => vec![Failure {
+                call: holder.receiver().filter(|it| it.is(Kind::Call)).unwrap_or(function),
+                noticed: holder,
+            }],
+            (None, Some(&outer)) => failure_before(flows, outer, hops - usize::from(used != function)),
+            (None, None) => Vec::new(),
+        };
+        if found.is_empty() {
+            return found;
+        }
+        failures.extend(found);
+    }
+    failures
+}
+
+pub fn cycle<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>, goal: &Goal<'p>, doubt: Option<&str>) -> Cycle<'p> {
+    let (sites, index) = (flows.sites, &flows.sites.index);
+    let anchor = goal.points.first().copied().unwrap_or(site.at);
+    let is_raced = anchor.selecting_arm().is_some() || anchor != site.at && anchor.is(Kind::Call);
+    let is_reset_later = || {
+        goal::handles(index, site)
+            .iter()
+            .any(|it| it.parent().is_some_and(|member| Idioms::of(it.view.language).resets.has(member.name())))
+    };
+    let opens_a_series = site.at.destination().is_some()
+        && site.kind == WaitKind::Alarm
+        && is_reset_later()
+        && anchor.loops().next().is_some();
+    let is_deadline = site.kind == WaitKind::Timeout || (is_raced || goal.points.is_empty()) && !opens_a_series;
+    let grows = || delay::trace(sites, site, site.delay).value.growth.is_some();
+    let task = site.work.map(|task| Work::tasks([task]));
+    let task_names = || task.iter().flat_map(Work::names).take(3);
+    let sounds_like_retry = names::say_retry(site)
+        || task_names().any(|name| WORDS.role.retry.is_in(name) || WORDS.role.reconnect.is_in(name));
+    if is_deadline && !(is_raced && sounds_like_retry && grows()) {
+        return Cycle::other(Purpose::Timeout, anchor);
+    }
+    if let Some(doubt) = doubt.filter(|_| !sounds_like_retry) {
+        return Cycle::unknown(anchor, doubt);
+    }
+    let delay_names = site.delay.into_iter().flat_map(Node::identifiers);
+    let gives_up = task.is_some()
+        && WORDS
+            .role
+            .timeouts
+            .is_in_any(task.iter().flat_map(Work::calls).map(Node::callee_name).chain(task_names()).chain(delay_names));
+    if gives_up
+        && !task_names().any(|name| WORDS.role.reconnect.is_in(name) || WORDS.role.retry.is_in(name))
+        && !site.is_named(&WORDS.role.reconnect)
+    {
+        return Cycle::other(Purpose::Timeout, anchor).by_name(Role::Other(Purpose::Timeout), site.call);
+    }
+
+    let failures = failure_before(flows, anchor, 2);
+    let failed = Work::of(failures.iter().map(|failure| failure.call).filter(|&call| calls::is_work(index, call)));
+    let later = match &task {
+        Some(task) => task.clone(),
+        None if failures.is_empty() && !sounds_like_retry => Work::default(),
+        None => Work::of(
+            flows.walk(anchor.owner(), goal).calls_after_wait().into_iter().filter(|&call| calls::is_work(index, call)),
+        ),
+    };
+    let once = Cycle::new(Role::Other(Purpose::Once), anchor, later.clone());
+    let retry = |work: Work<'p>| {
+        let work =
+            [work, failed.clone()].into_iter().find(|it| !it.is_empty()).unwrap_or_else(|| Work::of([anchor.owner()]));
+        let cycle = Cycle {
+            failure: failures.first().map(|it| it.noticed),
+            ..Cycle::new(Role::Retry, anchor, work).with_role(Role::Retry)
+        };
+        failures
+            .first()
+            .into_iter()
+            .fold(cycle, |cycle, failure| cycle.because(failure.noticed, "waits after this failure"))
+    };
+    if failures.is_empty() {
+        let is_reconnect = site.is_named(&WORDS.role.reconnect) || WORDS.role.reconnect.is_in_any(task_names());
+        let is_step = WORDS.role.retry.is_in(anchor.owner().parent().map_or("", Node::name));
+        let is_computed = task.is_some() && site.delay.is_some_and(|delay| !delay.is(Kind::Number));
+        return match is_reconnect && (task.is_some() || !later.is_empty())
+            || sounds_like_retry && is_computed
+            || (sounds_like_retry || is_step) && grows()
+        {
+            true => retry(later).by_name(Role::Retry, site.call),
+            false => once,
+        };
+    }
+    let is_repeat = |again: &Node<'p>| {
+        failed.calls().any(|first| {
+            first.callee().map(Node::text) == again.callee().map(Node::text) && calls::is_work(index, *again)
+        })
+    };
+    let is_library_run = site.kind == WaitKind::Timer && task.is_none();
+    if let Some(again) = later.calls().find(is_repeat) {
+        Cycle { is_one_shot: true, ..retry(Work::of([again])).because(again, "then tries again") }
+    } else if is_library_run || grows() {
+        retry(later)
+    } else if sounds_like_retry {
+        retry(later).by_name(Role::Retry, site.call)
+    } else if later.is_empty()
+        && site.kind == WaitKind::Sleep
+        && !failed.is_empty()
+        && index.callers(anchor.owner()).calls().next().is_none()
+        && anchor.owner().is(Kind::Function)
+    {
+        // To pause after a failure and then leave is to slow down a caller that will try again.
+        retry(Work::default())
+    } else {
+        match reach::search(sites, &later) {
+            reached if reached.connects.is_some() => retry(later),
+            reached if reached.is_local() && task.is_some() => once,
+            _ => Cycle {
+                work: later,
+                ..Cycle::unknown(anchor, "it follows a failure, but no way back to the failed call was found")
+            },
+        }
+    }
+}

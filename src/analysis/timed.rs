@@ -1,0 +1,207 @@
+//! Puts the answers for a sleep or timer together.
+
+use std::collections::BTreeMap;
+
+use super::delay::{Traced, Tracer, trace};
+use super::reach::{self, Clues, Reached};
+use super::record::{Amount, Analysed, Subject, scope_name};
+use super::role::{self, Cycle};
+use super::sites::{Site, Sites};
+use super::work::Work;
+use super::{context, opener, retries, spread};
+use crate::limits;
+use crate::models::{WORDS, WaitKind};
+use crate::source::{Evidence, Span};
+use crate::view::{Kind, Node, Slot, View};
+use crate::wait::{Answer, Delay, Purpose, Reach, Role, Wait, Weakness};
+
+pub fn timed_wait<'p>(sites: &Sites<'p>, site: &Site<'p>) -> Option<Analysed<'p>> {
+    let (cycle, traced) = cycle_and_delay(sites, site)?;
+    Some(record(sites, site, &cycle, &traced))
+}
+
+/// A file's fixed openers, by the wait that each leads into, as they would be judged once that wait had jitter.
+pub fn openers<'p>(sites: &Sites<'p>, view: &'p View) -> BTreeMap<Span, Vec<Analysed<'p>>> {
+    let mut openers = BTreeMap::<_, Vec<_>>::new();
+    for site in view.root().subtree().filter_map(|call| sites.site(call)) {
+        let mut sequels = opener::sequels(sites, &site).filter(|(next, _)| next.call.same_file(site.call)).peekable();
+        if sequels.peek().is_some() && role::cycle(sites, &site).role.value == Role::Other(Purpose::Once) {
+            for (next, sequel) in sequels {
+                let opener = opener::fixed_first(sites, &site).map(|first| record(sites, &site, &sequel, &first));
+                openers.entry(next.call.place().span).or_default().extend(opener);
+            }
+        }
+    }
+    openers
+}
+
+fn record<'p>(sites: &Sites<'p>, site: &Site<'p>, cycle: &Cycle<'p>, traced: &Traced<'p>) -> Analysed<'p> {
+    let mut wait = Wait::new(site.call.place(), scope_name(site.at), cycle.role.clone());
+    let amount = Amount { is_a_slice: cycle.whole.is_some(), ..Amount::of(traced) };
+    wait.seconds = traced.value.exact();
+    wait.delay = traced.answer.clone();
+    if let Some(cap) =
+        traced.value.cap.filter(|_| wait.delay.value == Delay::Random && cycle.role.value.follows_failure())
+    {
+        wait.delay = Answer::new(Delay::Weak(Weakness::Capped), [cap.says("the cap comes after the jitter")]);
+    }
+    let is_risky_anyway = cycle.role.value == Role::Retry && cycle.is_one_shot;
+    if cycle.repeats() && (sites.audits() || wait.delay.value.aligns() || is_risky_anyway) {
+        let (reached, clues) = (reached(sites, cycle), Clues { site, work: &cycle.work, failure: cycle.failure });
+        refine_role(sites, &mut wait, site, cycle, &reached, traced);
+        wait.reach = reach::verdict(&wait, &clues, &reached);
+        wait.target = reached.target().filter(|_| wait.reach.value == Reach::Remote);
+        wait.mitigation = context::mitigation(sites, &wait, site.at, cycle.anchor, traced.value.range)
+            .or_else(|| reach::open_connection(&wait, &clues, &reached));
+        if wait.role.value == Role::Retry {
+            wait.unbounded = retries::unbounded(site, cycle, &reached);
+            wait.repeated = retries::repeated(sites, cycle);
+        }
+        if wait.reach.value == Reach::Remote {
+            wait.callers = users(sites, site, cycle);
+        }
+    }
+    let is_a_deadline = amount.is_a_deadline
+        || wait.role.value == Role::TokenRefresh
+        || wait.role.value == Role::Periodic
+            && WORDS.context.deadlines.is_in_any(site.names().chain(cycle.work.names()));
+    Analysed { wait, subject: Subject::Site(site.clone()), amount: Amount { is_a_deadline, ..amount } }
+}
+
+/// The call that failed decides. The rest of the round only shows whether a connection is opened again.
+fn reached<'p>(sites: &Sites<'p>, cycle: &Cycle<'p>) -> Reached<'p> {
+    let reached = reach::search(sites, &cycle.work);
+    let is_settled = reached.connects.is_some() || reached.is_local() && reached.local.is_some();
+    if is_settled || cycle.round.regions == cycle.work.regions {
+        return reached;
+    }
+    let around = reach::search(sites, &Work { is_retried: cycle.work.is_retried, ..cycle.round.clone() });
+    match around.connects.is_some() && cycle.lingers || around.has_local_address && reached.remote.is_none() {
+        true => around,
+        false => reached,
+    }
+}
+
+fn cycle_and_delay<'p>(sites: &Sites<'p>, site: &Site<'p>) -> Option<(Cycle<'p>, Traced<'p>)> {
+    let cycle = role::cycle(sites, site);
+    let own = || trace(sites, site, site.delay);
+    if cycle.repeats() {
+        let period = cycle.whole.map_or_else(own, |whole| of_slices(sites, own(), whole));
+        let traced = spread::in_company(sites, site, &cycle, period);
+        return Some((cycle, traced));
+    }
+    if cycle.role.value == Role::Other(Purpose::Once) {
+        if let Some(opened) = opener::jittered_sequel(sites, site) {
+            return Some(opened);
+        }
+        // Each renewal sets the next timer, by a way that may not be visible.
+        let bodies = cycle.work.tasks.iter().flat_map(|&task| sites.index.runnables(task));
+        let sets_the_next = || bodies.clone().any(|body| sites.sites_in(body).next().is_some());
+        if site.kind == WaitKind::Timer
+            && is_named_for_renewal(site, &cycle.work)
+            && !sets_the_next()
+            && own().value.expiry.is_some()
+        {
+            return Some((Cycle { role: Answer::new(Role::Periodic, None), ..cycle }, own()));
+        }
+    }
+    sites.audits().then(|| (cycle, own()))
+}
+
+/// The delay of a wait that is slept in slices until the test `whole` holds.
+fn of_slices<'p>(sites: &Sites<'p>, mut slice: Traced<'p>, whole: Node<'p>) -> Traced<'p> {
+    let parts = whole.subtree().filter(|part| {
+        matches!(part.kind(), Kind::Name | Kind::Field | Kind::Call)
+            && !matches!(part.slot(), Slot::Callee | Slot::Object)
+    });
+    let bounds: Vec<_> = parts.take(limits::NEIGHBOUR_STATEMENTS).map(|part| Tracer::new(sites).of(part)).collect();
+    (slice.value.range, slice.value.growth) = (None, None);
+    match bounds.iter().find_map(|bound| bound.draw.or(bound.instance)) {
+        Some(draw) => slice.overruled(Delay::Random, draw, "the randomness comes from here"),
+        None if slice.answer.value.aligns() => {
+            slice.overruled(Delay::Fixed, whole, "the whole wait ends here, alike on every instance")
+        }
+        None => slice,
+    }
+}
+
+/// The callers of a helper that waits on their behalf.
+fn users<'p>(sites: &Sites<'p>, site: &Site<'p>, cycle: &Cycle<'p>) -> Vec<Evidence> {
+    let is_supplied = |node: Node<'p>| node.declaration().is_some_and(|variable| variable.slot() == Slot::Param);
+    let runs_a_parameter = cycle.work.calls().filter_map(Node::callee).any(|callee| {
+        is_supplied(callee)
+            || WORDS.code.entry_points.has(callee.name()) && callee.get(Slot::Object).is_some_and(is_supplied)
+    });
+    let is_helper = runs_a_parameter
+        || cycle.work.tasks.iter().any(|&task| is_supplied(task))
+        || cycle.anchor.owner() != site.at.owner() && site.sleeps();
+    let outermost = site.at.ancestors().filter(|outer| outer.is(Kind::Function) && !outer.label().is_empty()).last();
+    let Some(helper) = outermost.filter(|_| is_helper) else { return Vec::new() };
+    let callers = sites.index.callers(helper);
+    callers
+        .calls()
+        .filter(|call| !helper.contains(*call))
+        .map(|call| call.says(format!("uses `{}`", helper.label())))
+        .collect()
+}
+
+fn is_named_for_renewal(site: &Site, work: &Work) -> bool {
+    let mut names = site.names().chain(work.names().take(limits::NEIGHBOUR_STATEMENTS));
+    names.any(|name| WORDS.role.credentials.is_in(name) && WORDS.role.renews.is_in(name))
+}
+
+/// Whether the code around a wait that runs until something expires speaks of a credential.
+fn is_about_a_credential(site: &Site, work: &Work) -> bool {
+    let regions = work.regions.iter().copied().chain(site.at.named_owner());
+    let mut names = regions.flat_map(Node::own_nodes).filter(|node| !node.is(Kind::Text)).take(limits::NEIGHBOUR_NODES);
+    names.any(|node| WORDS.role.credentials.is_in(node.name()))
+}
+
+/// Tells a reconnect from other retries, and a token refresh or a reconnect from other periodic work.
+fn refine_role<'p>(
+    sites: &Sites<'p>,
+    wait: &mut Wait,
+    site: &Site<'p>,
+    cycle: &Cycle<'p>,
+    reached: &Reached<'p>,
+    traced: &Traced<'p>,
+) {
+    let nearby = site.announcements().chain(cycle.work.names().take(limits::NEIGHBOUR_STATEMENTS));
+    let is_named_reconnect = site.is_named(&WORDS.role.reconnect);
+    let says_reconnect = is_named_reconnect || WORDS.role.reconnect.is_in_any(nearby);
+    let counts_rounds = |repetition: Node| repetition.get(Slot::Source).or(repetition.get(Slot::Update)).is_some();
+    let is_bounded_attempt = cycle.is_one_shot && cycle.repetition.is_some_and(counts_rounds);
+    let connects = reached.connects.as_ref().is_some_and(|trail| !trail.is_guess() || trail.is_direct());
+    let sleeps_between_connections = connects && !matches!(site.kind, WaitKind::Ticker | WaitKind::Repeat);
+    let grows_on_failure = || {
+        let growth =
+            traced.value.growth.filter(|growth| traced.answer.value == Delay::Growing && growth.same_file(site.at));
+        growth.is_some_and(|growth| role::follows_failure(sites, growth))
+    };
+    let (role, is_by_name) = match cycle.role.value {
+        Role::Retry if reached.connects.is_some() && !is_bounded_attempt => (Role::Reconnect, false),
+        Role::Retry if says_reconnect => (Role::Reconnect, true),
+        Role::Periodic if is_named_for_renewal(site, &cycle.work) => (Role::TokenRefresh, true),
+        Role::Periodic if traced.value.expiry.is_some() && is_about_a_credential(site, &cycle.work) => {
+            (Role::TokenRefresh, true)
+        }
+        Role::Periodic if sleeps_between_connections && (cycle.lingers || !site.is_named(&WORDS.role.checks)) => {
+            (Role::Reconnect, false)
+        }
+        Role::Periodic
+            if is_named_reconnect || site.sleeps() && WORDS.role.reconnect.is_in_any(site.announcements()) =>
+        {
+            (Role::Reconnect, true)
+        }
+        Role::Periodic if sleeps_between_connections => (Role::Periodic, true),
+        Role::Periodic if grows_on_failure() => (Role::Retry, false),
+        Role::Periodic
+            if site.is_named(&WORDS.role.retry) && (traced.answer.value == Delay::Growing || site.sleeps()) =>
+        {
+            (Role::Retry, true)
+        }
+        role => (role, false),
+    };
+    wait.role.value = role;
+    wait.role.evidence.extend(is_by_name.then(|| site.call.says(role.taken_by_name())));
+}

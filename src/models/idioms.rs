@@ -1,0 +1,146 @@
+//! How each language and its standard library spell control flow, from `rules/idioms/`.
+
+use std::sync::{LazyLock, OnceLock};
+
+use rustc_hash::FxHashSet;
+use serde::Deserialize;
+
+use super::WordList;
+use crate::language::Language;
+
+/// Identifiers, exactly as a library spells them, between spaces.
+#[derive(Debug, Default, Deserialize)]
+#[serde(from = "String")]
+pub struct Names(FxHashSet<String>);
+
+impl From<String> for Names {
+    fn from(written: String) -> Self {
+        Self(written.split_whitespace().map(str::to_owned).collect())
+    }
+}
+
+impl Names {
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains(name)
+    }
+}
+
+/// How a call tells its caller that it failed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Failing {
+    #[default]
+    Exception,
+    /// Its last result is not null.
+    LastResult,
+    /// Its result is a variant listed in `errors`.
+    Variant,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Idioms {
+    pub fails_by: Failing,
+    /// A callback's first parameter may be the error, as in `(err, reply) => …`.
+    pub error_first_callbacks: bool,
+    /// A call may write its reply into an argument, as in `Decode(&reply)`.
+    pub fills_arguments: bool,
+    /// A channel is made as a pair of a sender and a receiver.
+    pub channels_have_two_ends: bool,
+
+    /// Calls and patterns that wrap a result which is no failure, and one which is present.
+    pub results: Names,
+    pub options: Names,
+    /// Calls and patterns that wrap a failure.
+    pub errors: Names,
+    /// Methods whose result has failed exactly if their receiver has.
+    pub keeps: Names,
+    /// Members that are true only if the call behind their receiver worked, and only if it failed.
+    pub worked: Names,
+    pub failed: Names,
+    /// Methods that test whether their receiver holds something, and whether it does not.
+    pub present: Names,
+    pub absent: Names,
+    pub equals: Names,
+    /// Calls that end the process or the task.
+    pub exits: Names,
+
+    /// Exceptions that ask a task to stop, that say a queue is empty, and that end a timed read.
+    pub interruptions: Names,
+    pub empties: Names,
+    pub expiries: Names,
+
+    /// Methods that run a callback once their receiver has worked, once it has failed, and either way.
+    pub continues: Names,
+    pub recovers: Names,
+    pub settles: Names,
+    /// Methods that run a callback for each element.
+    pub iterates: Names,
+    /// Calls that run a function alongside their caller.
+    pub spawns: Names,
+    /// Calls that add a handler for a named event, remove one, and raise the event.
+    pub listens: Names,
+    pub unlistens: Names,
+    pub emits: Names,
+    /// Types whose constructor runs its argument at once, handing it the functions that settle it.
+    pub promises: Names,
+    /// Calls that wait for the first of a list of futures.
+    pub races: Names,
+
+    /// Methods that block until there is a message, and that put one on an in-process queue.
+    pub takes: Names,
+    pub puts: Names,
+    /// Methods that take something out of a collection, or count.
+    pub drains: Names,
+    /// Sources of a loop that count up to a bound, and that never end.
+    pub ranges: Names,
+    pub endless: Names,
+
+    /// Members by which a ticker or alarm is waited on, set again, and stopped.
+    pub ticks: Names,
+    pub resets: Names,
+    pub cancels: Names,
+}
+
+impl Idioms {
+    pub fn of(language: Language) -> &'static Self {
+        static ALL: [OnceLock<Idioms>; Language::ALL.len()] = [const { OnceLock::new() }; Language::ALL.len()];
+        let text = match language {
+            Language::Rust => include_str!("../../rules/idioms/rust.toml"),
+            Language::Python => include_str!("../../rules/idioms/python.toml"),
+            Language::JavaScript => include_str!("../../rules/idioms/javascript.toml"),
+            Language::Java => include_str!("../../rules/idioms/java.toml"),
+            Language::Go => include_str!("../../rules/idioms/go.toml"),
+        };
+        ALL[language as usize].get_or_init(|| toml::from_str(text).expect("a test reads every language's idioms"))
+    }
+}
+
+/// What HTTP, gRPC and socket libraries call things, in any language. The file says what each list is for.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Protocols {
+    pub status_members: WordList,
+    pub good_statuses: WordList,
+    pub bad_statuses: WordList,
+    pub refusals: WordList,
+    pub absences: WordList,
+    pub losses: WordList,
+    pub loss_handlers: WordList,
+    pub reloads: WordList,
+}
+
+pub static PROTOCOLS: LazyLock<Protocols> = LazyLock::new(|| {
+    toml::from_str(include_str!("../../rules/idioms/protocols.toml")).expect("a test reads the protocols")
+});
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_file_is_read() {
+        assert!(Language::ALL.into_iter().all(|language| !Idioms::of(language).exits.0.is_empty()));
+        assert!(Idioms::of(Language::Rust).errors.has("Err") && PROTOCOLS.bad_statuses.is_in("StatusBadGateway"));
+    }
+}
