@@ -35,8 +35,8 @@ pub const DELAY_STEPS: usize = 4_000;
 pub const DETOURS: usize = 2;
 /// Calls followed in a row, calls examined, and other files entered, to find what one wait's work reaches.
 pub const REACH_DEPTH: usize = 7;
-pub const REACH_CALLS: usize = 600;
-pub const REACH_FILES: usize = 12;
+pub const REACH_CALLS: usize = 1_500;
+pub const REACH_FILES: usize = 24;
 /// Nodes of the code around a wait that are examined, and statements before or after it.
 pub const NEIGHBOUR_NODES: usize = 4_000;
 pub const NEIGHBOUR_STATEMENTS: usize = 12;
@@ -45,7 +45,7 @@ pub const CALL_HOPS: usize = 3;
 /// Steps in the flow graph of one function.
 pub const GRAPH_STEPS: usize = 6_000;
 /// Visits that the walks for one wait may make in all, and states that are kept apart at one step.
-pub const WALK_VISITS: usize = 40_000;
+pub const WALK_VISITS: usize = 20_000;
 pub const STATES_PER_STEP: usize = 8;
 /// Calls that a walk is inside at once.
 pub const WALK_DEPTH: usize = 10;

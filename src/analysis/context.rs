@@ -1,6 +1,6 @@
 //! Where a wait lives, which can make it a note: in a browser page, a script, or a leader's loop.
 
-use super::leader::leader_check;
+use super::leader;
 use super::sites::Sites;
 use crate::limits;
 use crate::models::WORDS;
@@ -24,20 +24,45 @@ fn is_browser_page(view: &View) -> bool {
         || WORDS.context.browser_globals.iter().any(|name| uses_global(name))
 }
 
-fn is_script(path: &str) -> bool {
-    let folders = paths::parent(path).split('/').take_while(|folder| *folder != "java");
-    let is_command = |name: &str| name.starts_with('.') || WORDS.context.commands.ends(name);
-    folders.take_while(|folder| *folder != "src").any(|folder| WORDS.context.scripts.has(folder) || is_command(folder))
-        || path.split('/').any(|folder| WORDS.context.commands.has(folder))
-        || is_command(paths::stem(path))
+/// The folder, or the file itself, whose name says that a person runs it once.
+fn script_home(path: &str) -> Option<&str> {
+    let words = &WORDS.context;
+    // Below these, folders are packages of a program and say nothing of how it is run.
+    let above_sources = path.split('/').position(|folder| folder == "src" || folder == "java").unwrap_or(usize::MAX);
+    let is_in_a_package = path.contains("/java/");
+    let is_home = |(depth, home): &(usize, &str)| {
+        let name = paths::stem(home);
+        *depth < above_sources
+            && (words.scripts.has(name)
+                || name.starts_with('.')
+                || words.commands.ends(name)
+                || words.commands.starts(name) && *home != path)
+            || words.commands.has(name) && (!is_in_a_package || *home == path)
+            || *home == path && words.commands.ends(name)
+            || !is_in_a_package && words.test_helpers.ends(name)
+    };
+    let ends = path.match_indices('/').map(|(at, _)| &path[..at]).chain([path]);
+    ends.enumerate().find(is_home).map(|(_, home)| home)
 }
 
-/// `range` is that of the delay, in seconds.
+/// A word in a path is no proof: code that the rest of a program calls runs whenever that does.
+pub fn is_in_a_script<'p>(sites: &Sites<'p>, at: Node<'p>) -> bool {
+    let Some(home) = script_home(at.path()) else { return false };
+    let is_outside = |used: &Node| {
+        !paths::is_within(used.path(), home)
+            && script_home(used.path()).is_none()
+            && !WORDS.context.entry_files.has(paths::stem(used.path()))
+    };
+    let outermost = at.ancestors().filter(|it| it.is(Kind::Function) && !it.label().is_empty()).last();
+    !outermost.is_some_and(|function| sites.index.callers(function).references.iter().any(is_outside))
+}
+
+/// `guard` is a check for leadership in the work. `range` is that of the delay, in seconds.
 pub fn mitigation<'p>(
     sites: &Sites<'p>,
     wait: &Wait,
     at: Node<'p>,
-    tick: Node<'p>,
+    guard: Option<Node<'p>>,
     range: Option<(f64, f64)>,
 ) -> Option<Answer<Mitigation>> {
     let plain = |mitigation| Some(Answer::new(mitigation, None));
@@ -50,10 +75,11 @@ pub fn mitigation<'p>(
         {
             plain(Mitigation::Brief)
         }
-        () if is_script(at.path()) && wait.role.value != Role::Calendar => plain(Mitigation::Script),
+        () if wait.role.value != Role::Calendar && is_in_a_script(sites, at) => plain(Mitigation::Script),
         () if is_steady && is_browser_page(at.view) => plain(Mitigation::BrowserPage),
         () if !is_steady => None,
-        () => leader_check(sites, at, tick)
+        () => guard
+            .or_else(|| leader::guard_around(&sites.index, at, 2))
             .map(|check| Answer::new(Mitigation::LeaderOnly, [check.says("runs on the leader only")])),
     }
 }

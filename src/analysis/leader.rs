@@ -1,68 +1,112 @@
-//! The check that lets only a cluster's leader do a wait's work.
+//! The check or lock that lets only one instance do a wait's work.
 
-use super::calls::{holds_work, is_work};
-use super::sites::Sites;
+use super::calls;
+use crate::index::Index;
+use crate::limits;
 use crate::models::WORDS;
 use crate::view::{Kind, Node, Slot};
 
-fn asks_for_leadership(node: &Node) -> bool {
+fn names_leadership(node: Node) -> bool {
+    let is_a_state = node.name().starts_with(char::is_uppercase)
+        && node.slot() != Slot::Callee
+        && WORDS.context.leader_states.ends(node.name());
     matches!(node.kind(), Kind::Name | Kind::Field)
-        && (WORDS.context.leaders.is_in(node.name()) || WORDS.context.lock_attempts.has(node.name()))
+        && (WORDS.context.leaders.is_in(node.name())
+            || is_a_state && node.parent().is_some_and(|it| matches!(it.name(), "==" | "!=") || it.is(Kind::Arm)))
 }
 
-fn first_branch(body: Node<'_>) -> Option<Node<'_>> {
-    body.children().find(|first| first.is(Kind::Branch))
-}
-
-/// The tests of the branches that a node lies in.
-fn conditions(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    node.steps_up()
-        .filter(|(child, _)| matches!(child.slot(), Slot::Then | Slot::Else))
-        .filter_map(|(_, it)| it.get(Slot::Test))
-}
-
-/// The test that lets a function do its work, where nothing is done otherwise.
-fn gate<'p>(sites: &Sites<'p>, function: Node<'p>) -> Option<Node<'p>> {
-    let body = function.get(Slot::Body)?;
-    let body =
-        body.children().next().filter(|only| only.is(Kind::Try)).and_then(|it| it.get(Slot::Body)).unwrap_or(body);
-    let branch = first_branch(body).filter(|branch| branch.get(Slot::Else).is_none())?;
-    let (test, then) = (branch.get(Slot::Test)?, branch.get(Slot::Then)?);
-    let works = |code| holds_work(&sites.index, code);
-    let last = then.of_kind(Kind::Block).and_then(|block| block.children().last()).unwrap_or(then);
-    let may_ask = test.own_nodes().any(|name| asks_for_leadership(&name) || stands_for_leader_check(sites, name));
-    let leaves = || matches!(last.kind(), Kind::Return | Kind::Continue | Kind::Throw) && !works(then);
-    (may_ask && !branch.earlier_siblings().any(works) && (leaves() || !branch.later_siblings().any(works)))
-        .then_some(test)
-}
-
-/// `tick` is where the wait takes effect, if that is not where it is set.
-pub fn leader_check<'p>(sites: &Sites<'p>, at: Node<'p>, tick: Node<'p>) -> Option<Node<'p>> {
-    let around = conditions(at);
-    let repetition = tick.enclosing(Kind::Loop);
-    let callback = at.args().find(|arg| arg.is(Kind::Function));
-    let rounds = [repetition, tick.selecting_arm(), callback].map(|round| round?.get(Slot::Body)).into_iter().flatten();
-    let first_tests = rounds.clone().filter_map(first_branch).filter_map(|branch| branch.get(Slot::Test));
-    let only_calls = rounds.filter_map(|body| {
-        let mut calls = body.own_nodes().filter(|&call| is_work(&sites.index, call) && !call.contains(at));
-        calls.next().filter(|_| calls.next().is_none())?.callee()
-    });
-    let by_name = at.args().filter(|arg| at.view.has_function(arg.name()));
-    let gates = only_calls.chain(by_name).flat_map(|task| sites.index.runnables(task)).filter_map(|it| gate(sites, it));
-    let repeated = repetition.and_then(|repetition| repetition.get(Slot::Test)).into_iter().chain(first_tests);
-    let decorators =
-        at.owner().all(Slot::Decorator).chain(at.ancestors().filter(|outer| outer.slot() == Slot::Decorator));
-    let mut tested = around.chain(repeated).chain(gates).chain(decorators).flat_map(Node::own_nodes);
-    tested.find(|name| asks_for_leadership(name) || stands_for_leader_check(sites, *name))
-}
-
-/// Whether a name is of a function in its own file that only returns the outcome of a leader check.
-fn stands_for_leader_check<'p>(sites: &Sites<'p>, name: Node<'p>) -> bool {
-    let is_check = |function: Node<'p>| {
-        function.get(Slot::Body).is_some_and(|body| body.children().count() == 1)
-            && function.results().flat_map(Node::own_nodes).any(|node| asks_for_leadership(&node))
+/// The name in a test that asks for leadership, directly or through a variable or a function of the file.
+fn question<'p>(index: &Index<'p>, test: Node<'p>) -> Option<Node<'p>> {
+    let asks = |node: Node<'p>| {
+        names_leadership(node)
+            || node.slot() == Slot::Callee
+                && WORDS.context.lock_attempts.has(node.name())
+                && node.as_callee().is_some_and(|call| calls::is_work(index, call))
     };
-    name.slot() == Slot::Callee
-        && name.view.has_function(name.name())
-        && sites.index.runnables(name).into_iter().any(is_check)
+    let stands_for_it = |name: Node<'p>| match name.slot() {
+        Slot::Callee if name.view.has_function(name.name()) => {
+            let is_check = |function: &Node<'p>| {
+                function.size() <= limits::FLOW_STEPS
+                    && function.results().flat_map(Node::own_nodes).any(names_leadership)
+            };
+            index.runnables(name).iter().any(is_check)
+        }
+        _ => name
+            .of_kind(Kind::Name)
+            .and_then(Node::declaration)
+            .and_then(Node::assigned)
+            .is_some_and(|it| it.own_nodes().take(limits::NEIGHBOUR_STATEMENTS).any(asks)),
+    };
+    test.own_nodes().take(limits::FLOW_STEPS).find(|&name| asks(name) || stands_for_it(name))
+}
+
+/// A check for leadership, and the code that only the leader gets to.
+pub struct Guard<'p> {
+    pub check: Node<'p>,
+    /// The branch, loop or statement that holds the check.
+    holder: Node<'p>,
+    covers_what_follows: bool,
+}
+
+impl<'p> Guard<'p> {
+    pub fn covers(&self, node: Node<'p>) -> bool {
+        self.holder.contains(node)
+            || self.covers_what_follows
+                && self.holder.precedes(node)
+                && self.holder.parent().is_some_and(|block| block.contains(node))
+    }
+}
+
+/// The guards in a function.
+pub fn guards<'p>(index: &Index<'p>, function: Node<'p>) -> Vec<Guard<'p>> {
+    let leaves = |part: Node| {
+        let last = part.of_kind(Kind::Block).and_then(|block| block.children().last()).unwrap_or(part);
+        matches!(last.kind(), Kind::Return | Kind::Continue | Kind::Throw | Kind::Break)
+    };
+    let guard = |holder: Node<'p>| match holder.kind() {
+        Kind::Branch | Kind::Loop => {
+            let check = question(index, holder.get(Slot::Test)?)?;
+            Some(Guard {
+                check,
+                holder,
+                covers_what_follows: holder.all(Slot::Then).chain(holder.all(Slot::Else)).any(leaves),
+            })
+        }
+        Kind::Arm => Some(Guard {
+            check: holder.all(Slot::Pattern).find(|it| names_leadership(*it))?,
+            holder,
+            covers_what_follows: false,
+        }),
+        // A lock that is waited for, and is not the process's own.
+        Kind::Call
+            if holder.slot() == Slot::Item
+                && WORDS.context.shared_locks.has(holder.callee_name())
+                && calls::is_work(index, holder) =>
+        {
+            Some(Guard { check: holder, holder, covers_what_follows: true })
+        }
+        _ => None,
+    };
+    function.subtree().take(limits::NEIGHBOUR_NODES).filter_map(guard).collect()
+}
+
+/// What shows that only the leader gets to `node`: in its own function, or at every call of that.
+pub fn guard_around<'p>(index: &Index<'p>, node: Node<'p>, hops: usize) -> Option<Node<'p>> {
+    let function = node.named_owner().unwrap_or(node.owner());
+    let decorators =
+        function.all(Slot::Decorator).chain(node.ancestors().filter(|outer| outer.slot() == Slot::Decorator));
+    let class = function.parent().and_then(|it| it.of_kind(Kind::Class));
+    let mut titles = std::iter::once(function).chain(class).chain(class.into_iter().flat_map(|it| it.all(Slot::Base)));
+    let at_callers = || {
+        let callers = index.callers(function.of_kind(Kind::Function).filter(|_| hops > 0)?);
+        let uses = callers.references.iter().filter(|it| !function.contains(**it)).take(limits::NEIGHBOUR_STATEMENTS);
+        uses.map(|&used| guard_around(index, used, hops - 1)).collect::<Option<Vec<_>>>()?.pop()
+    };
+    guards(index, function)
+        .iter()
+        .find(|guard| guard.covers(node))
+        .map(|guard| guard.check)
+        .or_else(|| decorators.flat_map(Node::own_nodes).find(|name| names_leadership(*name)))
+        .or_else(|| titles.find(|it| WORDS.context.leader_tasks.is_in(it.label())))
+        .or_else(at_callers)
 }

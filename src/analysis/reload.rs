@@ -86,7 +86,7 @@ pub fn reload<'p>(sites: &Sites<'p>, stamp: Node<'p>) -> Option<Analysed<'p>> {
     let mut wait = Wait::new(age.place(), scope, role);
     (wait.seconds, wait.delay) = (traced.value.exact(), traced.answer.clone());
     wait.reach = Answer::new(Reach::Remote, trail.evidence("reaches another machine"));
-    wait.mitigation = mitigation(sites, &wait, stamp, stamp, None);
+    wait.mitigation = mitigation(sites, &wait, stamp, None, None);
     let amount = Amount { is_a_deadline: false, ..Amount::of(&traced) };
     Some(Analysed { wait, subject: Subject::Age { age, is_tested }, amount })
 }

@@ -51,7 +51,7 @@ fn record<'p>(sites: &Sites<'p>, site: &Site<'p>, cycle: &Cycle<'p>, traced: &Tr
         refine_role(sites, &mut wait, site, cycle, &reached, traced);
         wait.reach = reach::verdict(&wait, &clues, &reached);
         wait.target = reached.target().filter(|_| wait.reach.value == Reach::Remote);
-        wait.mitigation = context::mitigation(sites, &wait, site.at, cycle.anchor, traced.value.range)
+        wait.mitigation = context::mitigation(sites, &wait, site.at, reached.guard(), traced.value.range)
             .or_else(|| reach::open_connection(&wait, &clues, &reached));
         if wait.role.value == Role::Retry {
             wait.unbounded = retries::unbounded(site, cycle, &reached);
@@ -178,8 +178,26 @@ fn refine_role<'p>(
             traced.value.growth.filter(|growth| traced.answer.value == Delay::Growing && growth.same_file(site.at));
         growth.is_some_and(|growth| role::follows_failure(sites, growth))
     };
+    // To try a local port or file until it is there is to await it.
+    let waits_for_a_neighbour = || {
+        let mut names = site.names().chain(cycle.work.names()).chain(site.announcements());
+        let is_named_so = names.any(|name| WORDS.role.awaits.is_in(name) || WORDS.role.states.ends(name));
+        reached.remote.is_none()
+            && reached.callback.is_none()
+            && cycle.is_one_shot
+            && traced.answer.value == Delay::Fixed
+            && (reached.is_local() && (is_named_so || reached.has_local_address && !site.is_named(&WORDS.role.retry))
+                || WORDS.role.awaits.is_in_any(cycle.work.names()))
+    };
     let (role, is_by_name) = match cycle.role.value {
         Role::Retry if reached.connects.is_some() && !is_bounded_attempt => (Role::Reconnect, false),
+        Role::Retry if reached.opens_local_connection && !cycle.is_one_shot => (Role::Reconnect, false),
+        Role::Retry
+            if !cycle.is_one_shot && cycle.round.calls().any(|call| WORDS.reach.connects.is_in(call.callee_name())) =>
+        {
+            (Role::Reconnect, true)
+        }
+        Role::Retry if waits_for_a_neighbour() => (Role::Other(Purpose::Polling), true),
         Role::Retry if says_reconnect => (Role::Reconnect, true),
         Role::Periodic if is_named_for_renewal(site, &cycle.work) => (Role::TokenRefresh, true),
         Role::Periodic if traced.value.expiry.is_some() && is_about_a_credential(site, &cycle.work) => {
@@ -195,9 +213,7 @@ fn refine_role<'p>(
         }
         Role::Periodic if sleeps_between_connections => (Role::Periodic, true),
         Role::Periodic if grows_on_failure() => (Role::Retry, false),
-        Role::Periodic
-            if site.is_named(&WORDS.role.retry) && (traced.answer.value == Delay::Growing || site.sleeps()) =>
-        {
+        Role::Periodic if site.is_named(&WORDS.role.retry) && traced.answer.value == Delay::Growing => {
             (Role::Retry, true)
         }
         role => (role, false),

@@ -73,7 +73,7 @@ pub fn cache_write<'p>(sites: &Sites<'p>, call: Node<'p>, model: &TtlModel) -> O
     wait.reach = Answer::new(Reach::Remote, None);
     wait.mitigation = match bulk {
         None if role == Role::Expiry => Some(Answer::new(Mitigation::PerKey, None)),
-        _ => mitigation(sites, &wait, call, call, None),
+        _ => mitigation(sites, &wait, call, None, None),
     };
     let amount = Amount { is_a_deadline: false, ..Amount::of(&traced) };
     Some(Analysed { wait, subject: Subject::Lifetime { call, ttl, unit: model.unit, unit_named_by }, amount })

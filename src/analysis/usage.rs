@@ -2,7 +2,7 @@
 
 use crate::cron::Cron;
 use crate::limits;
-use crate::models::{Conditions, Expectation, Policy, PolicyRole, Term};
+use crate::models::{Conditions, Expectation, PROTOCOLS, Policy, PolicyRole, Term, WORDS};
 use crate::view::{Flags, Kind, Node};
 
 /// A schedule as it is written.
@@ -115,6 +115,17 @@ impl<'p> Usage<'p> {
 
     pub fn role(&self) -> PolicyRole {
         if self.holds(&self.policy.awaits) { PolicyRole::Awaiting } else { self.policy.role }
+    }
+
+    /// The error that is retried, if the options name only errors that say "not there yet".
+    pub fn only_absence(&self) -> Option<Node<'p>> {
+        let filters =
+            self.settings.iter().filter(|setting| WORDS.reach.errors.is_in(&setting.name) || setting.name == "retry");
+        let named = filters.filter_map(|setting| setting.value).flat_map(Node::own_nodes);
+        let errors: Vec<_> = named
+            .filter(|it| matches!(it.kind(), Kind::Name | Kind::Field) && it.name().starts_with(char::is_uppercase))
+            .collect();
+        errors.first().copied().filter(|_| errors.iter().all(|error| PROTOCOLS.absences.is_in(error.name())))
     }
 
     pub fn holds(&self, conditions: &Conditions) -> bool {

@@ -82,7 +82,7 @@ impl<'a> Lower<'a> for Go<'a> {
             | "literal_element"
             | "variadic_argument" => self.inner(node),
             "go_statement" | "defer_statement" => {
-                self.inner(node).flag_if(node.kind() == "go_statement", Flags::DETACHED)
+                self.inner(node).flag(if node.kind() == "go_statement" { Flags::DETACHED } else { Flags::DEFERRED })
             }
             "labeled_statement" => {
                 let body = node.children().nth(1).map_or_else(|| node.draft(Kind::Opaque), |body| self.lower(body));

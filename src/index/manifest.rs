@@ -99,6 +99,16 @@ static PINNED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"^(?:": \{\s*"version": "|"\r?\nversion = "|@[^\n]*:\r?\n\s+version:? "?|(?:\[[a-z, ]*\])? ?[=~]= ?|@)([0-9]+\.[0-9.]+)"#).expect("valid")
 });
 
+pub fn manifest_names(language: Language) -> &'static [&'static str] {
+    match language {
+        Language::Rust => &["Cargo.toml"],
+        Language::JavaScript => &["package.json"],
+        Language::Go => &["go.mod"],
+        Language::Python => &["pyproject.toml", "setup.py", "setup.cfg"],
+        Language::Java => &["pom.xml", "build.gradle", "build.gradle.kts"],
+    }
+}
+
 fn lock_files(language: Language) -> &'static [&'static str] {
     match language {
         Language::JavaScript => &["package-lock.json", "yarn.lock", "pnpm-lock.yaml"],
@@ -125,6 +135,13 @@ impl<'p> Index<'p> {
     pub fn manifests_above(&self, path: &str, name: &str) -> impl Iterator<Item = Arc<Manifest>> {
         let candidates = paths::ancestors(path).map(move |folder| paths::join(folder, name));
         candidates.filter(|path| self.files.exists(path)).filter_map(|path| self.manifest(&path))
+    }
+
+    /// The folder of the nearest manifest above a file; empty if there is none.
+    pub fn package_folder<'f>(&self, path: &'f str, language: Language) -> &'f str {
+        let has_manifest =
+            |folder: &&str| manifest_names(language).iter().any(|name| self.files.exists(&paths::join(folder, name)));
+        paths::ancestors(path).find(has_manifest).unwrap_or_default()
     }
 
     fn typescript_aliases(&self, path: &str) -> Vec<(String, String)> {

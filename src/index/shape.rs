@@ -33,8 +33,10 @@ const CONTEXT_BYTES: usize = 200;
 impl Shape {
     pub fn occurs(self, text: &str, word: &str) -> bool {
         memchr::memmem::find_iter(text.as_bytes(), word.as_bytes()).any(|at| {
-            let before = &text[text.floor_char_boundary(at.saturating_sub(CONTEXT_BYTES))..at];
-            let after = &text[at + word.len()..text.floor_char_boundary(at + word.len() + CONTEXT_BYTES)];
+            let before = text.get(text.floor_char_boundary(at.saturating_sub(CONTEXT_BYTES))..at);
+            let after = text.get(at + word.len()..text.floor_char_boundary(at + word.len() + CONTEXT_BYTES));
+            // An empty word is found inside characters too.
+            let Some((before, after)) = before.zip(after).filter(|_| !word.is_empty()) else { return false };
             let is_whole = !before.bytes().next_back().is_some_and(is_word_byte)
                 && !after.bytes().next().is_some_and(is_word_byte);
             let start = memchr::memrchr(b'\n', before.as_bytes()).unwrap_or(0);

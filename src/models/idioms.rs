@@ -51,6 +51,8 @@ pub struct Idioms {
     /// Calls and patterns that wrap a result which is no failure, and one which is present.
     pub results: Names,
     pub options: Names,
+    /// Calls that yield an absent result.
+    pub nothing: Names,
     /// Calls and patterns that wrap a failure.
     pub errors: Names,
     /// Methods whose result has failed exactly if their receiver has.
@@ -76,6 +78,10 @@ pub struct Idioms {
     pub settles: Names,
     /// Methods that run a callback for each element.
     pub iterates: Names,
+    /// The same, until the callback says that it has found something.
+    pub searches: Names,
+    /// Methods that yield elements, so that a `map` on their result is about those.
+    pub adapters: Names,
     /// Calls that run a function alongside their caller.
     pub spawns: Names,
     /// Calls that add a handler for a named event, remove one, and raise the event.

@@ -106,7 +106,7 @@ pub enum Slot {
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Flags: u16 {
+    pub struct Flags: u32 {
         /// The span includes syntax that was lowered away (`await`, `&`, `?`), so it needs brackets as an operand.
         const WRAPPED = 1;
         const AWAITED = 1 << 1;
@@ -135,6 +135,10 @@ bitflags::bitflags! {
         const FALLIBLE = 1 << 14;
         /// A `Field` that is written as a reference to a method.
         const METHOD_REFERENCE = 1 << 15;
+        /// A call that is made when its function ends.
+        const DEFERRED = 1 << 16;
+        /// A function that is written as a block, and runs when its value is awaited.
+        const ASYNC_BLOCK = 1 << 17;
     }
 }
 

@@ -46,7 +46,6 @@ fn defaults_and_seldom_harmful_uses_are_notes() {
         ("javascript", "queries.tsx", "refetchInterval"),
         ("javascript", "queries.tsx", "refreshInterval"),
         ("java", "shop/Caches.java", "CacheBuilder.newBuilder"),
-        ("go", "kubernetes.go", "RequeueAfter"),
     ];
     for (language, path, code) in cases {
         let project = Project::from_fixture(&format!("libraries/{language}"));

@@ -159,6 +159,13 @@ pub fn by_path(call: Node, path: &str, model: &ModelFile) -> (Effect, Basis) {
         _ if words.inert.has(name) && !words.listings.has(name) => Effect::Nothing,
         _ if is_data && !words.sends.starts(name) || sends_nothing(call, name) => Effect::Nothing,
         Some((_, Effect::Connect)) if call.receiver().is_some_and(|it| words.pools.ends(it.name())) => Effect::Remote,
+        // `stream.Send(…)` uses what is open already.
+        Some((_, Effect::Remote))
+            if class.is_some_and(|class| words.connections.ends(class) && !words.pools.ends(class))
+                && words.writes.has(name) =>
+        {
+            Effect::Stream
+        }
         Some((_, effect)) => effect,
     };
     let is_followed = call

@@ -33,6 +33,11 @@ pub fn is_work<'p>(index: &Index<'p>, node: Node<'p>) -> bool {
     works(index, node, limits::CALL_HOPS)
 }
 
+/// Whether a call is work, or is given a function that is, as in `items.any(|item| ask(item))`.
+pub fn is_or_runs_work<'p>(index: &Index<'p>, call: Node<'p>) -> bool {
+    is_work(index, call) || call.args().any(|task| task.is(Kind::Function) && holds_work(index, task))
+}
+
 pub fn holds_work<'p>(index: &Index<'p>, region: Node<'p>) -> bool {
     region.own_nodes().any(|node| is_work(index, node))
 }
@@ -50,7 +55,7 @@ fn works<'p>(index: &Index<'p>, call: Node<'p>, hops: usize) -> bool {
     let is_foreign = !targets.iter().any(|target| target.is_code() || matches!(target, Referent::Parameter(_)));
     let target_works = |target: &Referent<'p>| match *target {
         Referent::Function(function) => match index.bodies(function) {
-            bodies if bodies.is_empty() && function.get(Slot::Body).is_none() => {
+            bodies if bodies.is_empty() => {
                 by_names(call, function.name(), &[function.parent().map_or("", Node::name)]).0 != Effect::Nothing
             }
             bodies => bodies.into_iter().any(body_works),

@@ -36,7 +36,13 @@ impl<'p> Graph<'p> {
         let jumps = Jumps { around: Vec::new(), returns: 0, raises: 1, expires: None };
         let mut builder =
             Builder { steps: vec![exit(false), exit(true)], jumps, idioms: Idioms::of(function.view.language) };
-        let entry = builder.sequence(function.all(if function.is(Kind::Module) { Slot::Item } else { Slot::Body }), 0);
+        let deferred = function
+            .own_nodes()
+            .filter(|call| call.has(Flags::DEFERRED) && call.callee().is_some_and(|it| it.is(Kind::Function)));
+        builder.jumps.returns = deferred.fold(0, |next, call| builder.call(call, next));
+        let end = builder.jumps.returns;
+        let entry =
+            builder.sequence(function.all(if function.is(Kind::Module) { Slot::Item } else { Slot::Body }), end);
         (builder.steps.len() <= limits::GRAPH_STEPS).then_some(Self { function, steps: builder.steps, entry })
     }
 }
@@ -100,6 +106,12 @@ impl<'p> Builder<'p> {
             next = self.branch(node, Test::Worked, next, fails);
         }
         match node.kind() {
+            Kind::Function
+                if node.has(Flags::ASYNC_BLOCK) && node.slot() != Slot::Arg && node.destination().is_none() =>
+            {
+                self.callback(node, node, Input::Nothing, next)
+            }
+            Kind::Call if node.has(Flags::DEFERRED) => next,
             Kind::Function | Kind::Class | Kind::Type | Kind::Bind => next,
             Kind::Call => self.call(node, next),
             Kind::Assign => {
@@ -325,12 +337,14 @@ impl<'p> Builder<'p> {
             true => this.add(call, Action::Keep(Input::Error), next),
             false => this.jumps.raises,
         };
-        let (worked, failed) = if idioms.continues.has(name) {
+        let is_on_elements = idioms.adapters.has(receiver.callee_name()) || idioms.ranges.has(receiver.name());
+        let (worked, failed) = if idioms.continues.has(name) && !is_on_elements {
             let failed = match call.arg(1).filter(|second| second.is(Kind::Function) || idioms.error_first_callbacks) {
                 Some(handler) => self.callback(call, handler, Input::Error, next),
                 None => passes_error(self),
             };
-            (self.callback(call, task, Input::Value(receiver), next), failed)
+            let run = self.callback(call, task, Input::Value(receiver), next);
+            (self.sequence(call.args().skip(1), run), failed)
         } else if idioms.recovers.has(name) {
             (self.add(call, Action::Keep(Input::Value(receiver)), next), self.callback(call, task, Input::Error, next))
         } else if idioms.settles.has(name) {
@@ -338,9 +352,10 @@ impl<'p> Builder<'p> {
             return Some(
                 self.with_jumps(Jumps { raises: either, ..self.jumps.clone() }, |it| it.code(receiver, either)),
             );
-        } else if idioms.iterates.has(name) && task.is(Kind::Function) {
+        } else if (idioms.iterates.has(name) || idioms.searches.has(name)) && task.is(Kind::Function) {
             let head = self.add(call, Action::Head, next);
-            let round = self.callback(call, task, Input::Element(receiver), head);
+            let again = if idioms.searches.has(name) { self.branch(call, Test::Found, next, head) } else { head };
+            let round = self.callback(call, task, Input::Element(receiver), again);
             let has_next = self.branch(receiver, Test::HasNext, round, next);
             self.steps[head].next = self.add(call, Action::Await { blocks: false }, has_next);
             return Some(self.code(receiver, head));

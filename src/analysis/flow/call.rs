@@ -6,6 +6,7 @@ use super::relevance::GETTER_NODES;
 use super::state::{Key, Origin, State, Value};
 use super::step::{advanced, input_value};
 use super::walk::{Event, Failure, Frame, Moves, Needs, Position, Walker};
+use crate::analysis::calls;
 use crate::analysis::sites::Site;
 use crate::models::{Failing, Idioms, WaitKind};
 use crate::view::{Flags, Kind, Node, Slot};
@@ -69,7 +70,8 @@ impl<'p> Walker<'_, '_, 'p> {
     fn or_raising(&self, moves: Moves<'p>, call: Node<'p>, failed: Position, state: State<'p>) -> Moves<'p> {
         let is_caught =
             failed.stack > 0 || !matches!(self.flows.graph(failed).steps[failed.step].action, Action::Exit { .. });
-        match Idioms::of(call.view.language).fails_by == Failing::Exception && is_caught {
+        match Idioms::of(call.view.language).fails_by == Failing::Exception && is_caught && !calls::is_incidental(call)
+        {
             true => moves.or(failed, state, Needs::Failure(Failure { call, noticed: call })),
             false => moves,
         }

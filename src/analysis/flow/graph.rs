@@ -81,6 +81,8 @@ pub enum Test<'p> {
     /// Whether this subject fits the node's patterns.
     Fits(Node<'p>),
     Worked,
+    /// Whether the callback of a search, such as `any`, has found what it looks for.
+    Found,
     /// Whether a loop's source has another element.
     HasNext,
 }

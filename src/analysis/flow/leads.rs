@@ -105,7 +105,9 @@ fn listening_methods<'p>(index: &Index<'p>, listener: Node<'p>) -> Vec<(Node<'p>
 }
 
 fn successors<'p>(index: &Index<'p>, function: Node<'p>) -> Vec<Node<'p>> {
-    let mut found = Vec::new();
+    let inner = function.subtree().take(limits::NEIGHBOUR_NODES);
+    let mut found: Vec<_> =
+        inner.filter(|it| it.has(Flags::ASYNC_BLOCK) && *it != function && it.owner() == function).collect();
     for node in function.own_nodes().take(limits::NEIGHBOUR_NODES) {
         if node.is(Kind::Call) {
             found.extend(called_by(index, node));

@@ -21,4 +21,5 @@ pub use graph::Graph;
 pub use leads::{Occasion, functions_of, handed_over, is_loss_handler, leading_to};
 pub use rounds::{Course, End, Rounds};
 pub use state::Origin;
+pub use summary::only_failure_yields_false;
 pub use walk::{Event, Failure, Flows, Goal, Visit, Walk};

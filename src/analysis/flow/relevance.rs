@@ -60,7 +60,7 @@ impl<'p> Relevance<'p> {
         let idioms = Idioms::of(node.view.language);
         for (child, parent) in node.steps_up() {
             match (parent.kind(), child.slot()) {
-                _ if child.has(Flags::PROPAGATES) => return true,
+                _ if child.has(Flags::PROPAGATES) || idioms.searches.has(child.callee_name()) => return true,
                 (_, Slot::Test) | (Kind::Return | Kind::Send | Kind::Break, _) => return true,
                 (Kind::Assign, _) => {
                     return parent.get(Slot::Pattern).is_some()

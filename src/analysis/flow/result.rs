@@ -14,6 +14,7 @@ impl<'p> Walker<'_, '_, 'p> {
         let known = is_wanted.then(|| self.idiom(call, &state)).flatten();
         if known.is_none()
             && (is_wanted || self.relevance.is_changed_by(call))
+            && !(idioms.takes.has(name) && call.arg(0).is_none())
             && let Some(moves) = self.summarised(call, next, &state)
         {
             return moves;
@@ -31,7 +32,9 @@ impl<'p> Walker<'_, '_, 'p> {
         }
         state.consume(call);
         state = state.with(Key::ValueOf(call), value).with(Key::LastOf(call), last);
-        let channel = call.receiver().filter(|_| idioms.takes.has(name) && call.args().next().is_none());
+        let is_timed =
+            || call.fills(Slot::Arg, Kind::Call).is_some_and(|outer| self.flows.sites.modelled_site(outer).is_some());
+        let channel = call.receiver().filter(|_| idioms.takes.has(name) && call.args().next().is_none() && !is_timed());
         let moves = match channel {
             Some(channel) => self.receive(call, channel.name(), true, next, state),
             None => Moves::none(Event::Plain).or(next, state, Needs::Nothing),
@@ -52,6 +55,7 @@ impl<'p> Walker<'_, '_, 'p> {
             call.args().map(|arg| state.evaluate(arg)).find(|it| matches!(it, Value::Check { if_worked: false, .. }));
         Some(match receiver {
             _ if call.callee().is_some_and(|callee| idioms.errors.has(callee.text())) => Value::Error,
+            None if idioms.nothing.has(name) && call.arg(0).is_none() => Value::Null,
             None if idioms.results.has(name) || idioms.options.has(name) => subject.unwrap_or(Value::Null),
             Some(_) if idioms.keeps.has(name) && (is_of_a_reply || idioms.fails_by == Failing::Variant) => subject?,
             _ if idioms.present.has(name) => present(subject?),
@@ -94,11 +98,13 @@ impl<'p> Walker<'_, '_, 'p> {
         let (index, name) = (&self.flows.sites.index, call.callee_name());
         let origin = state.origin_of(call.receiver().into_iter().chain(call.args()));
         match () {
-            () if calls::is_work(index, call) => match PROTOCOLS.status_members.ends(name) {
+            () if calls::is_or_runs_work(index, call) => match PROTOCOLS.status_members.ends(name) {
                 true => Value::Status(Origin::Reply(call)),
                 false => Value::Open(Origin::Reply(call)),
             },
             () if calls::reads_clock(index, call) => Value::Open(origin.and(Origin::Clock)),
+            // `Stage(reply.stage)` only converts.
+            () if origin.call().is_some() && call.args().count() == 1 && call.arg(0).is_some() => Value::Open(origin),
             () if call.has(Flags::CONSTRUCTS) || calls::constructs(index, call) => Value::Object,
             () if Idioms::of(call.view.language).drains.has(name)
                 && !Idioms::of(call.view.language).takes.has(name) =>

@@ -78,8 +78,9 @@ impl<'w, 'p> Rounds<'w, 'p> {
 
     fn arriving(&self, id: usize, passes: Passes) -> Passes {
         let visit = &self.walk.visits[id];
-        let starts_a_round =
-            self.scope.map_or(visit.event == Event::Wait, |it| visit.event == Event::Head && visit.node == it);
+        let starts_a_round = self.scope.map_or(matches!(visit.event, Event::Wait | Event::OtherWait), |it| {
+            visit.event == Event::Head && visit.node == it
+        });
         if starts_a_round { once_more(passes) } else { passes }
     }
 

@@ -84,7 +84,10 @@ impl<'p> Walker<'_, '_, 'p> {
                 state.consume(node);
                 Moves { event: Event::Head, ..Moves::to(next, state) }
             }
-            Action::Return => Moves::to(next, self.returned(node, graph.function, state)),
+            Action::Return => {
+                let event = if self.goal.points.contains(&node) { Event::Wait } else { Event::Plain };
+                Moves { event, ..Moves::to(next, self.returned(node, graph.function, state)) }
+            }
             Action::Raise => {
                 let failure = Failure { call: node, noticed: node };
                 Moves::none(Event::GiveUp).or(next, state, Needs::Failure(failure))
@@ -97,7 +100,14 @@ impl<'p> Walker<'_, '_, 'p> {
     pub(super) fn store(&self, target: Node<'p>, value: Value<'p>, state: &mut State<'p>) {
         let is_private = |key| matches!(key, Key::Local(variable) if variable.writes().all(|write| write.owner() == variable.owner()));
         if let Some(key) = key_of(target).filter(|_| self.relevance.has(target.name())) {
-            state.set(key, if self.goal.distrusts_fields && !is_private(key) { Value::ANYTHING } else { value });
+            state.set(
+                key,
+                if self.goal.distrusts_fields && value.origin() == Origin::Outside && !is_private(key) {
+                    Value::ANYTHING
+                } else {
+                    value
+                },
+            );
         }
     }
 
@@ -180,7 +190,7 @@ impl<'p> Walker<'_, '_, 'p> {
         mut state: State<'p>,
     ) -> Moves<'p> {
         let value = match test {
-            Test::Truth => state.evaluate(node).truth(),
+            Test::Truth | Test::Found => state.evaluate(node).truth(),
             Test::Fits(subject) => state.fits(subject, node),
             Test::Worked => worked(state.evaluate(node), node),
             Test::HasNext => self.has_next(node, &state),
@@ -232,7 +242,13 @@ impl<'p> Walker<'_, '_, 'p> {
         {
             state.set(Key::LastOf(node), Value::Check { call: node, if_worked: false });
         }
-        self.receive(node, channel.name(), blocks, next, state)
+        self.receive(
+            node,
+            channel.name(),
+            blocks || self.goal.posts_message && node.slot() == Slot::Source,
+            next,
+            state,
+        )
     }
 
     /// Takes the message that the code sent to itself, or else one from elsewhere.
@@ -288,7 +304,8 @@ impl<'p> Walker<'_, '_, 'p> {
 
     fn leave(&self, here: Position, function: Node<'p>, raises: bool, mut state: State<'p>) -> Moves<'p> {
         let (result, last) = result_of(function, &state);
-        let Some(frame) = self.walk.frames_of(here).next() else {
+        // An exception that leaves a repeating timer's task is nobody's reason to wait.
+        let Some(frame) = self.walk.frames_of(here).next().filter(|frame| !(raises && frame.resume.expired)) else {
             return Moves::none(if raises || result == Value::Error { Event::GiveUp } else { Event::Exit });
         };
         state.consume(function);

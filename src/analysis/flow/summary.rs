@@ -108,6 +108,17 @@ impl<'p> Flows<'_, 'p> {
     }
 }
 
+/// Whether a condition that a library polls says "not yet" only when a call in it has failed.
+pub fn only_failure_yields_false<'p>(flows: &mut Flows<'_, 'p>, condition: Node<'p>) -> bool {
+    let summary = flows.summary(condition, &Relevance::default());
+    summary.is_some_and(|it| {
+        it.on_success.iter().all(|outcome| outcome.first == Value::Bool(true))
+            && it.on_failure.iter().any(|outcome| {
+                outcome.first == Value::Bool(false) && outcome.last.is_none_or(|error| error == Value::Null)
+            })
+    })
+}
+
 impl<'p> Walker<'_, '_, 'p> {
     /// The moves of a call of one of the project's own functions.
     pub(super) fn summarised(&mut self, call: Node<'p>, next: Position, state: &State<'p>) -> Option<Moves<'p>> {
@@ -125,9 +136,8 @@ impl<'p> Walker<'_, '_, 'p> {
         let has_one_body = index.bodies(function) == [function];
         let summary = has_one_body.then(|| self.flows.summary(function, &self.relevance)).flatten();
         let outside = |origin| match origin {
-            Origin::Argument => given,
             Origin::Reply(_) => reply,
-            Origin::Outside if !is_work => given,
+            Origin::Argument | Origin::Outside => reply.and(given),
             Origin::Count | Origin::Items if is_work => reply,
             other => other,
         };
@@ -141,11 +151,9 @@ impl<'p> Walker<'_, '_, 'p> {
         let after = |outcome: &Outcome<'p>| {
             let mut state = state.clone();
             state.consume(call);
-            outcome
-                .fields
-                .iter()
-                .filter(|_| !self.goal.distrusts_fields)
-                .for_each(|&(key, value)| state.set(key, seen(value)));
+            outcome.fields.iter().filter(|_| !self.goal.distrusts_fields).for_each(|&(key, value)| {
+                state.set(key, if value.origin().call().is_some() { seen(value) } else { value })
+            });
             match self.relevance.wants(call) {
                 true => state
                     .with(Key::ValueOf(call), seen(outcome.first))

@@ -21,6 +21,8 @@ pub struct Flows<'a, 'p> {
     pub(super) summaries: FxHashMap<Node<'p>, Option<Rc<Summary<'p>>>>,
     pub(super) summary_depth: usize,
     visits_left: usize,
+    /// The budget has run out once, so states are no longer kept apart.
+    is_coarse: bool,
 }
 
 /// The wait that a walk is about.
@@ -157,13 +159,29 @@ pub(super) struct Walker<'w, 'a, 'p> {
 impl<'a, 'p> Flows<'a, 'p> {
     pub fn new(sites: &'a Sites<'p>) -> Self {
         let (graphs, graph_ids, summaries) = Default::default();
-        Self { sites, graphs, graph_ids, summaries, summary_depth: 0, visits_left: limits::WALK_VISITS }
+        Self {
+            sites,
+            graphs,
+            graph_ids,
+            summaries,
+            summary_depth: 0,
+            visits_left: limits::WALK_VISITS,
+            is_coarse: false,
+        }
     }
 
     /// Walks `function` from its start.
     pub fn walk(&mut self, function: Node<'p>, goal: &Goal<'p>) -> Walk<'p> {
         let relevance = Relevance::default().extended(&[&[function], goal.leads.as_slice()].concat());
-        self.walk_from(function, State::default(), goal, relevance)
+        let walk = self.walk_from(function, State::default(), goal, relevance);
+        // With too many states to tell apart, the shape of the flow alone still shows its cycles.
+        match walk.is_cut_short && !walk.visits.is_empty() && !std::mem::replace(&mut self.is_coarse, true) {
+            true => {
+                self.visits_left = limits::WALK_VISITS;
+                self.walk(function, goal)
+            }
+            false => walk,
+        }
     }
 
     pub(super) fn walk_from(
@@ -216,10 +234,11 @@ impl<'p> Walker<'_, '_, 'p> {
     fn visit(&mut self, position: Position, mut state: State<'p>) -> usize {
         let (known, visits) = (self.seen.entry(position).or_default(), &mut self.walk.visits);
         let find = |state: &State<'p>| known.iter().copied().find(|&id| visits[id].state == *state);
-        if known.len() >= limits::STATES_PER_STEP && find(&state).is_none() {
+        let handful = if self.flows.is_coarse { 1 } else { limits::STATES_PER_STEP };
+        if known.len() >= handful && find(&state).is_none() {
             let agreement =
                 |id: &&usize| visits[**id].state.entries().filter(|&(key, it)| state.get(key) == Some(it)).count();
-            let is_crowded = known.len() >= 2 * limits::STATES_PER_STEP;
+            let is_crowded = known.len() >= 2 * handful;
             let nearest = if is_crowded { known.last() } else { known.iter().max_by_key(agreement) };
             state = nearest.map_or(state.clone(), |&id| visits[id].state.merged(&state));
         }

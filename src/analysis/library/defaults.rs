@@ -117,7 +117,7 @@ fn default_schedule<'p>(sites: &Sites<'p>, view: &'p View, span: Span) -> Option
             wait.delay = run.delay;
         }
     }
-    wait.mitigation = mitigation(sites, &wait, preset.node, preset.node, None).or(wait.mitigation.take());
+    wait.mitigation = mitigation(sites, &wait, preset.node, None, None).or(wait.mitigation.take());
     let subject = Subject::Library(Usage::new(&UNSEEN_SCHEDULER, preset.node));
     Some(Analysed { wait, subject, amount: Amount::default() })
 }

@@ -15,6 +15,7 @@ use self::wrapped::usage_by_callers;
 use super::record::scope_name;
 use crate::analysis::context::mitigation;
 use crate::analysis::record::{Amount, Analysed, Subject};
+use crate::analysis::role::{follows_failure, polls_for_success};
 use crate::analysis::sites::Sites;
 use crate::analysis::spread::random_sleep_within;
 use crate::analysis::usage::Usage;
@@ -28,7 +29,7 @@ pub(super) fn can_anchor(node: Node) -> bool {
     let is_attribute = || node.is(Kind::Field) || node.is(Kind::Bind) && node.scope().is(Kind::Class);
     matches!(node.kind(), Kind::Record | Kind::Pair)
         || node.slot() == Slot::Decorator
-        || node.slot() == Slot::Target && is_attribute()
+        || node.slot() == Slot::Target && node.assigned().is_some() && is_attribute()
 }
 
 impl Versions {
@@ -75,13 +76,40 @@ pub fn library_wait<'p>(sites: &Sites<'p>, anchor: Node<'p>, policy: &'p Policy)
     is_placed.then(|| judge(sites, usage_by_callers(sites, anchor, policy)))?
 }
 
+/// The model's role, unless the code around the policy shows another.
+fn role<'p>(sites: &Sites<'p>, usage: &Usage<'p>) -> Answer<Role> {
+    let because = |role, node: Node, text: &str| Answer::new(role, [node.says(text)]);
+    let (tasks, anchor) = (usage.work().tasks, usage.anchor);
+    let mut conditions = tasks.iter().flat_map(|&task| sites.index.runnables(task));
+    match Role::from(usage.role()) {
+        Role::Other(Purpose::Polling)
+            if usage.policy.role == PolicyRole::Awaiting
+                && let Some(it) = conditions.find(|&it| polls_for_success(sites, it)) =>
+        {
+            because(Role::Retry, it, "this is false only after a failure")
+        }
+        Role::Retry if let Some(error) = usage.only_absence() => {
+            because(Role::Other(Purpose::Polling), error, "it tries again only while it is not there")
+        }
+        // A result that asks to be run again, such as a reconciler's.
+        Role::Periodic
+            if anchor.statement().is(Kind::Return)
+                && tasks.is_empty()
+                && follows_failure(sites, anchor.statement()) =>
+        {
+            because(Role::Retry, anchor, "asked for after a failure")
+        }
+        role => Answer::new(role, None),
+    }
+}
+
 fn judge<'p>(sites: &Sites<'p>, mut usage: Usage<'p>) -> Option<Analysed<'p>> {
     let (anchor, policy) = (usage.anchor, usage.policy);
     let has_version = || policy.version.as_ref().is_none_or(|versions| versions.admit(&sites.index, anchor));
     if !usage.allows(&policy.when) || !has_version() || applies_a_made_policy(sites, anchor) {
         return None;
     }
-    let mut wait = Wait::new(usage.focus().place(), scope_name(anchor), Answer::new(usage.role().into(), None));
+    let mut wait = Wait::new(usage.focus().place(), scope_name(anchor), role(sites, &usage));
     let mut traced = match policy.role {
         PolicyRole::Calendar => calendar(sites, &mut usage, &mut wait)?,
         _ => policy_delay(sites, &usage),
@@ -95,14 +123,15 @@ fn judge<'p>(sites: &Sites<'p>, mut usage: Usage<'p>) -> Option<Analysed<'p>> {
     }
     (wait.seconds, wait.delay) = (traced.value.exact(), traced.answer.clone());
     let aligns = wait.delay.value.aligns();
+    let mut guard = None;
     match wait.role.value {
         Role::Expiry if aligns || sites.audits() => judge_cache(sites, &usage, &mut wait),
-        role if aligns || sites.audits() || role == Role::Retry => judge_work(sites, &usage, &work, &mut wait),
+        role if aligns || sites.audits() || role == Role::Retry => guard = judge_work(sites, &usage, &work, &mut wait),
         _ => {}
     }
     if wait.mitigation.is_none() {
         let by_model = || usage.mitigation().filter(|_| aligns);
-        wait.mitigation = mitigation(sites, &wait, anchor, anchor, traced.value.range).or_else(by_model);
+        wait.mitigation = mitigation(sites, &wait, anchor, guard, traced.value.range).or_else(by_model);
     }
     let mut amount = Amount::of(&traced);
     let names = work.tasks.iter().map(|task| task.label());

@@ -42,7 +42,8 @@ fn is_warm_up(function: &Node) -> bool {
     WORDS.context.warm_ups.is_in_any(decorators.chain([function.label()]))
 }
 
-pub fn judge_work<'p>(sites: &Sites<'p>, usage: &Usage<'p>, work: &Work<'p>, wait: &mut Wait) {
+/// Returns the check for leadership that the work comes after.
+pub fn judge_work<'p>(sites: &Sites<'p>, usage: &Usage<'p>, work: &Work<'p>, wait: &mut Wait) -> Option<Node<'p>> {
     let (policy, anchor, reached) = (usage.policy, usage.anchor, reach::search(sites, work));
     let mut names = work.tasks.iter().map(|task| task.label());
     wait.reach = reach_answer(usage, work, &reached, wait.role.value);
@@ -60,6 +61,7 @@ pub fn judge_work<'p>(sites: &Sites<'p>, usage: &Usage<'p>, work: &Work<'p>, wai
         }
         _ => {}
     }
+    reached.guard()
 }
 
 /// An in-process cache keeps a fleet aligned only if each instance fills it at its start.

@@ -91,7 +91,11 @@ impl<'p> Tracer<'_, 'p> {
     fn named(&mut self, node: Node<'p>) -> Address<'p> {
         let is_configured =
             node.get(Slot::Object).is_some_and(|object| WORDS.delay.settings.is_in_any(object.identifiers()));
-        if is_configured || WORDS.reach.loopback.has(node.name()) && node.declaration().is_none() {
+        if is_configured
+            || WORDS.reach.loopback.ends(node.name())
+                && node.declaration().is_none()
+                && node.name().starts_with(char::is_uppercase)
+        {
             return if is_configured { setting(node) } else { Address::Local(node) };
         }
         let given = node.declaration().and_then(Node::as_parameter).map(|parameter| {
@@ -149,16 +153,26 @@ impl<'p> Tracer<'_, 'p> {
 fn setting(node: Node<'_>) -> Address<'_> {
     let name = node.name();
     let is_distinct = WORDS.reach.address_parts.ends(name) && crate::index::is_distinctive(name);
-    if is_distinct { Address::Setting(name) } else { Address::Unknown }
+    match () {
+        () if WORDS.reach.socket_files.ends(name) && crate::index::is_distinctive(name) => Address::Local(node),
+        () if is_distinct => Address::Setting(name),
+        () => Address::Unknown,
+    }
 }
 
 /// Whether a call goes through a database layer, in a project whose only driver is an embedded one.
 pub fn has_only_embedded_driver<'p>(index: &Index<'p>, call: Node<'p>) -> bool {
     let words = &WORDS.reach;
-    let is_used = |driver: &String| !index.search(&Query::new(call.view.language, driver, Shape::Mention)).is_empty();
+    let language = call.view.language;
+    let mut chain = std::iter::successors(call.callee(), |part| part.callee().or(part.get(Slot::Object)));
     let is_layer = index.paths(call).iter().any(|path| words.database_layers.starts(path))
-        || call.receiver().is_some_and(|receiver| words.handles.has(receiver.name()));
-    let imports_engine = || call.view.imported_modules().any(|package| words.embedded_engines.is_in(package));
-    is_layer
-        && (imports_engine() || words.embedded_drivers.iter().any(is_used) && !words.server_drivers.iter().any(is_used))
+        || chain.any(|part| words.handles.has(part.name()));
+    let in_package = |driver: &String| {
+        let (users, own) =
+            (index.search(&Query::new(language, driver, Shape::Mention)), index.package_folder(call.path(), language));
+        users.iter().any(|path| index.package_folder(path, language) == own)
+    };
+    let is_only_embedded =
+        || words.embedded_drivers.iter().any(in_package) && !words.server_drivers.iter().any(in_package);
+    is_layer && (call.view.imported_modules().any(|it| words.embedded_engines.starts(it)) || is_only_embedded())
 }

@@ -18,6 +18,8 @@ pub struct Trail<'p> {
     pub call: Node<'p>,
     via: Vec<Node<'p>>,
     basis: Basis,
+    /// The check for leadership that it comes after.
+    pub guard: Option<Node<'p>>,
     /// A host, the name of the setting that holds one, or else the client.
     pub target: Option<String>,
 }
@@ -25,6 +27,16 @@ pub struct Trail<'p> {
 impl Trail<'_> {
     pub fn is_direct(&self) -> bool {
         self.via.is_empty()
+    }
+
+    /// What ranks it among others: a call that every instance makes comes first, unless little shows that it is remote.
+    fn doubt(&self) -> (bool, bool, Basis) {
+        (!matches!(self.basis, Basis::Model | Basis::Owner), self.guard.is_some(), self.basis)
+    }
+
+    /// No other call could say more.
+    fn is_settled(&self) -> bool {
+        self.basis == Basis::Model && self.guard.is_none()
     }
 
     /// Only its names say so.
@@ -53,9 +65,15 @@ pub struct Reached<'p> {
     pub local: Option<Node<'p>>,
     /// A client whose address is on this machine.
     pub has_local_address: bool,
+    pub opens_local_connection: bool,
 }
 
-impl Reached<'_> {
+impl<'p> Reached<'p> {
+    /// The check for leadership that all remote work comes after.
+    pub fn guard(&self) -> Option<Node<'p>> {
+        self.remote.as_ref().or(self.stream.as_ref())?.guard
+    }
+
     pub fn target(&self) -> Option<String> {
         [&self.connects, &self.remote, &self.stream].into_iter().flatten().find_map(|trail| trail.target.clone())
     }

@@ -8,8 +8,8 @@ use super::address::{self, Address};
 use super::{Reached, Trail, channels};
 use crate::analysis::calls::{self, Basis, Effect};
 use crate::analysis::sites::{Site, Sites};
-use crate::analysis::uses;
 use crate::analysis::work::Work;
+use crate::analysis::{leader, uses};
 use crate::index::{Index, Referent, is_distinctive};
 use crate::limits;
 use crate::models::{Idioms, WORDS};
@@ -20,6 +20,8 @@ const CONNECT_DEPTH: usize = 2;
 /// The more calls lie between, the likelier it is that one of them seldom runs, so the less a name counts.
 const OWNER_DEPTH: usize = 4;
 const VERB_DEPTH: usize = 2;
+/// How far into the work a check for leadership still guards it.
+const GUARD_DEPTH: usize = 3;
 /// Steps to a function that is only one of several that may run.
 const MOST_LEAPS: usize = 2;
 /// Code that is worth retrying can fail, so it is searched further.
@@ -32,6 +34,8 @@ struct Route<'p> {
     leaps: usize,
     /// The class of the object whose method is running, where that is known better than the method says.
     this: Option<Node<'p>>,
+    /// The check on the way that only the leader passes.
+    guard: Option<Node<'p>>,
 }
 
 impl<'p> Route<'p> {
@@ -109,7 +113,12 @@ pub fn search<'p>(sites: &Sites<'p>, work: &Work<'p>) -> Reached<'p> {
     let mut reached = search.reached;
     if reached.has_local_address && reached.remote.as_ref().is_none_or(|trail| trail.basis != Basis::Model) {
         // What is done with a local client only looks remote.
-        return Reached { local: reached.local, has_local_address: true, ..Reached::default() };
+        return Reached {
+            local: reached.local,
+            has_local_address: true,
+            opens_local_connection: reached.opens_local_connection,
+            ..Reached::default()
+        };
     }
     if reached.unknown.is_some() {
         reached.remote = reached.remote.or(search.likely);
@@ -135,10 +144,17 @@ impl<'p> Search<'_, 'p> {
         let is_left_out = |node: Node<'p>| self.except.contains(&node) || node.is(Kind::Function) && runs_later(node);
         let nodes: Vec<_> =
             region.subtree_except(is_left_out).filter(|node| matches!(node.kind(), Kind::Call | Kind::Send)).collect();
+        let guards = if route.calls.len() <= GUARD_DEPTH && route.guard.is_none() {
+            leader::guards(self.index, region.of_kind(Kind::Function).unwrap_or(region.owner()))
+        } else {
+            Vec::new()
+        };
         for call in nodes {
-            let found = self.reached.remote.as_ref().map(|trail| (trail.basis, trail.via.len()));
-            let may_be_surer =
-                found.is_none_or(|(basis, depth)| basis != Basis::Model && route.calls.len() <= depth + 1);
+            let guard = guards.iter().find(|guard| guard.covers(call));
+            let guarded = guard.map(|guard| Route { guard: Some(guard.check), ..route.clone() });
+            let route = guarded.as_ref().unwrap_or(route);
+            let found = self.reached.remote.as_ref().map(|trail| (trail.is_settled(), trail.via.len()));
+            let may_be_surer = found.is_none_or(|(is_settled, depth)| !is_settled && route.calls.len() <= depth + 1);
             if !may_be_surer && (self.reached.connects.is_some() || route.calls.len() > CONNECT_DEPTH) {
                 return;
             }
@@ -245,7 +261,13 @@ impl<'p> Search<'_, 'p> {
         arguments.into_iter().for_each(|argument| self.run(argument, &onward));
     }
 
-    fn enter_any(&mut self, functions: Vec<Node<'p>>, call: Node<'p>, route: &Route<'p>) {
+    fn enter_any(&mut self, mut functions: Vec<Node<'p>>, call: Node<'p>, route: &Route<'p>) {
+        let is_stand_in = |function: &Node| {
+            WORDS.reach.stand_ins.is_in_any([function.path(), function.parent().map_or("", Node::name)])
+        };
+        if functions.len() > 1 && !functions.iter().all(is_stand_in) {
+            functions.retain(|function| !is_stand_in(function));
+        }
         let onward = route.through(call).leaping_if(functions.len() > 1);
         for function in functions.into_iter().filter(|function| route.calls.is_empty() || !is_worker(*function)) {
             if calls_nothing(function) {
@@ -286,7 +308,8 @@ impl<'p> Search<'_, 'p> {
             .local_transports
             .is_in_any(call.receiver().map(Node::name).into_iter().chain([call.callee_name()]))
         {
-            self.reached.has_local_address = true;
+            self.reached.has_local_address |= route.leaps == 0;
+            self.reached.opens_local_connection |= WORDS.reach.connects.is_in(call.callee_name());
             return self.record((Effect::Local, Basis::Owner), call, route);
         }
         if let Some(task) = calls::task_run_by(index, call) {
@@ -330,7 +353,7 @@ impl<'p> Search<'_, 'p> {
         let (is_abstract, owners) =
             (function.get(Slot::Body).is_none(), [class, call.receiver().map_or("", Node::name)]);
         let guess = calls::by_names(call, function.name(), &owners);
-        if bodies.is_empty() && is_abstract {
+        if bodies.is_empty() {
             // Where types need not name their interfaces, to have found no implementation says little.
             let may_be_own_store = function.view.facts.structural_interfaces && words.stores.ends(class);
             return self.record(if may_be_own_store { (Effect::Unknown, Basis::Owner) } else { guess }, call, route);
@@ -346,7 +369,13 @@ impl<'p> Search<'_, 'p> {
         };
         if is_client && is_from_outside && !is_getter && route.calls.len() <= depth {
             let target = Some(class.to_owned()).filter(|class| !class.is_empty());
-            self.likely.get_or_insert_with(|| Trail { call, via: route.calls.clone(), basis: Basis::Owner, target });
+            self.likely.get_or_insert_with(|| Trail {
+                call,
+                via: route.calls.clone(),
+                basis: Basis::Owner,
+                guard: route.guard,
+                target,
+            });
         }
         self.enter_any(bodies, call, route);
     }
@@ -372,20 +401,28 @@ impl<'p> Search<'_, 'p> {
             Effect::Nothing => {}
             Effect::Local => reached.local = reached.local.or(Some(call)),
             Effect::Unknown => reached.unknown = reached.unknown.or(Some(call)),
-            _ if basis == Basis::Owner && depth > OWNER_DEPTH || basis == Basis::Verb && depth > VERB_DEPTH => {
+            _ if basis == Basis::Owner && depth > OWNER_DEPTH
+                || matches!(basis, Basis::Verb | Basis::Package) && depth > VERB_DEPTH =>
+            {
                 reached.unknown = reached.unknown.or(Some(call));
             }
-            _ => self.record_client(effect, Trail { call, via: route.calls.clone(), basis, target: None }),
+            _ => self.record_client(
+                effect,
+                Trail { call, via: route.calls.clone(), basis, guard: route.guard, target: None },
+                route.leaps == 0,
+            ),
         }
     }
 
-    fn record_client(&mut self, effect: Effect, trail: Trail<'p>) {
+    fn record_client(&mut self, effect: Effect, trail: Trail<'p>, is_certain: bool) {
         let (index, reached, call) = (self.index, &mut self.reached, trail.call);
         let is_in_an_engine =
             trail.via.iter().chain([&call]).any(|step| WORDS.reach.embedded_engines.is_in(step.path()));
         let target = match address::of(index, call, &trail.via) {
             Address::Local(spelled) => {
-                (reached.local, reached.has_local_address) = (Some(spelled), true);
+                reached.local = Some(spelled);
+                reached.has_local_address |= is_certain;
+                reached.opens_local_connection |= effect == Effect::Connect;
                 return;
             }
             _ if is_in_an_engine || address::has_only_embedded_driver(index, call) => {
@@ -403,7 +440,7 @@ impl<'p> Search<'_, 'p> {
             reached.connects.get_or_insert_with(|| trail.clone());
         }
         let best = if effect == Effect::Stream { &mut reached.stream } else { &mut reached.remote };
-        if best.as_ref().is_none_or(|known| trail.basis < known.basis) {
+        if best.as_ref().is_none_or(|known| trail.doubt() < known.doubt()) {
             *best = Some(trail);
         }
     }

@@ -1,6 +1,6 @@
 //! From what the search met to the answer that rules read. Where it met nothing sure, the wait's role decides.
 
-use super::Reached;
+use super::{Reached, Trail};
 use crate::analysis::sites::Site;
 use crate::analysis::work::Work;
 use crate::models::WORDS;
@@ -87,8 +87,23 @@ pub fn open_connection<'p>(
     Clues { site, work, .. }: &Clues<'_, 'p>,
     reached: &Reached<'p>,
 ) -> Option<Answer<Mitigation>> {
-    if wait.role.value != Role::Periodic || reached.remote.is_some() {
-        return None;
+    let is_ping = |name: &str| WORDS.reach.pings.is_in(name) && !WORDS.reach.plainly_remote.is_in(name);
+    let is_request = |trail: &Trail| {
+        !trail.is_guess() && !WORDS.reach.writes.starts(trail.call.callee_name()) && !is_ping(trail.call.callee_name())
+    };
+    let only_reads = |trail: &Trail| WORDS.reach.reads.starts(trail.call.callee_name());
+    let note = Some(Answer::new(Mitigation::OpenConnection, None));
+    match (wait.role.value, &reached.remote) {
+        (Role::Retry, None) => {
+            return note.filter(|_| reached.unknown.is_none() && reached.stream.as_ref().is_some_and(only_reads));
+        }
+        (Role::Periodic, None) => {}
+        (Role::Periodic, Some(trail)) => {
+            let class = site.at.enclosing(Kind::Class).map(Node::name);
+            return note
+                .filter(|_| !is_request(trail) && site.names().chain(class).chain(work.names().take(3)).any(is_ping));
+        }
+        _ => return None,
     }
     let written =
         work.regions.iter().chain(&work.tasks).flat_map(|region| region.subtree().take(limits::NEIGHBOUR_NODES));
@@ -99,5 +114,5 @@ pub fn open_connection<'p>(
         Some(_) => pings || !site.is_named(&WORDS.reach.plainly_remote),
         None => pings && !WORDS.reach.plainly_remote.is_in_any(work.names()),
     };
-    is_mild.then(|| Answer::new(Mitigation::OpenConnection, None))
+    note.filter(|_| is_mild)
 }

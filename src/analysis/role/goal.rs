@@ -92,6 +92,7 @@ pub fn self_cancelling<'p>(index: &Index<'p>, site: &Site<'p>) -> Option<Goal<'p
         points: vec![site.at],
         cancels,
         leads,
+        distrusts_fields: true,
         ..Goal::default()
     })
 }

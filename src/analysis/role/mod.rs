@@ -80,8 +80,15 @@ pub fn cycle<'p>(sites: &Sites<'p>, site: &Site<'p>) -> Cycle<'p> {
 
 /// Whether a piece of code runs only after a failure in its own function.
 pub fn follows_failure<'p>(sites: &Sites<'p>, node: Node<'p>) -> bool {
-    let step = std::iter::once(node).chain(node.ancestors()).find(|it| matches!(it.kind(), Kind::Call | Kind::Assign));
+    let step = std::iter::once(node)
+        .chain(node.ancestors())
+        .find(|it| matches!(it.kind(), Kind::Call | Kind::Assign | Kind::Return));
     step.is_some_and(|step| !unrepeated::failure_before(&mut Flows::new(sites), step, 0).is_empty())
+}
+
+/// Whether a condition that a library polls is a retry in disguise: it is false only after a failure.
+pub fn polls_for_success<'p>(sites: &Sites<'p>, condition: Node<'p>) -> bool {
+    super::flow::only_failure_yields_false(&mut Flows::new(sites), condition)
 }
 
 #[cfg(test)]

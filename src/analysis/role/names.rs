@@ -32,6 +32,11 @@ pub fn ask_for_a_state(test: Node, asked: Option<Node>) -> bool {
     WORDS.role.states.is_in_any(test.identifiers().chain(asked.map(Node::callee_name)))
 }
 
+/// Whether a call asks if its own process or object is to stop.
+pub fn ask_whether_to_stop(asked: Option<Node>) -> bool {
+    asked.is_some_and(|call| call.arg(0).is_none() && WORDS.role.stop.is_in(call.callee_name()))
+}
+
 impl<'p> Cycle<'p> {
     pub(super) fn by_name(self, role: Role, named: Node<'p>) -> Self {
         self.with_role(role).because(named, &role.taken_by_name())

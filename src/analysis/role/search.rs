@@ -18,6 +18,7 @@ struct Search<'s, 'a, 'p> {
     site: &'s Site<'p>,
     /// The innermost cycle, where that only lets time pass, and the test that ends it.
     slices: Option<(Node<'p>, Cycle<'p>)>,
+    posts_message: bool,
     /// Why a cycle may have been missed.
     doubt: Option<&'static str>,
 }
@@ -47,7 +48,7 @@ pub fn cycle<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>) -> Cycle<'p> {
             None => Cycle::unknown(site.at, "the place that waits for its ticks was not found"),
         };
     }
-    let mut search = Search { flows, site, slices: None, doubt: None };
+    let mut search = Search { flows, site, slices: None, doubt: None, posts_message: goal.posts_message };
     let levels = goal.points.iter().take(MOST_CALLERS).map(|&anchor| Level { anchor, hops: 0, is_inside_work: false });
     let found = most_telling(levels.filter_map(|level| search.outwards(level, &goal)).collect());
     match (found, search.slices) {
@@ -115,11 +116,32 @@ fn raced_work<'p>(flows: &Flows<'_, 'p>, site: &Site<'p>) -> Option<Node<'p>> {
 /// A timer that its library repeats.
 fn repeating<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>) -> Cycle<'p> {
     let work = site.work.map_or_else(|| Work::of([site.at.statement()]), |task| Work::tasks([task]));
+    let never_returns = |task: &Node| {
+        let mut statements = task.get(Slot::Body).into_iter().flat_map(Node::children);
+        let only = statements.next().filter(|_| statements.next().is_none()).and_then(|it| it.of_kind(Kind::Loop));
+        only.is_some_and(|it| {
+            it.get(Slot::Source).or(it.get(Slot::Update)).is_none()
+                && (it.get(Slot::Test).is_none() || it.get(Slot::Body).is_some_and(|body| body.size() == 1))
+        })
+    };
+    if let Some(worker) =
+        site.work.into_iter().flat_map(|task| functions_of(&flows.sites.index, task)).find(never_returns)
+    {
+        return Cycle::other(Purpose::Pacing, site.at)
+            .because(worker, "the task has a loop of its own, and the timer only restarts it");
+    }
     let cycle = match goal::self_cancelling(&flows.sites.index, site) {
         Some(goal) => {
             let walk = flows.walk(site.at.owner(), &goal);
-            let table =
-                Table { sites: flows.sites, site, walk: &walk, anchor: site.at, scope: None, is_indirect: false };
+            let table = Table {
+                sites: flows.sites,
+                site,
+                walk: &walk,
+                anchor: site.at,
+                scope: None,
+                is_indirect: false,
+                posts_message: false,
+            };
             match table.read() {
                 Some(Reading::Role(cycle) | Reading::Slices(_, cycle)) if cycle.role.value != Role::Periodic => {
                     return cycle;
@@ -154,7 +176,15 @@ impl<'p> Search<'_, '_, 'p> {
 
     fn read(&mut self, walk: &Walk<'p>, level: Level<'p>, scope: Option<Node<'p>>) -> Option<Cycle<'p>> {
         let is_indirect = level.hops > 0 || self.slices.is_some();
-        let table = Table { sites: self.flows.sites, site: self.site, walk, anchor: level.anchor, scope, is_indirect };
+        let table = Table {
+            sites: self.flows.sites,
+            site: self.site,
+            walk,
+            anchor: level.anchor,
+            scope,
+            is_indirect,
+            posts_message: self.posts_message,
+        };
         match table.read().filter(|_| !walk.is_cut_short)? {
             // A pause in the middle of some work does not become its callers' period.
             Reading::Role(cycle)
@@ -174,7 +204,8 @@ impl<'p> Search<'_, '_, 'p> {
     fn outwards(&mut self, level: Level<'p>, goal: &Goal<'p>) -> Option<Cycle<'p>> {
         let (index, function, is_timer) =
             (&self.flows.sites.index, level.anchor.owner(), self.site.kind == WaitKind::Timer);
-        let iterates = Idioms::of(function.view.language).iterates.has(level.anchor.callee_name());
+        let (idioms, name) = (Idioms::of(function.view.language), level.anchor.callee_name());
+        let iterates = idioms.iterates.has(name) || idioms.searches.has(name);
         let loops: Vec<_> = iterates.then_some(level.anchor).into_iter().chain(level.anchor.loops()).collect();
         if !loops.is_empty() && (!is_timer || goal.posts_message) {
             let tasks = self.site.work.into_iter().flat_map(|task| functions_of(index, task));
@@ -205,7 +236,10 @@ impl<'p> Search<'_, '_, 'p> {
     fn through_callers(&mut self, level: Level<'p>, goal: &Goal<'p>) -> Option<Cycle<'p>> {
         let (index, function) = (&self.flows.sites.index, level.anchor.owner());
         let idioms = Idioms::of(function.view.language);
-        let holder = function.fills(Slot::Arg, Kind::Call).or(function.as_callee());
+        let holder = function
+            .fills(Slot::Arg, Kind::Call)
+            .or(function.as_callee())
+            .or(Some(function).filter(|it| it.has(Flags::ASYNC_BLOCK) && it.destination().is_none()));
         let is_deadline =
             self.site.kind == WaitKind::Timeout || level.hops == 0 && level.anchor.selecting_arm().is_some();
         let is_inside_work = level.is_inside_work
@@ -222,7 +256,7 @@ impl<'p> Search<'_, '_, 'p> {
                 let callers = index.callers(function);
                 self.doubt = self
                     .doubt
-                    .or((!callers.complete && level.hops == 0).then_some("it has too many callers to follow"));
+                    .or((!callers.complete && !is_inside_work).then_some("it has too many callers to follow"));
                 callers.calls().filter(|call| !function.contains(*call)).collect()
             }
         };

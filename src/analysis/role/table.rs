@@ -36,6 +36,8 @@ pub struct Table<'a, 'p> {
     pub scope: Option<Node<'p>>,
     /// The cycle was found further out than the wait, so a wait of its own comes first.
     pub is_indirect: bool,
+    /// The wait ends in a message, which may put the same item back.
+    pub posts_message: bool,
 }
 
 /// Whether a test or handler is about something that is not there yet.
@@ -72,8 +74,7 @@ impl<'p> Table<'_, 'p> {
     }
 
     fn is_work(&self, call: Node<'p>) -> bool {
-        calls::is_work(&self.sites.index, call)
-            || call.args().any(|task| task.is(Kind::Function) && calls::holds_work(&self.sites.index, task))
+        calls::is_or_runs_work(&self.sites.index, call)
     }
 
     fn work_in(&self, rounds: &Rounds<'_, 'p>) -> Vec<Node<'p>> {
@@ -152,7 +153,7 @@ impl<'p> Table<'_, 'p> {
                 && (end.test.slot() == Slot::Source && end.origin == Origin::Items
                     || position.is_some_and(picks_the_work))
         };
-        match rounds.ends().into_iter().find(moves_on).filter(|_| !cycle.is_one_shot) {
+        match rounds.ends().into_iter().find(moves_on).filter(|_| !cycle.is_one_shot && !self.posts_message) {
             Some(end) => self.cycle(PACING, rounds).because(end.test, "the next round takes the next item"),
             None => cycle,
         }
@@ -209,7 +210,10 @@ impl<'p> Table<'_, 'p> {
         let outside = ends.iter().find(|end| end.origin == Origin::Outside && !end.gives_up);
         let replies: Vec<_> = ends.iter().filter(|end| end.origin.call().is_some() && !end.gives_up).collect();
         let role = |role, why: Node<'p>, text| self.cycle(role, calm).because(why, text);
-        let is_first = |message: &Node<'p>| work.iter().all(|call| !call.precedes(*message));
+        let is_first = |message: &Node<'p>| {
+            work.iter().all(|call| !call.precedes(*message))
+                && (work.is_empty() || reach::search(self.sites, &Work::of(work.clone())).connects.is_none())
+        };
 
         Reading::Role(if let Some(message) = calm.awaited_message().filter(is_first) {
             role(PACING, message, "each round waits for this first")
@@ -219,15 +223,19 @@ impl<'p> Table<'_, 'p> {
             role(PACING, end.test, "each round takes the next item")
         } else if work.is_empty() {
             return self.without_work(calm, bound, replies.first().copied().or(outside));
-        } else if let Some(end) = replies
-            .iter()
-            .find(|end| end.is_stage)
-            .or(replies.first())
-            .filter(|end| !self.is_beside_the_work(end, &work))
+        } else if let Some(end) =
+            replies.iter().filter(|end| end.is_stage).chain(&replies).find(|end| !self.is_beside_the_work(end, &work))
         {
             self.ended_by_reply(end, calm, any, failures)
         } else if let Some(gone) = any.ways_out().find(|visit| is_about_absence(visit)) {
             role(AWAITING, gone.node, "ends when it is no longer there")
+        } else if failures
+            .iter()
+            .any(|it| self.is_work(it.call) && !calm.calls().iter().any(|call| call.contains(it.call)))
+            && replies.is_empty()
+        {
+            // The rounds without a failure only skip the attempt.
+            self.retry(any, failures)
         } else if let Some(end) = bound {
             match outside {
                 Some(_) if names::say_retry(self.site) || names::count_retries(self.scope) => {
@@ -292,6 +300,7 @@ impl<'p> Table<'_, 'p> {
             _ => false,
         };
         let is_stop_signal = awaited.is_none_or(|end| end.test.is(Kind::Select) || end.test == self.anchor);
+        let is_ticker = self.site.kind == WaitKind::Ticker && is_stop_signal;
         let cycle = match (awaited, bound) {
             (_, None)
                 if calm.visits().any(changes_state)
@@ -300,7 +309,7 @@ impl<'p> Table<'_, 'p> {
             {
                 self.periodic(calm, &[], None)
             }
-            (None, None) if self.site.kind == WaitKind::Ticker => self.periodic(calm, &[], None),
+            (_, None) if is_ticker || awaited.is_none() && !calm.calls().is_empty() => self.periodic(calm, &[], None),
             (Some(end), _) => self.cycle(AWAITING, calm).because(end.test, "ends when this holds"),
             (None, Some(end)) => self.cycle(PACING, calm).because(end.test, "this runs out"),
             (None, None) => self.cycle(AWAITING, calm).because(self.anchor, "idles, and calls nothing meanwhile"),
@@ -324,8 +333,9 @@ impl<'p> Table<'_, 'p> {
         );
         !rest.is_empty()
             && !names::say_awaiting(self.anchor)
-            && reach::search(self.sites, &asked).remote.is_none()
-            && reach::search(self.sites, &rest).remote.is_some()
+            && (names::ask_whether_to_stop(end.origin.call())
+                || reach::search(self.sites, &asked).remote.is_none()
+                    && reach::search(self.sites, &rest).remote.is_some())
     }
 
     fn ended_by_reply(
@@ -382,10 +392,13 @@ impl<'p> Table<'_, 'p> {
         let sounds_like_awaiting = names::say_awaiting(self.anchor) || names::ask_for_a_state(end.test, asked);
         let is_action =
             asked.is_some_and(|call| WORDS.role.actions.starts(call.callee_name())) && !end.test.is(Kind::Field);
+        let is_a_listing = question.calls().any(|call| WORDS.reach.lookups.starts(call.callee_name()));
         match (failure_comes_round || grows, sounds_like_awaiting) {
             (true, true) => self.cycle(AWAITING, calm).by_name(AWAITING, end.test),
             (true, false) => as_retry().because(end.test, "tries again until this holds"),
-            (false, false) if is_action || names::say_retry(self.site) || names::count_retries(self.scope) => {
+            (false, false)
+                if is_action || (names::say_retry(self.site) || names::count_retries(self.scope)) && !is_a_listing =>
+            {
                 as_retry().by_name(Role::Retry, end.test)
             }
             (false, _) => awaiting,

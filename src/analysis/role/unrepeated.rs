@@ -7,7 +7,7 @@ use crate::analysis::work::Work;
 use crate::analysis::{calls, delay, reach};
 use crate::limits;
 use crate::models::{Idioms, WORDS, WaitKind};
-use crate::view::{Kind, Node, Slot};
+use crate::view::{Flags, Kind, Node, Slot};
 use crate::wait::{Purpose, Role};
 
 /// The failures without which a call is not reached, in its own function or at every use of that in the file.
@@ -80,11 +80,19 @@ pub fn cycle<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>, goal: &Goal<'p>, do
     let task_names = || task.iter().flat_map(Work::names).take(3);
     let sounds_like_retry = names::say_retry(site)
         || task_names().any(|name| WORDS.role.retry.is_in(name) || WORDS.role.reconnect.is_in(name));
-    if is_deadline && !(is_raced && sounds_like_retry && grows()) {
+    // `select { case <-ctx.Done(): case <-after: }` is only a sleep that can be cut short.
+    let arms = || anchor.selecting_arm().and_then(Node::parent).into_iter().flat_map(Node::children);
+    let is_a_sleep = arms().count() == 2
+        && arms().all(|arm| {
+            arm.get(Slot::Target).is_none()
+                && arm.get(Slot::Test).is_some_and(|test| {
+                    !test.is(Kind::Assign)
+                        && (test.contains(anchor) && arm.get(Slot::Body).is_none_or(|body| body.size() == 1)
+                            || WORDS.role.stop.is_in_any(test.identifiers()))
+                })
+        });
+    if is_deadline && !is_a_sleep && !(is_raced && sounds_like_retry && grows()) {
         return Cycle::other(Purpose::Timeout, anchor);
-    }
-    if let Some(doubt) = doubt.filter(|_| !sounds_like_retry) {
-        return Cycle::unknown(anchor, doubt);
     }
     let delay_names = site.delay.into_iter().flat_map(Node::identifiers);
     let gives_up = task.is_some()
@@ -99,38 +107,48 @@ pub fn cycle<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>, goal: &Goal<'p>, do
         return Cycle::other(Purpose::Timeout, anchor).by_name(Role::Other(Purpose::Timeout), site.call);
     }
 
+    if let Some(doubt) = doubt.filter(|_| !sounds_like_retry) {
+        return Cycle::unknown(anchor, doubt);
+    }
     let failures = failure_before(flows, anchor, 2);
+    let is_power = |growth: Node| matches!(growth.name(), "**" | "<<") || WORDS.delay.powers.has(growth.callee_name());
+    let doubles = || {
+        site.delay.is_some_and(|it| !it.is(Kind::Number))
+            && delay::trace(sites, site, site.delay).value.growth.is_some_and(is_power)
+    };
     let failed = Work::of(failures.iter().map(|failure| failure.call).filter(|&call| calls::is_work(index, call)));
     let later = match &task {
         Some(task) => task.clone(),
-        None if failures.is_empty() && !sounds_like_retry => Work::default(),
-        None => Work::of(
-            flows.walk(anchor.owner(), goal).calls_after_wait().into_iter().filter(|&call| calls::is_work(index, call)),
-        ),
+        None if failures.is_empty() && !sounds_like_retry && !doubles() => Work::default(),
+        None => Work::of(flows.walk(anchor.owner(), goal).calls_after_wait().into_iter().filter(|&call| {
+            calls::is_work(index, call) && (!call.has(Flags::CONSTRUCTS) || call.slot() != Slot::Value)
+        })),
     };
     let once = Cycle::new(Role::Other(Purpose::Once), anchor, later.clone());
+    let handler = anchor.ancestors().find(|outer| outer.slot() == Slot::Handler && outer.owner() == anchor.owner());
     let retry = |work: Work<'p>| {
         let work =
             [work, failed.clone()].into_iter().find(|it| !it.is_empty()).unwrap_or_else(|| Work::of([anchor.owner()]));
         let cycle = Cycle {
-            failure: failures.first().map(|it| it.noticed),
+            failure: failures.first().map(|it| handler.unwrap_or(it.noticed)),
             ..Cycle::new(Role::Retry, anchor, work).with_role(Role::Retry)
         };
-        failures
-            .first()
-            .into_iter()
-            .fold(cycle, |cycle, failure| cycle.because(failure.noticed, "waits after this failure"))
+        cycle.failure.into_iter().fold(cycle, |cycle, failure| cycle.because(failure, "waits after this failure"))
     };
     if failures.is_empty() {
-        let is_reconnect = site.is_named(&WORDS.role.reconnect) || WORDS.role.reconnect.is_in_any(task_names());
         let is_step = WORDS.role.retry.is_in(anchor.owner().parent().map_or("", Node::name));
         let is_computed = task.is_some() && site.delay.is_some_and(|delay| !delay.is(Kind::Number));
-        return match is_reconnect && (task.is_some() || !later.is_empty())
-            || sounds_like_retry && is_computed
-            || (sounds_like_retry || is_step) && grows()
-        {
-            true => retry(later).by_name(Role::Retry, site.call),
-            false => once,
+        let is_named_so =
+            task.is_some() && site.is_named(&WORDS.role.reconnect) || names::say_retry(site) && is_computed;
+        return match () {
+            () if doubles() => retry(later).because(site.delay.unwrap_or(anchor), "only a backoff grows like this"),
+            () if is_named_so || (sounds_like_retry || is_step) && grows() => {
+                retry(later).by_name(Role::Retry, site.call)
+            }
+            () if sounds_like_retry => {
+                Cycle::unknown(anchor, "its names speak of a retry, but no failure was seen to lead to it")
+            }
+            () => once,
         };
     }
     let is_repeat = |again: &Node<'p>| {

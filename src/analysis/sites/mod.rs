@@ -159,12 +159,19 @@ impl<'p> Sites<'p> {
             return name;
         }
         let aliases = self.aliases.get(&file, || {
-            let values = file
-                .subtree()
-                .filter(|node| node.slot() == Slot::Value && matches!(node.kind(), Kind::Name | Kind::Field));
+            let values = file.subtree().filter(|node| {
+                matches!(node.slot(), Slot::Value | Slot::Arg) && matches!(node.kind(), Kind::Name | Kind::Field)
+            });
             let waits =
                 values.filter(|value| model.named(value.name()).any(|(_, entry)| matches!(entry, Entry::Wait(_))));
-            waits.filter_map(|value| Some((value.destination()?.name(), value.name()))).collect()
+            // `promisify(setTimeout)` is an alias too.
+            let whole = |value: Node<'p>| {
+                value
+                    .fills(Slot::Arg, Kind::Call)
+                    .filter(|it| WORDS.code.transparent.has(it.callee_name()))
+                    .unwrap_or(value)
+            };
+            waits.filter_map(|value| Some((whole(value).destination()?.name(), value.name()))).collect()
         });
         aliases.iter().find(|(alias, _)| *alias == name).map_or(name, |(_, listed)| listed)
     }

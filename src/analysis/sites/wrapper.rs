@@ -70,6 +70,12 @@ fn runs_with(node: Node, function: Node) -> bool {
     })
 }
 
+/// Whether a function waits for an alarm that it sets, or hands it to its caller to wait for.
+fn is_waited_for(alarm: &Site, function: Node) -> bool {
+    alarm.at.fills(Slot::Value, Kind::Return).is_some()
+        || function.own_nodes().any(|node| node.is(Kind::Receive) && !node.precedes(alarm.at))
+}
+
 /// The parameter that says for how long a loop goes on.
 fn bounding_parameter<'p>(repetition: Node<'p>, function: Node<'p>) -> Option<Node<'p>> {
     let is_comparison = |node: &Node| node.is(Kind::Operator) && matches!(node.name(), "<" | "<=" | ">" | ">=");
@@ -116,9 +122,10 @@ impl<'p> Sites<'p> {
         };
         let site =
             |call| self.modelled_site(call).or_else(|| self.wrapper_site(Some(call).filter(may_only_wait)?, depth + 1));
-        let mut waits = calls()
-            .filter_map(site)
-            .filter(|site| (site.sleeps() || site.kind == WaitKind::Alarm) && runs_with(site.at, function));
+        let mut waits = calls().filter_map(site).filter(|site| {
+            (site.sleeps() || site.kind == WaitKind::Alarm && is_waited_for(site, function))
+                && runs_with(site.at, function)
+        });
         let (inner, parameter, is_sliced) = waits.find_map(|inner| {
             let slicing = inner.at.loops().next();
             let parameter =

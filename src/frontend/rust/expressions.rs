@@ -103,7 +103,7 @@ impl<'s> Rust<'s> {
             Expr::Const(it) => self.block(&it.block),
             Expr::TryBlock(it) => self.block(&it.block),
             Expr::Async(it) => node(Kind::Function, it.async_token.span)
-                .flag(Flags::ASYNC)
+                .flag(Flags::ASYNC | Flags::ASYNC_BLOCK)
                 .with(Slot::Body, returning(self.block(&it.block))),
             Expr::Closure(it) => {
                 let parameters: Vec<_> =
