@@ -106,6 +106,13 @@ class Draws(unittest.TestCase):
         weights = draw.candidates(Audit(waits, []), [Place("app.py", line) for line in (1, 10, 40, 41)])
         self.assertEqual({place.line: weight for place, weight in weights.items()}, {10: 1, 20: 2, 30: 6, 40: 3})
 
+    def test_unlisted_lines_that_look_like_waits(self) -> None:
+        waits = ["time.sleep(5)", "t := time.NewTicker(d)", "@Scheduled", "retryDelay: 500,", 'spec = "0 * * * *"']
+        others = ["# time.sleep(5)", "def sleep(seconds):", "ticker.Stop()", "#[cfg(test)]", "sleep(d);"]
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "app.rs").write_text("\n".join(waits + others))
+            self.assertEqual([it.line for it in draw.suspects(Path(folder), "app.rs")], [1, 2, 3, 4, 5])
+
     def test_weights_undo_the_odds_and_a_large_project_is_thinned(self) -> None:
         weights = {Place("app.py", line): 1 if line % 2 else 6 for line in range(200)}
         estimate = Counter[int]()
