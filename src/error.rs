@@ -2,7 +2,7 @@
 
 use crate::source::Place;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Error {
     pub message: String,
     pub advice: Option<String>,

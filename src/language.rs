@@ -13,6 +13,17 @@ pub enum Language {
 impl Language {
     pub const ALL: [Self; 5] = [Self::Rust, Self::Python, Self::JavaScript, Self::Java, Self::Go];
 
+    /// Its name in the configuration.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Rust => "rust",
+            Self::Python => "python",
+            Self::JavaScript => "javascript",
+            Self::Java => "java",
+            Self::Go => "go",
+        }
+    }
+
     pub fn of_path(path: &str) -> Option<Self> {
         Some(match crate::paths::extension(path).as_str() {
             "rs" => Self::Rust,

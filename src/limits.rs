@@ -57,6 +57,8 @@ pub const RESOLVE_STEPS: usize = 200;
 pub const SEARCH_FILES: usize = 16;
 /// Files parsed for the implementations of one abstract or unresolved method.
 pub const IMPLEMENTATION_FILES: usize = 4;
+/// Files parsed to tell whether a team's model matches anything.
+pub const MODEL_FILES: usize = 64;
 /// Mentions of one function that are examined in one file.
 pub const REFERENCES_PER_FILE: usize = 64;
 

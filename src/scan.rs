@@ -26,6 +26,40 @@ pub struct Scan {
     pub nested: Vec<Request>,
 }
 
+impl Scan {
+    /// Keeps what was found in some files only.
+    pub fn retain(&mut self, is_kept: impl Fn(&str) -> bool) {
+        self.checked.retain(|path| is_kept(path));
+        self.waits.retain(|judged| is_kept(&judged.wait.place.source.path));
+        self.directives.retain(|place| is_kept(&place.source.path));
+        self.problems.retain(|problem| is_kept(&problem.path));
+        self.skipped.retain(|skipped| is_kept(&skipped.path));
+    }
+
+    /// Adds what was found in other files of the same project.
+    pub fn absorb(&mut self, other: Self) {
+        self.checked.extend(other.checked);
+        self.waits.extend(other.waits);
+        self.directives.extend(other.directives);
+        self.problems.extend(other.problems);
+        self.skipped.extend(other.skipped);
+        self.sort();
+    }
+
+    fn sort(&mut self) {
+        self.checked.sort_unstable();
+        self.checked.dedup();
+        self.waits.sort_by(|a, b| {
+            (&a.wait.place.source.path, a.wait.place.span).cmp(&(&b.wait.place.source.path, b.wait.place.span))
+        });
+        self.directives.sort_by(|a, b| (&a.source.path, a.span).cmp(&(&b.source.path, b.span)));
+        self.problems.sort_unstable();
+        self.problems.dedup();
+        self.skipped.sort_unstable();
+        self.skipped.dedup();
+    }
+}
+
 /// Told how many files there are to check, and when each is done.
 pub trait Progress: Sync {
     fn add(&self, _files: usize) {}
@@ -47,17 +81,16 @@ pub fn scan(request: &Request, settings: &Settings, overlay: &Overlay, progress:
         let targets = targets(&files, named, &mut scan);
         check_all(&files, &targets, progress, &mut scan);
     }
-    scan.checked.sort_unstable();
-    scan.checked.dedup();
-    scan.waits.sort_by(|a, b| {
-        (&a.wait.place.source.path, a.wait.place.span).cmp(&(&b.wait.place.source.path, b.wait.place.span))
-    });
-    scan.directives.sort_by(|a, b| (&a.source.path, a.span).cmp(&(&b.source.path, b.span)));
-    scan.problems.sort_unstable();
-    scan.problems.dedup();
-    scan.skipped.sort_unstable();
-    scan.skipped.dedup();
+    scan.sort();
     scan
+}
+
+/// The files that a scan would open.
+pub fn files_asked_for(request: &Request, settings: &Settings, overlay: &Overlay) -> Vec<String> {
+    let in_base = |(base, named): (String, Named)| {
+        targets(&Files::new(&request.root, &base, settings, overlay), named, &mut Scan::default())
+    };
+    by_base(request, settings, &mut Vec::new()).into_iter().flat_map(in_base).collect()
 }
 
 /// A skipped or ignored folder that is named outright is scanned as a tree of its own.

@@ -90,7 +90,9 @@ pub fn surplus(before: &Project, after: &Project, fixes: &[&Finding]) -> Option<
 
 fn tally(project: &Project) -> Tally {
     let mut tally = Tally::new();
-    for entry in project.entries().filter(|entry| entry.finding.severity >= project.setup.policy.min_severity) {
+    for entry in
+        project.entries().filter(|entry| entry.finding.severity >= project.policy_for(&entry.finding).min_severity)
+    {
         let key = (entry.finding.place.source.path.clone(), entry.finding.rule.id, entry.standing == Standing::Open);
         *tally.entry(key).or_default() += 1;
     }
@@ -100,10 +102,8 @@ fn tally(project: &Project) -> Tally {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::config::Config;
     use crate::finding::Edit;
-    use crate::gate::{Policy, Selection, Setup};
-    use crate::settings::Settings;
+    use crate::gate::{Flags, Setup};
     use crate::workspace::Request;
 
     /// Gives the second of three findings a fix that replaces its place with `text`, and says why that is dropped.
@@ -111,10 +111,9 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let root = folder.path().to_owned();
         std::fs::write(root.join(path), content).unwrap();
-        let policy = Policy::new(Config::default(), Selection::default()).unwrap();
-        let setup =
-            Setup { request: Request { paths: vec![root.clone()], root }, settings: Settings::default(), policy };
-        let scan = crate::scan::scan(&setup.request, &setup.settings, &Overlay::new(), &());
+        let request = Request { paths: vec![root.clone()], root };
+        let setup = Setup::load(request, &Flags::none(folder.path()), &Overlay::new()).unwrap();
+        let scan = setup.scan(&Overlay::new(), &());
         let project = Project::review(Arc::new(setup), scan);
         let mut findings: Vec<_> = project.reported().cloned().collect();
         findings[1].fix.edits = vec![Edit { place: findings[1].place.clone(), text: text.into() }];

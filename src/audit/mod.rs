@@ -5,7 +5,7 @@ pub mod html;
 pub mod json;
 pub mod pretty;
 mod rank;
-mod verdict;
+pub mod verdict;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -52,7 +52,7 @@ impl<'a> Audit<'a> {
             let found = if given_fleet.is_some() { Vec::new() } else { fleet::clues(project) };
             for reviewed in &project.waits {
                 let fleet = Fleet::running(&reviewed.wait, given_fleet, &found);
-                sites.push(Site::new(reviewed, fleet, project.setup.settings.fix));
+                sites.push(Site::new(reviewed, fleet, project.setup.settings_at(&reviewed.wait.place.source.path).fix));
             }
             clues.extend(found);
         }

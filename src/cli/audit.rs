@@ -38,5 +38,6 @@ pub fn run(args: Args) -> Result<ExitCode, Error> {
             output::print(page)?;
         }
     }
+    scope::tell_unused_models(&projects);
     Ok(ExitCode::SUCCESS)
 }

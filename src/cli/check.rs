@@ -1,5 +1,6 @@
 //! `check`: scan, set old findings aside, then report or fix.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::str::FromStr;
@@ -14,6 +15,7 @@ use crate::gate::{Project, baseline, since};
 use crate::report::terminal::{count, escape};
 use crate::report::{Format, Report, summary};
 use crate::settings::Depth;
+use crate::{limits, source};
 
 const GATE: &str = "What fails the check";
 const FIXES: &str = "Fixes";
@@ -23,6 +25,9 @@ const OUTPUT: &str = "Output";
 pub struct Args {
     #[command(flatten)]
     scope: Scope,
+    /// Check the text on stdin as if it were saved at this path
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["fix", "diff", "write_baseline"])]
+    stdin_filename: Option<PathBuf>,
 
     /// Exit with 1 on findings of this severity and above [default: warning]
     #[arg(long, value_name = "SEVERITY", help_heading = GATE)]
@@ -71,7 +76,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode, Error> {
-    let mut projects = args.scope.scan_with(Depth::Findings, |config| args.adjust(config))?;
+    let mut projects = args.scan()?;
     let working_directory = scope::working_directory()?;
     if let Some(file) = &args.write_baseline {
         let entries = baseline::write(file, &projects)?;
@@ -97,6 +102,9 @@ pub fn run(args: Args) -> Result<ExitCode, Error> {
         args.conclude(&report, &summary::findings(&report, !args.fix));
         projects.iter().any(Project::fails)
     };
+    if !args.quiet {
+        scope::tell_unused_models(&projects);
+    }
     for file in &args.report {
         file.write(&report)?;
     }
@@ -104,12 +112,25 @@ pub fn run(args: Args) -> Result<ExitCode, Error> {
 }
 
 impl Args {
+    fn scan(&self) -> Result<Vec<Project>, Error> {
+        let adjust = |config: &mut Config| self.adjust(config);
+        let Some(file) = &self.stdin_filename else { return self.scope.scan_with(Depth::Findings, adjust) };
+        // Editors pass `-` out of habit, and `.` is the default.
+        if let Some(other) = self.scope.paths.iter().find(|path| !matches!(path.to_str(), Some("-" | "."))) {
+            return Err(Error::new(format!("--stdin-filename checks stdin only, not {}", other.display())));
+        }
+        let mut bytes = Vec::new();
+        let read = std::io::stdin().take(limits::FILE_BYTES + 1).read_to_end(&mut bytes);
+        read.map_err(|error| Error::new(format!("cannot read stdin: {error}")))?;
+        Ok(vec![self.scope.scan_unsaved(file, source::decode(bytes), adjust)?])
+    }
+
     fn adjust(&self, config: &mut Config) {
         // Asking to fail on a severity is asking to see it, whatever the configuration hides.
         let shown = config.min_severity.map(|least| self.fail_on.map_or(least, |failing| least.min(failing)));
         config.min_severity = self.min_severity.or(shown);
         config.fail_on = self.fail_on.or(config.fail_on);
-        config.strict |= self.strict;
+        config.strict = self.strict.then_some(true).or(config.strict);
         config.baseline = self.baseline.clone().or(config.baseline.take()).filter(|_| !self.no_baseline);
     }
 

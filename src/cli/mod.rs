@@ -16,7 +16,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::error::Error;
-use crate::{config, parallel, report};
+use crate::{config, parallel, report, server};
 
 /// Finds timers, retries and schedules that make a fleet call a shared service all at once.
 #[derive(Parser)]
@@ -35,10 +35,13 @@ enum Command {
     Check(check::Args),
     /// List every wait and schedule, with its role, delay, reach and verdict
     Audit(audit::Args),
-    /// Print a rule's page
-    Explain {
-        /// A rule's id, such as fixed-reconnect
-        rule: String,
+    /// Print a rule's page, or say why the wait at FILE:LINE is reported or is not
+    Explain(explain::Args),
+    /// Run as a language server, on stdin and stdout
+    Server {
+        /// Has no effect; VS Code's client passes it
+        #[arg(long, hide = true)]
+        stdio: bool,
     },
     /// List the rules
     Rules,
@@ -77,7 +80,8 @@ fn run(command: Command) -> Result<ExitCode, Error> {
         Command::Audit(args) => return audit::run(args),
         Command::Simulate(args) => return simulate::run(args),
         Command::Debug(args) => return debug::run(args),
-        Command::Explain { rule } => explain::page(&rule)?,
+        Command::Explain(args) => return explain::run(args),
+        Command::Server { stdio: _ } => return server::run(),
         Command::Rules => explain::list()?,
         Command::Schema => output::print(config::schema())?,
         Command::Completions { shell } => {

@@ -1,6 +1,6 @@
 //! The flags that say what to scan and how, shared by `check` and `audit`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -8,14 +8,14 @@ use std::sync::Arc;
 
 use clap::CommandFactory;
 
-use super::{Cli, Error, progress};
-use crate::config::{self, Config, Pattern};
+use super::{Cli, Error, output, progress};
+use crate::config::{Config, Pattern};
 use crate::error::did_you_mean;
-use crate::finding::Problem;
-use crate::gate::{Policy, Project, Selection, Setup};
+use crate::explain::unused_models;
+use crate::gate::{Flags, Project, Selection, Setup};
+use crate::parallel;
 use crate::settings::Depth;
-use crate::workspace::{self, CONFIG_FILE, Overlay, Request};
-use crate::{parallel, paths};
+use crate::workspace::{self, Overlay, Request};
 
 /// One project's scan has stretches that keep a single core busy, and a second project fills them.
 const PROJECTS_AT_ONCE: usize = 2;
@@ -33,7 +33,7 @@ pub struct Scope {
     /// Scan tests, examples, vendored, generated and excluded code too
     #[arg(long)]
     no_exclude: bool,
-    /// Read this file instead of the jitterlint.toml at the project's root
+    /// Read this file instead of the project's jitterlint.toml files
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// How many threads to use [default: one per core]
@@ -59,35 +59,25 @@ impl Scope {
     }
 
     /// The same, with a command's own flags laid over each project's configuration.
-    pub fn scan_with(&self, depth: Depth, adjust: impl Fn(&mut Config)) -> Result<Vec<Project>, Error> {
-        match self.color {
-            clap::ColorChoice::Auto => {}
-            clap::ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
-            clap::ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
-        }
+    pub fn scan_with(&self, depth: Depth, adjust: impl Fn(&mut Config) + Sync) -> Result<Vec<Project>, Error> {
+        self.choose_colour();
         let working_directory = working_directory()?;
         let requests = workspace::group_by_project(&self.paths, &working_directory).map_err(missing_path)?;
         let mut pending: BTreeMap<_, _> = requests.into_iter().map(|request| (request.root, request.paths)).collect();
         progress::showing(|progress| {
             let mut projects = Vec::new();
             while !pending.is_empty() {
-                let mut setups = Vec::new();
-                for request in take_outermost(&mut pending) {
-                    let mut config = self.config(&request.root, &working_directory)?;
-                    adjust(&mut config);
-                    let setup = self.setup(request, config, depth);
-                    setups.push(setup.map_err(|error| Error::new(format!("invalid pattern: {error}")))?);
-                }
+                let requests = take_outermost(&mut pending);
                 let at_once = self.threads.map_or(PROJECTS_AT_ONCE, |threads| PROJECTS_AT_ONCE.min(threads.get()));
-                let scans = parallel::map(at_once, &setups, |setup| {
-                    crate::scan::scan(&setup.request, &setup.settings, &Overlay::new(), progress)
+                let scans = parallel::map(at_once, &requests, |request| {
+                    let overlay = Overlay::new();
+                    let setup = self.setup(request.clone(), depth, &adjust, &overlay)?;
+                    Ok((setup.scan(&overlay, progress), setup))
                 });
-                for (setup, mut scan) in setups.into_iter().zip(scans) {
+                for outcome in scans {
+                    let (mut scan, setup) = outcome?;
                     for nested in scan.nested.drain(..) {
                         pending.entry(nested.root).or_default().extend(nested.paths);
-                    }
-                    if self.config.is_none() {
-                        scan.problems.extend(unread_configs(&setup.request));
                     }
                     projects.push(Project::review(Arc::new(setup), scan));
                 }
@@ -97,20 +87,61 @@ impl Scope {
         })
     }
 
-    fn config(&self, root: &Path, working_directory: &Path) -> Result<Config, Error> {
-        let named = self.config.as_ref().map(|file| working_directory.join(file));
-        let file = named.or_else(|| Some(root.join(CONFIG_FILE)).filter(|file| file.is_file()));
-        file.map_or_else(|| Ok(Config::default()), |file| config::load(&file, working_directory))
+    /// Checks `text` as if it were saved as `file`.
+    pub fn scan_unsaved(&self, file: &Path, text: String, adjust: impl Fn(&mut Config)) -> Result<Project, Error> {
+        self.choose_colour();
+        let (root, path) = workspace::locate_unsaved(file, &working_directory()?);
+        if root.join(&path).is_dir() {
+            return Err(
+                Error::new(format!("{} is a folder", file.display())).advise("name the file that the text is for")
+            );
+        }
+        let request = Request { paths: vec![root.join(&path)], root };
+        let overlay = Overlay::from([(path, text)]);
+        let setup = self.setup(request, Depth::Findings, &adjust, &overlay)?;
+        let scan = setup.scan(&overlay, &());
+        Ok(Project::review(Arc::new(setup), scan))
     }
 
-    fn setup(&self, request: Request, mut config: Config, depth: Depth) -> Result<Setup, globset::Error> {
-        config.exclude.extend(self.exclude.iter().cloned());
-        let mut settings = config.settings()?;
-        settings.depth = depth;
-        settings.no_exclude = self.no_exclude;
-        settings.prefilter = !self.no_prefilter;
-        settings.threads = self.threads.map_or(settings.threads, usize::from);
-        Ok(Setup { request, settings, policy: Policy::new(config, self.selection.clone())? })
+    fn choose_colour(&self) {
+        match self.color {
+            clap::ColorChoice::Auto => {}
+            clap::ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
+            clap::ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
+        }
+    }
+
+    fn setup(
+        &self,
+        request: Request,
+        depth: Depth,
+        adjust: &dyn Fn(&mut Config),
+        overlay: &Overlay,
+    ) -> Result<Setup, Error> {
+        let working_directory = &working_directory()?;
+        let flags = Flags {
+            config: self.config.as_ref().map(|file| working_directory.join(file)),
+            working_directory,
+            selection: self.selection.clone(),
+            adjust_config: &|config| {
+                config.exclude.extend(self.exclude.iter().cloned());
+                adjust(config);
+            },
+            adjust_settings: &|settings| {
+                settings.depth = depth;
+                settings.no_exclude = self.no_exclude;
+                settings.prefilter = !self.no_prefilter;
+                settings.threads = self.threads.map_or(settings.threads, usize::from);
+            },
+        };
+        Setup::load(request, &flags, overlay)
+    }
+}
+
+/// Points out the models that match nothing. That takes a search of the whole project, which a hook is spared.
+pub fn tell_unused_models(projects: &[Project]) {
+    for project in projects.iter().filter(|project| project.setup.request.paths.contains(&project.root)) {
+        output::tell(&unused_models::notes(&project.setup));
     }
 }
 
@@ -134,15 +165,4 @@ fn missing_path((path, error): (PathBuf, io::Error)) -> Error {
         did_you_mean(&name, commands).filter(|_| !name.contains(['.', '/']))
     };
     Error { advice, ..Error::new(format!("{name} does not exist")) }
-}
-
-/// Configuration files between the named paths and the root, which their authors would expect to be read.
-fn unread_configs(request: &Request) -> Vec<Problem> {
-    let above = request.paths.iter().flat_map(|path| path.ancestors().take_while(|&folder| folder != request.root));
-    let files = BTreeSet::from_iter(above).into_iter().map(|folder| folder.join(CONFIG_FILE));
-    let problem = |file: PathBuf| Problem {
-        path: paths::below(&file, &request.root),
-        message: "is not read, since it is not at the project's root: move it there, or pass it to --config".into(),
-    };
-    files.filter(|file| file.is_file()).map(problem).collect()
 }

@@ -1,12 +1,15 @@
 //! `jitterlint.toml`. The doc comments on these types are the descriptions in the JSON Schema.
 
+mod layers;
 mod load;
 mod pattern;
 mod rule_id;
 mod text;
+mod written;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de};
@@ -14,16 +17,21 @@ use serde::{Deserialize, Deserializer, de};
 pub use self::load::load;
 pub use self::pattern::Pattern;
 pub use self::rule_id::RuleId;
+pub use self::written::ModelPath;
 use crate::finding::Severity;
 use crate::language::Language;
 use crate::models::{ModelFile, Models};
 use crate::settings::{BackoffJitter, FixSettings, Settings};
+use crate::source::Source;
 
-/// The configuration of jitterlint, read from `jitterlint.toml` at the project's root.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+/// The configuration of jitterlint, read from `jitterlint.toml` at the project's root or in a service's folder.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 #[schemars(title = "jitterlint.toml")]
 pub struct Config {
+    /// A shared file to start from, relative to this one. Its lists are added to, and its other values replaced.
+    #[schemars(with = "Option<PathBuf>")]
+    extends: Option<toml::Spanned<PathBuf>>,
     /// Run only these rules. By default, all run.
     pub select: Option<Vec<RuleId>>,
     /// Do not run these rules.
@@ -43,22 +51,31 @@ pub struct Config {
     /// Fail on findings of this severity and above. By default, warnings and errors.
     pub fail_on: Option<Severity>,
     /// Fail on problems too, such as a file that cannot be parsed or an unused suppression.
-    #[serde(default)]
-    pub strict: bool,
+    pub strict: Option<bool>,
     /// The baseline file, relative to this file. Findings that it lists are not reported.
     pub baseline: Option<PathBuf>,
     /// Other rules and severities for some paths. Later overrides win.
     #[serde(default)]
     pub overrides: Vec<Override>,
     /// The jitter that fixes add.
-    #[serde(default)]
-    fix: FixTable,
+    fix: Option<FixTable>,
     /// The project's own wrappers, clients and jitter helpers, by language.
-    #[serde(default)]
-    models: ModelTables,
+    models: Option<ModelTables>,
+    #[serde(skip)]
+    pub origins: Vec<Origin>,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
+/// A file that settings were read from.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    /// Its path is relative to the working directory.
+    pub source: Arc<Source>,
+    /// It was reached through `extends`.
+    pub is_shared: bool,
+    changes_analysis: bool,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Override {
     /// The files and folders that this applies to.
@@ -73,7 +90,7 @@ pub struct Override {
     pub severity: BTreeMap<RuleId, Severity>,
 }
 
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct FixTable {
     /// The jitter for a growing backoff. By default, full.
@@ -95,7 +112,7 @@ fn spread<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::
     }
 }
 
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ModelTables {
     rust: Option<ModelFile>,
@@ -109,7 +126,7 @@ struct ModelTables {
 impl Config {
     /// What the scan is told, before any flags.
     pub fn settings(&self) -> Result<Settings, globset::Error> {
-        let ModelTables { rust, python, javascript, java, go } = &self.models;
+        let ModelTables { rust, python, javascript, java, go } = self.models.clone().unwrap_or_default();
         let tables = [
             (Language::Rust, rust),
             (Language::Python, python),
@@ -117,14 +134,14 @@ impl Config {
             (Language::Java, java),
             (Language::Go, go),
         ];
-        let usual = FixSettings::default();
+        let (fix, usual) = (self.fix.clone().unwrap_or_default(), FixSettings::default());
         Ok(Settings {
             exclude: Pattern::named(&self.exclude)?,
             single_instance: Pattern::named_and_below(&self.single_instance)?,
-            models: Models::with(tables.into_iter().filter_map(|(language, table)| Some((language, table.clone()?)))),
+            models: Models::with(tables.into_iter().filter_map(|(language, table)| Some((language, table?)))),
             fix: FixSettings {
-                backoff: self.fix.backoff.unwrap_or(usual.backoff),
-                spread: self.fix.spread.unwrap_or(usual.spread),
+                backoff: fix.backoff.unwrap_or(usual.backoff),
+                spread: fix.spread.unwrap_or(usual.spread),
             },
             ..Settings::default()
         })

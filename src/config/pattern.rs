@@ -5,7 +5,7 @@ use std::str::FromStr;
 use globset::{Glob, GlobBuilder, GlobSet};
 use serde::{Deserialize, Deserializer};
 
-/// A path below the project's root, with `*` and `**` as in `.gitignore`. Without a `/`, it matches at any depth.
+/// A path below the project's root or the service's folder, with `*` and `**` as in `.gitignore`. Without a `/`, it matches at any depth.
 #[derive(Clone, Debug, schemars::JsonSchema)]
 #[schemars(with = "String")]
 pub struct Pattern {
@@ -23,6 +23,16 @@ impl Pattern {
     pub fn named_and_below(patterns: &[Self]) -> Result<GlobSet, globset::Error> {
         GlobSet::new(patterns.iter().flat_map(|pattern| [&pattern.named, &pattern.below]))
     }
+
+    /// What this matches below `folder`.
+    pub fn within(&self, folder: &str) -> Result<Self, globset::Error> {
+        let moved = |old: &Glob| glob(&format!("{}/{}", globset::escape(folder), old.glob()));
+        Ok(Self { named: moved(&self.named)?, below: moved(&self.below)? })
+    }
+}
+
+fn glob(text: &str) -> Result<Glob, globset::Error> {
+    GlobBuilder::new(text).literal_separator(true).build()
 }
 
 impl FromStr for Pattern {
@@ -38,11 +48,10 @@ impl FromStr for Pattern {
         let text = if matches!(text, "." | "./" | "/") { "**" } else { text.trim_end_matches('/') };
         let depth = if text.contains('/') { "" } else { "**/" };
         let path = text.trim_start_matches("./").trim_start_matches('/').trim_end_matches("/**");
-        let glob = |tail: &str| {
-            let built = GlobBuilder::new(&format!("{depth}{path}{tail}")).literal_separator(true).build();
-            built.map_err(|error| format!("invalid pattern: {}", error.kind()))
+        let ending = |tail: &str| {
+            glob(&format!("{depth}{path}{tail}")).map_err(|error| format!("invalid pattern: {}", error.kind()))
         };
-        Ok(Self { named: glob("")?, below: glob("/**")? })
+        Ok(Self { named: ending("")?, below: ending("/**")? })
     }
 }
 

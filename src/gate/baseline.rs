@@ -2,14 +2,14 @@
 //!
 //! The file is JSON Lines: a header, then one sorted line for each finding, so that merges go line by line.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::identity::Identity;
-use super::{Age, Project};
+use super::{Age, Entry, Project};
 use crate::error::Error;
 use crate::source::BOM;
 use crate::{atomic, paths};
@@ -25,13 +25,9 @@ struct Header {
 
 /// Marks the findings that each project's baseline lists.
 pub fn apply(projects: &mut [Project]) -> Result<(), Error> {
-    let mut users: BTreeMap<PathBuf, Vec<&mut Project>> = BTreeMap::new();
-    for project in projects {
-        if let Some(file) = project.setup.policy.baseline.clone() {
-            users.entry(file).or_default().push(project);
-        }
-    }
-    for (file, projects) in users {
+    let files: BTreeSet<_> = projects.iter().flat_map(|it| it.setup.baselines()).map(Path::to_owned).collect();
+    for file in files {
+        let projects: Vec<_> = projects.iter_mut().filter(|it| it.setup.baselines().contains(&*file)).collect();
         let entries = read(&file)?.ok_or_else(|| {
             Error::new(format!("the baseline {} does not exist", file.display()))
                 .advise(format!("create it with `jitterlint --write-baseline {}`", file.display()))
@@ -39,6 +35,7 @@ pub fn apply(projects: &mut [Project]) -> Result<(), Error> {
         let layout = Layout::new(&file, projects.iter().map(|project| project.root.as_path()));
         for project in projects {
             let own = entries.iter().filter_map(|entry| layout.localise(entry, &project.root));
+            let own = own.filter(|entry| project.setup.policy_at(&entry.path).baseline.as_ref() == Some(&file));
             project.recall(Age::InBaseline, own.collect());
         }
     }
@@ -52,7 +49,13 @@ pub fn write(file: &Path, projects: &[Project]) -> Result<usize, Error> {
     for project in projects {
         let looked_for = project.coverage();
         entries.retain(|entry| !layout.localise(entry, &project.root).is_some_and(|entry| looked_for(&entry)));
-        entries.extend(project.significant().map(|entry| Identity {
+        // Where services keep baselines of their own, each takes only the findings that will be looked up in it.
+        let namesakes: Vec<_> = project.setup.baselines().into_iter().filter(|it| is_same_file(it, file)).collect();
+        let belongs = |entry: &&Entry| {
+            let baseline = project.policy_for(&entry.finding).baseline.as_deref();
+            namesakes.is_empty() || baseline.is_some_and(|baseline| namesakes.contains(&baseline))
+        };
+        entries.extend(project.significant().filter(belongs).map(|entry| Identity {
             path: paths::relative(&entry.finding.place.source.absolute(), &layout.anchor),
             ..Identity::of(&entry.finding)
         }));
@@ -67,6 +70,12 @@ pub fn write(file: &Path, projects: &[Project]) -> Result<usize, Error> {
     };
     save().map_err(|error| Error::new(format!("cannot write {}: {error}", file.display())))?;
     Ok(entries.len())
+}
+
+/// Neither needs to exist yet.
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    let folder = |file: &Path| std::path::absolute(file).ok()?.parent()?.canonicalize().ok();
+    one.file_name() == other.file_name() && folder(one) == folder(other)
 }
 
 /// Gives nothing if there is no such file.

@@ -4,29 +4,23 @@ pub mod baseline;
 pub mod directive;
 pub mod identity;
 mod policy;
+mod setup;
 pub mod since;
 mod suppress;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use self::identity::Identity;
 pub use self::policy::{Policy, Selection};
+pub use self::setup::{Flags, Setup};
 use crate::config::RuleId;
 use crate::finding::{Finding, Problem};
 use crate::paths;
-use crate::scan::{self, Scan};
-use crate::settings::Settings;
+use crate::scan::Scan;
 use crate::wait::Wait;
-use crate::workspace::{Overlay, Request, Skipped};
-
-/// What the flags and the configuration ask of one project.
-pub struct Setup {
-    pub request: Request,
-    pub settings: Settings,
-    pub policy: Policy,
-}
+use crate::workspace::{Overlay, Skipped};
 
 /// One project's scan, with its configuration and suppressions applied. Paths are relative to `root`.
 pub struct Project {
@@ -71,35 +65,14 @@ pub enum Age {
     AtMergeBase,
 }
 
-impl Setup {
-    /// Scans some of the project's files as they are below `root`, which may hold another revision.
-    /// The result may cover other files too.
-    pub fn scan_files(&self, root: &Path, files: &BTreeSet<String>, overlay: &Overlay) -> Scan {
-        let scan_of = |named: Vec<&String>| {
-            let paths = named.into_iter().map(|path| root.join(path)).filter(|path| path.exists()).collect();
-            scan::scan(&Request { root: root.to_owned(), paths }, &self.settings, overlay, &())
-        };
-        let scan = scan_of(files.iter().collect());
-        // A file in a skipped folder is checked only as part of that folder, if it was named outright.
-        let holds_skipped = |folder: &String| {
-            let inside = |skipped: &Skipped| skipped.path != *folder && paths::is_within(&skipped.path, folder);
-            !folder.is_empty() && scan.skipped.iter().any(inside)
-        };
-        let folders: Vec<_> = self.named().filter(holds_skipped).collect();
-        if folders.is_empty() { scan } else { scan_of(files.iter().chain(&folders).collect()) }
-    }
-
-    /// The files and folders that were asked for, relative to the root.
-    fn named(&self) -> impl Iterator<Item = String> {
-        self.request.paths.iter().map(|path| paths::below(path, &self.request.root))
-    }
-}
-
 impl Project {
     pub fn review(setup: Arc<Setup>, scan: Scan) -> Self {
-        let entry = |finding: Finding| Entry {
-            standing: if setup.policy.selects(&finding) { Standing::Open } else { Standing::Deselected },
-            finding: Finding { severity: setup.policy.severity(&finding), ..finding },
+        let entry = |finding: Finding| {
+            let policy = setup.policy_at(&finding.place.source.path);
+            Entry {
+                standing: if policy.selects(&finding) { Standing::Open } else { Standing::Deselected },
+                finding: Finding { severity: policy.severity(&finding), ..finding },
+            }
         };
         let Scan { root, checked, waits, directives, mut problems, skipped, nested: _ } = scan;
         let mut waits: Vec<_> = waits
@@ -114,8 +87,7 @@ impl Project {
 
     /// The project as it would be with other text in some files.
     pub fn with_overlay(&self, overlay: &Overlay) -> Self {
-        let scan = scan::scan(&self.setup.request, &self.setup.settings, overlay, &());
-        let mut project = Self::review(Arc::clone(&self.setup), scan);
+        let mut project = Self::review(Arc::clone(&self.setup), self.setup.scan(overlay, &()));
         for (age, known) in &self.history {
             project.recall(*age, known.clone());
         }
@@ -142,15 +114,20 @@ impl Project {
     }
 
     fn is_significant(&self, entry: &Entry) -> bool {
-        entry.standing == Standing::Open && entry.finding.severity >= self.setup.policy.min_severity
+        entry.standing == Standing::Open && entry.finding.severity >= self.policy_for(&entry.finding).min_severity
+    }
+
+    pub fn policy_for(&self, finding: &Finding) -> &Policy {
+        self.setup.policy_at(&finding.place.source.path)
     }
 
     pub fn fails(&self) -> bool {
-        self.reported().any(|finding| finding.severity >= self.setup.policy.fail_on) || self.has_strict_problems()
+        self.reported().any(|finding| finding.severity >= self.policy_for(finding).fail_on)
+            || self.has_strict_problems()
     }
 
     pub fn has_strict_problems(&self) -> bool {
-        self.setup.policy.strict && !self.problems.is_empty()
+        self.problems.iter().any(|problem| self.setup.policy_at(&problem.path).strict)
     }
 
     /// Gives `age` to the findings that are among the `known` ones.
@@ -169,7 +146,7 @@ impl Project {
         }
         if age == Age::InBaseline {
             let (found, looked_for) = (BTreeSet::from_iter(partners.into_iter().flatten()), self.coverage());
-            self.stale = (0..known.len()).filter(|index| !found.contains(index) && looked_for(&known[*index])).count();
+            self.stale += (0..known.len()).filter(|index| !found.contains(index) && looked_for(&known[*index])).count();
         }
         self.history.push((age, known));
     }

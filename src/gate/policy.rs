@@ -56,7 +56,14 @@ impl Policy {
         }
         let fail_on = config.fail_on.unwrap_or(Severity::Warning);
         let min_severity = config.min_severity.unwrap_or(fail_on.min(Severity::Warning));
-        Ok(Self { selection, layers, min_severity, fail_on, strict: config.strict, baseline: config.baseline })
+        Ok(Self {
+            selection,
+            layers,
+            min_severity,
+            fail_on,
+            strict: config.strict.unwrap_or(false),
+            baseline: config.baseline,
+        })
     }
 
     pub fn selects(&self, finding: &Finding) -> bool {

@@ -35,14 +35,17 @@ pub fn apply(revision: &str, projects: &mut [Project]) -> Result<(), Error> {
 /// Scans only the files that have findings now, and the deleted ones that those may have moved from.
 fn findings_at(commit: &str, project: &Project) -> Result<Vec<Identity>, Error> {
     let git = Git(&project.root);
-    let scratch =
-        tempfile::tempdir().map_err(|error| Error::new(format!("cannot create a temporary folder: {error}")))?;
+    let scratch = tempfile::tempdir().map_err(no_scratch)?;
     let tree = git.export(commit, scratch.path())?;
     let mut files: BTreeSet<_> = project.reported().map(|finding| finding.place.source.path.clone()).collect();
     let deleted = git.run(&["diff-index", "--name-only", "-z", "--no-renames", "--diff-filter=D", commit, "--"])?;
     files.extend(deleted.split_terminator('\0').map(str::to_owned));
     let then = Project::review(Arc::clone(&project.setup), project.setup.scan_files(&tree, &files, &Overlay::new()));
     Ok(then.significant().map(|entry| Identity::of(&entry.finding)).collect())
+}
+
+fn no_scratch(error: std::io::Error) -> Error {
+    Error::new(format!("cannot create a temporary folder: {error}"))
 }
 
 /// The repository at a root. Nothing here writes to its work tree or its index.
@@ -80,18 +83,17 @@ impl Git<'_> {
     }
 
     /// Checks a commit out into a new folder in `scratch`, through an index of its own.
+    /// A sparse checkout's patterns apply, so a partial clone fetches only what they take in, and in one batch.
     fn export(&self, commit: &str, scratch: &Path) -> Result<PathBuf, Error> {
         let tree = scratch.join("tree");
-        let prefix = format!("--prefix={}/", tree.display());
-        for arguments in [["read-tree", "--no-recurse-submodules", commit], ["checkout-index", "--all", &prefix]] {
-            let mut command = self.command();
-            command.env("GIT_INDEX_FILE", scratch.join("index")).env("GIT_LFS_SKIP_SMUDGE", "1");
-            for setting in ["core.splitIndex", "core.sparseCheckout", "core.fsmonitor"] {
-                command.args(["-c", &format!("{setting}=false")]);
-            }
-            output(command.args(arguments))?;
+        std::fs::create_dir(&tree).map_err(no_scratch)?;
+        let mut command = self.command();
+        command.env("GIT_INDEX_FILE", scratch.join("index")).env("GIT_WORK_TREE", &tree);
+        for setting in ["core.splitIndex", "core.fsmonitor", "index.sparse"] {
+            command.args(["-c", &format!("{setting}=false")]);
         }
-        Ok(tree)
+        command.env("GIT_LFS_SKIP_SMUDGE", "1").args(["read-tree", "--no-recurse-submodules", "--reset", "-u", commit]);
+        output(&mut command).map(|_| tree)
     }
 
     fn run(&self, arguments: &[&str]) -> Result<String, Error> {

@@ -144,7 +144,7 @@ impl<'p> Index<'p> {
 
     fn sketch(&self, path: &'p str, language: Language) -> Sketched<'p> {
         let sketch = || self.read(path, language).map(|(source, length)| Sketch::of(&source.text[..length]));
-        (path, self.sketches.by_file.get(&path, || Arc::new(sketch().unwrap_or_default())))
+        (path, self.sketches.by_file.get(&path, || self.files.overlay.digest(path, || sketch().unwrap_or_default())))
     }
 
     fn sketches(&self, language: Language) -> &[Sketched<'p>] {

@@ -42,7 +42,7 @@ pub struct ModelFile {
 }
 
 impl ModelFile {
-    pub(super) fn extend(&mut self, other: Self) {
+    pub fn extend(&mut self, other: Self) {
         self.random.extend(other.random);
         self.fraction.extend(other.fraction);
         self.seeds.extend(other.seeds);

@@ -2,17 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::utf8_percent_encode;
 use serde_json::{Value, json};
 
 use super::Report;
 use crate::finding::Rule;
 use crate::finding::{Finding, Fix};
-use crate::rules;
 use crate::source::{Evidence, Place};
+use crate::{paths, rules};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
-const ENCODED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 pub fn render(report: &Report) -> String {
     let rules = rules::all();
@@ -89,7 +88,7 @@ fn location(report: &Report, place: &Place) -> Value {
 }
 
 fn artifact(path: &str) -> Value {
-    json!({"uri": utf8_percent_encode(path, ENCODED_IN_PATHS).to_string()})
+    json!({"uri": utf8_percent_encode(path, paths::ENCODED_IN_URIS).to_string()})
 }
 
 fn region(place: &Place) -> Value {

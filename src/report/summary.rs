@@ -27,7 +27,9 @@ impl Hidden {
                 match (&entry.standing, age) {
                     (Standing::Deselected, _) => {}
                     (Standing::Suppressed(_), _) => hidden.suppressed += 1,
-                    _ if entry.finding.severity < project.setup.policy.min_severity => hidden.too_minor += 1,
+                    _ if entry.finding.severity < project.policy_for(&entry.finding).min_severity => {
+                        hidden.too_minor += 1
+                    }
                     (_, Age::InBaseline) => hidden.in_baseline += 1,
                     (_, Age::AtMergeBase) => hidden.at_merge_base += 1,
                     (_, Age::New) => {}

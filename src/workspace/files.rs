@@ -1,12 +1,12 @@
 //! One project's files. Each is read and parsed when first needed, once, and shared between threads.
 
-use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use elsa::sync::FrozenMap;
 
+use super::Overlay;
 use super::skip::{self, SkipReason};
 use super::walk::{self, Listing};
 use crate::frontend::{self, InlineTests, ParseError};
@@ -15,9 +15,6 @@ use crate::settings::Settings;
 use crate::source::{self, Source};
 use crate::view::View;
 use crate::{limits, paths};
-
-/// Text that stands in for files on disk, by project-relative path.
-pub type Overlay = BTreeMap<String, String>;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ReadError {
@@ -52,9 +49,9 @@ pub struct Files<'s> {
     /// The folder below which skips apply: the root, or a skipped folder that was named outright.
     pub base: String,
     pub settings: &'s Settings,
-    overlay: &'s Overlay,
-    listing: OnceLock<Listing>,
-    opened: FrozenMap<String, Box<Parsed>>,
+    pub overlay: &'s Overlay,
+    listing: OnceLock<Arc<Listing>>,
+    opened: FrozenMap<String, Arc<Parsed>>,
     folders: FrozenMap<String, Vec<String>>,
 }
 
@@ -66,7 +63,8 @@ impl<'s> Files<'s> {
 
     /// Every file that is not skipped by name. The first call walks the project.
     pub fn listing(&self) -> &Listing {
-        self.listing.get_or_init(|| walk::list(&self.root, &self.base, self.settings))
+        let walk = || walk::list(&self.root, &self.base, self.settings);
+        self.listing.get_or_init(|| self.overlay.listing(self.root.join(&self.base), walk))
     }
 
     /// Why a file is skipped for its path.
@@ -85,7 +83,9 @@ impl<'s> Files<'s> {
             let files = entries.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_dir()));
             let mut found: Vec<_> =
                 files.map(|entry| paths::join(folder, &entry.file_name().to_string_lossy())).collect();
+            found.extend(self.overlay.paths().filter(|path| paths::parent(path) == folder).cloned());
             found.sort_unstable();
+            found.dedup();
             self.folders.insert(folder.to_owned(), found)
         })
     }
@@ -118,6 +118,7 @@ impl<'s> Files<'s> {
     /// Reads a file anew. Nothing is kept.
     pub fn read(&self, path: &str) -> Result<Arc<Source>, ReadError> {
         let text = match self.overlay.get(path) {
+            Some(text) if text.len() as u64 > limits::FILE_BYTES => return Err(ReadError::TooLarge),
             Some(text) => text.clone(),
             None => {
                 let (file, length) = self.open(path)?;
@@ -139,6 +140,9 @@ impl<'s> Files<'s> {
     pub fn interpreter(&self, path: &str) -> Option<String> {
         if !paths::extension(path).is_empty() {
             return None;
+        }
+        if let Some(text) = self.overlay.get(path) {
+            return language::interpreter(text).map(str::to_owned);
         }
         let mut head = Vec::new();
         self.open(path).ok()?.0.take(128).read_to_end(&mut head).ok()?;
@@ -164,7 +168,8 @@ impl<'s> Files<'s> {
             let language = self.language(path).ok_or(ReadError::Foreign)?;
             Ok(frontend::parse(&self.read_code(path)?, language, self.inline_tests())?)
         };
-        let slot = self.opened.get(path).unwrap_or_else(|| self.opened.insert(path.to_owned(), Box::default()));
+        let open = || self.opened.insert(path.to_owned(), self.overlay.parse_slot(&self.root, path));
+        let slot = self.opened.get(path).unwrap_or_else(open);
         slot.get_or_init(parse).as_ref()
     }
 }

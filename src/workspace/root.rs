@@ -32,6 +32,16 @@ pub fn group_by_project(paths: &[PathBuf], working_directory: &Path) -> Result<V
     Ok(projects.into_iter().map(|(root, paths)| Request { root, paths }).collect())
 }
 
+/// The root and the project-relative path of a file that need not be on disk yet.
+pub fn locate_unsaved(named: &Path, working_directory: &Path) -> (PathBuf, String) {
+    let path = working_directory.join(named);
+    let resolved = |part: &Path| Some(absolute(part).ok()?.join(path.strip_prefix(part).ok()?).components().collect());
+    let path = path.ancestors().find_map(resolved).unwrap_or(path.clone());
+    let root = project_root(&path, working_directory);
+    let below = crate::paths::below(&path, &root);
+    (root, below)
+}
+
 /// A link to a file keeps its own name, which may be what makes it a crontab.
 fn absolute(path: &Path) -> io::Result<PathBuf> {
     match (path.parent(), path.file_name()) {

@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use crate::samples::{HOURLY, NOTHING, assert_stops, module, problems};
+use crate::samples::{HOURLY, assert_stops, module};
 use crate::support::{BINARY, Project};
 
 #[test]
@@ -78,13 +78,6 @@ fn a_repository_inside_has_its_own_configuration() {
         .with("inner/crontab", HOURLY);
     assert_eq!(project.findings(&[]), ["inner/crontab:1 aligned-cron"]);
     assert_eq!(project.findings(&[".", "inner"]), ["inner/crontab:1 aligned-cron"]);
-}
-
-#[test]
-fn a_configuration_below_the_root_is_not_passed_over_in_silence() {
-    let project = Project::new().with(".git/HEAD", "").with("app/jitterlint.toml", "").with("app/crontab", "");
-    assert!(problems(&project, &["app"])[0].starts_with("app/jitterlint.toml: is not read"));
-    assert_eq!(problems(&project, &["app", "--config", "app/jitterlint.toml"]), NOTHING);
 }
 
 #[test]

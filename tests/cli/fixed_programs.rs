@@ -2,7 +2,7 @@
 //!
 //! Each has a driver that prints lines of a role and a number of seconds.
 
-use crate::support::{Output, Project, files_below, has_tool};
+use crate::support::{Output, Project, files_below, has_recent_tool, has_tool};
 
 type Promise = (&'static str, f64, f64);
 
@@ -84,7 +84,7 @@ fn java_keeps_its_promises() {
 
 #[test]
 fn go_keeps_its_promises_and_its_format() {
-    if has_tool("go", "go_keeps_its_promises_and_its_format") {
+    if has_recent_tool("go version", [1, 25], "go_keeps_its_promises_and_its_format") {
         let project = fixed(Project::from_fixture("fixes/go"));
         assert_eq!(run(&project, "gofmt -d client.go"), "");
         assert_kept(&run(&project, "go test -vet=off"), &ROLES);

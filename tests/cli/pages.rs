@@ -63,3 +63,13 @@ fn an_example_that_is_not_reported_is_understood_to_be_fine() {
         }
     }
 }
+
+/// A page is also read in a terminal and in SARIF, where there is nothing for a link to be relative to.
+#[test]
+fn no_page_has_a_relative_link() {
+    let fence = Regex::new(r"(?s)```.*?```").unwrap();
+    for (id, page) in pages() {
+        let prose = fence.replace_all(&page, "");
+        assert!(prose.split("](").skip(1).all(|target| target.starts_with("https://")), "{id}");
+    }
+}

@@ -66,3 +66,21 @@ fn missing_history_gets_advice() {
     git(&clone, &["clone", "--quiet", "--no-local", "--depth=1", project.root().to_str().unwrap(), "."]);
     assert_stops(&clone.run(&["--since", "origin/main"]), &["shallow", "fetch-depth: 0"]);
 }
+
+#[test]
+fn a_sparse_partial_clone_fetches_nothing_outside_its_folders() {
+    let files = Project::new().with("api/a.py", module(&["old"])).with("web/crontab", HOURLY);
+    let Some(origin) = branch_of(files) else { return };
+    origin.write("api/a.py", module(&["new", "old"]));
+    commit(&origin);
+    git(&origin, &["config", "uploadpack.allowFilter", "true"]);
+    let (clone, url) = (Project::new(), format!("file://{}", origin.root().display()));
+    git(&clone, &["clone", "--quiet", "--filter=blob:none", "--sparse", &url, "."]);
+    git(&clone, &["sparse-checkout", "set", "api"]);
+    let status = || git(&clone, &["ls-files", "--stage", "-t"]);
+    let before = status();
+    assert_eq!(clone.findings(&["--since", "origin/main"]), ["api/a.py:9 fixed-interval"]);
+    let outside = git(&origin, &["rev-parse", "main:web/crontab"]);
+    assert!(git(&clone, &["rev-list", "--objects", "--all", "--missing=print"]).contains(&format!("?{outside}")));
+    assert_eq!(status(), before);
+}

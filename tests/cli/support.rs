@@ -28,13 +28,26 @@ pub fn files_below(folder: &Path) -> Vec<String> {
 /// Whether a program can be run. A test that needs a missing one is skipped by name, except under `.ci/run`.
 pub fn has_tool(program: &str, test: &str) -> bool {
     let found = std::env::split_paths(&std::env::var_os("PATH").unwrap()).any(|folder| folder.join(program).is_file());
-    assert!(found || std::env::var_os("JITTERLINT_SKIP_NO_TEST").is_none(), "{test} needs {program}");
-    if !found {
-        // Written directly, since the harness hides `eprintln!` from passing tests.
-        std::io::Write::write_all(&mut std::io::stderr(), format!("skipped {test}: no {program} on PATH\n").as_bytes())
-            .unwrap();
+    found || skip(test, &format!("no {program} on PATH"))
+}
+
+/// The same, where a program that is too old counts as missing. `asking` is the command that prints its version.
+pub fn has_recent_tool(asking: &str, least: [u32; 2], test: &str) -> bool {
+    let (program, argument) = asking.split_once(' ').unwrap();
+    has_tool(program, test) && {
+        let Output { stdout, stderr, .. } = Output::of(Command::new(program).arg(argument));
+        let (text, number) = (stdout + &stderr, regex::Regex::new(r"(\d+)\.(\d+)").unwrap());
+        let found = number.captures(&text).map_or([0, 0], |found| found.extract().1.map(|part| part.parse().unwrap()));
+        let [found_text, least_text] = [found, least].map(|[major, minor]| format!("{major}.{minor}"));
+        found >= least || skip(test, &format!("{program} {found_text} is older than {least_text}"))
     }
-    found
+}
+
+fn skip(test: &str, reason: &str) -> bool {
+    assert!(std::env::var_os("JITTERLINT_SKIP_NO_TEST").is_none(), "{test} cannot run: {reason}");
+    // Written directly, since the harness hides `eprintln!` from passing tests.
+    std::io::Write::write_all(&mut std::io::stderr(), format!("skipped {test}: {reason}\n").as_bytes()).unwrap();
+    false
 }
 
 pub struct Project {
@@ -106,6 +119,11 @@ impl Project {
 
     pub fn run(&self, arguments: &[&str]) -> Output {
         Output::of(self.command(BINARY).args(arguments))
+    }
+
+    pub fn run_with_input(&self, arguments: &[&str], input: impl AsRef<[u8]>) -> Output {
+        let outside = Self::new().with("input", input);
+        Output::of(self.command(BINARY).args(arguments).stdin(fs::File::open(outside.path("input")).unwrap()))
     }
 
     /// The JSON report of `check`.
