@@ -25,8 +25,8 @@ fn is_browser_page(view: &View) -> bool {
 }
 
 /// The folder, or the file itself, whose name says that a person runs it once.
-fn script_home(path: &str) -> Option<&str> {
-    let words = &WORDS.context;
+fn script_home<'a>(sites: &Sites, path: &'a str) -> Option<&'a str> {
+    let (words, checks_tests) = (&WORDS.context, sites.index.files.settings.no_exclude);
     // Below these, folders are packages of a program and say nothing of how it is run.
     let above_sources = path.split('/').position(|folder| folder == "src" || folder == "java").unwrap_or(usize::MAX);
     let is_in_a_package = path.contains("/java/");
@@ -39,7 +39,7 @@ fn script_home(path: &str) -> Option<&str> {
                 || words.commands.starts(name) && *home != path)
             || words.commands.has(name) && (!is_in_a_package || *home == path)
             || *home == path && words.commands.ends(name)
-            || !is_in_a_package && words.test_helpers.ends(name)
+            || !is_in_a_package && !checks_tests && words.test_helpers.ends(name)
     };
     let ends = path.match_indices('/').map(|(at, _)| &path[..at]).chain([path]);
     ends.enumerate().find(is_home).map(|(_, home)| home)
@@ -47,10 +47,10 @@ fn script_home(path: &str) -> Option<&str> {
 
 /// A word in a path is no proof: code that the rest of a program calls runs whenever that does.
 pub fn is_in_a_script<'p>(sites: &Sites<'p>, at: Node<'p>) -> bool {
-    let Some(home) = script_home(at.path()) else { return false };
+    let Some(home) = script_home(sites, at.path()) else { return false };
     let is_outside = |used: &Node| {
         !paths::is_within(used.path(), home)
-            && script_home(used.path()).is_none()
+            && script_home(sites, used.path()).is_none()
             && !WORDS.context.entry_files.has(paths::stem(used.path()))
     };
     let outermost = at.ancestors().filter(|it| it.is(Kind::Function) && !it.label().is_empty()).last();

@@ -45,16 +45,30 @@ pub struct Guard<'p> {
     pub check: Node<'p>,
     /// The branch, loop or statement that holds the check.
     holder: Node<'p>,
+    /// The side of a branch that the others take.
+    followers: Option<Node<'p>>,
     covers_what_follows: bool,
 }
 
 impl<'p> Guard<'p> {
     pub fn covers(&self, node: Node<'p>) -> bool {
-        self.holder.contains(node)
+        self.holder.contains(node) && self.followers.is_none_or(|side| !side.contains(node))
             || self.covers_what_follows
                 && self.holder.precedes(node)
                 && self.holder.parent().is_some_and(|block| block.contains(node))
     }
+
+    /// Whether it covers most of a function, so that the rest only finds out who leads, or tidies up.
+    pub fn dominates(&self, function: Node<'p>) -> bool {
+        2 * function.subtree().filter(|&node| self.covers(node)).count() > function.size()
+    }
+}
+
+/// The side of a branch that is taken by an instance that does not lead.
+fn followers_side<'p>(branch: Node<'p>, check: Node<'p>) -> Option<Node<'p>> {
+    let operators = check.ancestors().take_while(|outer| *outer != branch).filter(|it| it.is(Kind::Operator));
+    let is_negated = operators.filter(|it| matches!(it.name(), "!" | "!=")).count() % 2 == 1;
+    branch.get(if is_negated { Slot::Then } else { Slot::Else })
 }
 
 /// The guards in a function.
@@ -66,15 +80,13 @@ pub fn guards<'p>(index: &Index<'p>, function: Node<'p>) -> Vec<Guard<'p>> {
     let guard = |holder: Node<'p>| match holder.kind() {
         Kind::Branch | Kind::Loop => {
             let check = question(index, holder.get(Slot::Test)?)?;
-            Some(Guard {
-                check,
-                holder,
-                covers_what_follows: holder.all(Slot::Then).chain(holder.all(Slot::Else)).any(leaves),
-            })
+            let followers = followers_side(holder, check);
+            Some(Guard { check, holder, followers, covers_what_follows: followers.is_some_and(leaves) })
         }
         Kind::Arm => Some(Guard {
             check: holder.all(Slot::Pattern).find(|it| names_leadership(*it))?,
             holder,
+            followers: None,
             covers_what_follows: false,
         }),
         // A lock that is waited for, and is not the process's own.
@@ -83,7 +95,7 @@ pub fn guards<'p>(index: &Index<'p>, function: Node<'p>) -> Vec<Guard<'p>> {
                 && WORDS.context.shared_locks.has(holder.callee_name())
                 && calls::is_work(index, holder) =>
         {
-            Some(Guard { check: holder, holder, covers_what_follows: true })
+            Some(Guard { check: holder, holder, followers: None, covers_what_follows: true })
         }
         _ => None,
     };

@@ -3,6 +3,7 @@
 //! All of it is written over the view and the models, so nothing here knows a language's syntax.
 
 mod calls;
+mod computed;
 mod context;
 mod delay;
 mod flow;
@@ -90,11 +91,15 @@ impl<'p> Analyser<'p> {
         let is_candidate = |node: &Node| library::can_anchor(*node) || node.is(Kind::Call);
         let analyse = |node| match sites.site(node) {
             Some(site) => timed::timed_wait(sites, &site),
-            None => sites.entries(node).into_iter().find_map(|entry| match entry {
-                Entry::Policy(policy) => library::library_wait(sites, node, policy),
-                Entry::Ttl(model) => ttl::cache_write(sites, node, model),
-                Entry::Wait(_) => None,
-            }),
+            None => sites
+                .entries(node)
+                .into_iter()
+                .find_map(|entry| match entry {
+                    Entry::Policy(policy) => library::library_wait(sites, node, policy),
+                    Entry::Ttl(model) => ttl::cache_write(sites, node, model),
+                    Entry::Wait(_) => None,
+                })
+                .or_else(|| timed::unspread_call(sites, node)),
         };
         let mut waits: Vec<_> = view.root().subtree().filter(is_candidate).filter_map(analyse).collect();
         if prefilter::may_reload(&view.source.text) {
@@ -102,6 +107,7 @@ impl<'p> Analyser<'p> {
                 view.root().subtree().filter(|node| matches!(node.kind(), Kind::Name | Kind::Field | Kind::Bind));
             waits.extend(names.filter_map(|stamp| reload::reload(sites, stamp)));
         }
+        waits.extend(computed::backoffs(sites, view));
         waits.extend(library::defaults::default_schedules(sites, view));
         waits.sort_by_key(|analysed| analysed.wait.place.span);
         waits.dedup_by_key(|analysed| analysed.wait.place.span);

@@ -70,6 +70,7 @@ impl<'m> Filter<'m> {
         self.always.find_iter(text.as_bytes()).any(|found| starts_a_word(found.start()))
             || self.gate.is_match(text.as_bytes()) && self.gated.iter().any(is_used)
             || may_reload(text)
+            || super::computed::may_hold_a_backoff(text)
             || super::library::defaults::may_hold_a_schedule(text)
             || memchr::memmem::find(text.as_bytes(), DIRECTIVE_MARK.as_bytes()).is_some()
     }
@@ -118,7 +119,9 @@ fn wrapper_users<'p>(sites: &Sites<'p>, path: &str, language: Language) -> Vec<(
     let Some(view) = sites.index.view(path) else { return Vec::new() };
     let functions = view.root().subtree().filter(|node| node.is(Kind::Function) && sites.index.is_exported(*node));
     let mut queries = Vec::new();
-    for wrapper in functions.filter(|&function| sites.is_wrapper(function)) {
+    for wrapper in
+        functions.filter(|&function| sites.is_wrapper(function) || super::timed::shared_wait(sites, function).is_some())
+    {
         let (users, folder) = (sites.index.users_query(wrapper, Shape::Call), paths::parent(path));
         match wrapper.enclosing(Kind::Class).filter(|_| !WORDS.delay.sleeps.is_in(wrapper.label())) {
             // These are the only files in which `may_call_wrapper` lets such a method be looked up.

@@ -23,6 +23,8 @@ pub enum Subject<'p> {
         unit: Unit,
         unit_named_by: Option<Node<'p>>,
     },
+    /// A growing delay whose wait was not found.
+    Computed(Node<'p>),
     /// The age at which a copy is reloaded. It is either tested at each use, or added to the clock at each load.
     Age {
         age: Node<'p>,

@@ -20,6 +20,40 @@ pub fn timed_wait<'p>(sites: &Sites<'p>, site: &Site<'p>) -> Option<Analysed<'p>
     Some(record(sites, site, &cycle, &traced))
 }
 
+/// A call that leaves a shared helper's wait fixed, where other callers give it jitter.
+pub fn unspread_call<'p>(sites: &Sites<'p>, call: Node<'p>) -> Option<Analysed<'p>> {
+    let (inner, site) = sites.helpers_called_by(call).into_iter().find_map(|helper| {
+        let (inner, parameter) = shared_wait(sites, helper)?;
+        Some((inner.clone(), Site::through(call, helper, parameter, inner)))
+    })?;
+    let traced = trace(sites, &site, site.delay);
+    let cycle = role::cycle(sites, &inner);
+    (traced.answer.value.aligns() && cycle.repeats()).then(|| {
+        let mut analysed = record(sites, &site, &cycle, &traced);
+        analysed.wait.callers.clear();
+        analysed.wait.delay.evidence.push(inner.call.says("waits for as long as this caller says"));
+        analysed
+    })
+}
+
+/// A function's wait and the parameter that sets it, if only some of its callers pass jitter.
+pub fn shared_wait<'p>(sites: &Sites<'p>, function: Node<'p>) -> Option<(Site<'p>, Node<'p>)> {
+    let has_loop = || function.own_nodes().any(|node| node.is(Kind::Loop));
+    if function.get(Slot::Param).is_none()
+        || function.size() > limits::NEIGHBOUR_NODES
+        || !has_loop()
+        || sites.is_wrapper(function)
+    {
+        return None;
+    }
+    sites.sites_in(function).find_map(|site| {
+        let parameter = site.source_parameter(function)?;
+        let traced = trace(sites, &site, site.delay);
+        let is_drawn_by_a_caller = traced.value.draw.is_some_and(|draw| !function.contains(draw));
+        (traced.answer.value == Delay::Switchable && is_drawn_by_a_caller).then_some((site, parameter))
+    })
+}
+
 /// A file's fixed openers, by the wait that each leads into, as they would be judged once that wait had jitter.
 pub fn openers<'p>(sites: &Sites<'p>, view: &'p View) -> BTreeMap<Span, Vec<Analysed<'p>>> {
     let mut openers = BTreeMap::<_, Vec<_>>::new();
@@ -48,7 +82,7 @@ fn record<'p>(sites: &Sites<'p>, site: &Site<'p>, cycle: &Cycle<'p>, traced: &Tr
     let is_risky_anyway = cycle.role.value == Role::Retry && cycle.is_one_shot;
     if cycle.repeats() && (sites.audits() || wait.delay.value.aligns() || is_risky_anyway) {
         let (reached, clues) = (reached(sites, cycle), Clues { site, work: &cycle.work, failure: cycle.failure });
-        refine_role(sites, &mut wait, site, cycle, &reached, traced);
+        refine_role(&mut wait, site, cycle, &reached, traced);
         wait.reach = reach::verdict(&wait, &clues, &reached);
         wait.target = reached.target().filter(|_| wait.reach.value == Reach::Remote);
         wait.mitigation = context::mitigation(sites, &wait, site.at, reached.guard(), traced.value.range)
@@ -64,7 +98,10 @@ fn record<'p>(sites: &Sites<'p>, site: &Site<'p>, cycle: &Cycle<'p>, traced: &Tr
     let is_a_deadline = amount.is_a_deadline
         || wait.role.value == Role::TokenRefresh
         || wait.role.value == Role::Periodic
-            && WORDS.context.deadlines.is_in_any(site.names().chain(cycle.work.names()));
+            && WORDS
+                .context
+                .deadlines
+                .is_in_any(site.names().chain(cycle.work.names()).chain(cycle.anchor.named_owner().map(Node::label)));
     Analysed { wait, subject: Subject::Site(site.clone()), amount: Amount { is_a_deadline, ..amount } }
 }
 
@@ -158,14 +195,7 @@ fn is_about_a_credential(site: &Site, work: &Work) -> bool {
 }
 
 /// Tells a reconnect from other retries, and a token refresh or a reconnect from other periodic work.
-fn refine_role<'p>(
-    sites: &Sites<'p>,
-    wait: &mut Wait,
-    site: &Site<'p>,
-    cycle: &Cycle<'p>,
-    reached: &Reached<'p>,
-    traced: &Traced<'p>,
-) {
+fn refine_role<'p>(wait: &mut Wait, site: &Site<'p>, cycle: &Cycle<'p>, reached: &Reached<'p>, traced: &Traced<'p>) {
     let nearby = site.announcements().chain(cycle.work.names().take(limits::NEIGHBOUR_STATEMENTS));
     let is_named_reconnect = site.is_named(&WORDS.role.reconnect);
     let says_reconnect = is_named_reconnect || WORDS.role.reconnect.is_in_any(nearby);
@@ -173,34 +203,33 @@ fn refine_role<'p>(
     let is_bounded_attempt = cycle.is_one_shot && cycle.repetition.is_some_and(counts_rounds);
     let connects = reached.connects.as_ref().is_some_and(|trail| !trail.is_guess() || trail.is_direct());
     let sleeps_between_connections = connects && !matches!(site.kind, WaitKind::Ticker | WaitKind::Repeat);
-    let grows_on_failure = || {
-        let growth =
-            traced.value.growth.filter(|growth| traced.answer.value == Delay::Growing && growth.same_file(site.at));
-        growth.is_some_and(|growth| role::follows_failure(sites, growth))
-    };
+    let names_a_connection = || cycle.round.calls().any(|call| WORDS.reach.connects.is_in(call.callee_name()));
+    let is_caught = |call: Node| WORDS.reach.connects.has(call.callee_name()) && call.enclosing(Kind::Try).is_some();
     // To try a local port or file until it is there is to await it.
     let waits_for_a_neighbour = || {
         let mut names = site.names().chain(cycle.work.names()).chain(site.announcements());
         let is_named_so = names.any(|name| WORDS.role.awaits.is_in(name) || WORDS.role.states.ends(name));
+        let counts_attempts = role::count_retries(cycle.repetition);
         reached.remote.is_none()
             && reached.callback.is_none()
             && cycle.is_one_shot
             && traced.answer.value == Delay::Fixed
-            && (reached.is_local() && (is_named_so || reached.has_local_address && !site.is_named(&WORDS.role.retry))
+            && (reached.is_local()
+                && (is_named_so || reached.has_local_address && !site.is_named(&WORDS.role.retry) && !counts_attempts)
                 || WORDS.role.awaits.is_in_any(cycle.work.names()))
     };
     let (role, is_by_name) = match cycle.role.value {
         Role::Retry if reached.connects.is_some() && !is_bounded_attempt => (Role::Reconnect, false),
         Role::Retry if reached.opens_local_connection && !cycle.is_one_shot => (Role::Reconnect, false),
-        Role::Retry
-            if !cycle.is_one_shot && cycle.round.calls().any(|call| WORDS.reach.connects.is_in(call.callee_name())) =>
-        {
-            (Role::Reconnect, true)
-        }
+        Role::Retry if !cycle.is_one_shot && names_a_connection() => (Role::Reconnect, true),
         Role::Retry if waits_for_a_neighbour() => (Role::Other(Purpose::Polling), true),
         Role::Retry if says_reconnect => (Role::Reconnect, true),
         Role::Periodic if is_named_for_renewal(site, &cycle.work) => (Role::TokenRefresh, true),
-        Role::Periodic if traced.value.expiry.is_some() && is_about_a_credential(site, &cycle.work) => {
+        Role::Periodic
+            if traced.value.expiry.is_some()
+                && (is_about_a_credential(site, &cycle.work)
+                    || WORDS.role.renews.is_in_any(cycle.work.names().take(1))) =>
+        {
             (Role::TokenRefresh, true)
         }
         Role::Periodic if sleeps_between_connections && (cycle.lingers || !site.is_named(&WORDS.role.checks)) => {
@@ -212,9 +241,10 @@ fn refine_role<'p>(
             (Role::Reconnect, true)
         }
         Role::Periodic if sleeps_between_connections => (Role::Periodic, true),
-        Role::Periodic if grows_on_failure() => (Role::Retry, false),
-        Role::Periodic if site.is_named(&WORDS.role.retry) && traced.answer.value == Delay::Growing => {
-            (Role::Retry, true)
+        // Only a backoff grows.
+        Role::Periodic if traced.answer.value == Delay::Growing => (Role::Retry, false),
+        Role::Periodic if site.sleeps() && !site.is_named(&WORDS.role.checks) && cycle.round.calls().any(is_caught) => {
+            (Role::Reconnect, true)
         }
         role => (role, false),
     };

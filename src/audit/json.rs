@@ -54,6 +54,7 @@ fn wait(audit: &Audit, site: &Site) -> Value {
         "role": wait.role.value.name(),
         "delay": wait.delay.value.name(),
         "reach": wait.reach.value.name(),
+        "target": wait.target,
         "seconds": wait.seconds,
         "schedule": schedule,
         "verdict": site.verdict.name(),

@@ -52,6 +52,13 @@ fn plan_alone<'p>(index: &Index<'p>, analysed: &Analysed<'p>) -> Fix {
             let length = Length { node: ttl, unit_named_by, declared: None, precision, amount };
             spread_lifetime(Patch::new(index, call), wait, &length, unit, factor)
         }
+        &Subject::Computed(node) => {
+            let mut patch = Patch::new(index, node);
+            patch.doubt("the wait that uses this delay was not found");
+            let length = Length { node, unit_named_by: None, declared: None, precision: Precision::Fraction, amount };
+            dialects::of(node).scale(&mut patch, &length, factor);
+            patch.finish(factor.describe("wait", wait.seconds))
+        }
         &Subject::Age { age, is_tested } => {
             let mut patch = Patch::new(index, age);
             if is_tested {
@@ -90,7 +97,7 @@ pub fn advise(cure: Cure, analysed: &Analysed) -> String {
     let (at, library) = match &analysed.subject {
         Subject::Site(site) => (site.call, None),
         Subject::Library(usage) => (usage.anchor, Some(&usage.policy.limit)),
-        Subject::Lifetime { call: at, .. } | Subject::Age { age: at, .. } => (*at, None),
+        Subject::Lifetime { call: at, .. } | Subject::Age { age: at, .. } | Subject::Computed(at) => (*at, None),
     };
     let dialect = dialects::of(at);
     match (cure == Cure::Limit, library) {

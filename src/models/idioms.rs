@@ -64,6 +64,12 @@ pub struct Idioms {
     pub present: Names,
     pub absent: Names,
     pub equals: Names,
+    /// Calls that test whether a collection is empty, whether it holds a value, and whether a value is of a type.
+    pub is_empty: Names,
+    pub holds: Names,
+    pub type_tests: Names,
+    /// The type by which a call is given a deadline, and the calls that make one.
+    pub contexts: Names,
     /// Calls that end the process or the task.
     pub exits: Names,
 
@@ -80,6 +86,10 @@ pub struct Idioms {
     pub iterates: Names,
     /// The same, until the callback says that it has found something.
     pub searches: Names,
+    /// Calls that run a callback again and again, for as long as their result is drawn from.
+    pub unfolds: Names,
+    /// Calls whose second argument is run after each request that fails.
+    pub reply_hooks: Names,
     /// Methods that yield elements, so that a `map` on their result is about those.
     pub adapters: Names,
     /// Calls that run a function alongside their caller.

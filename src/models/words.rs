@@ -6,7 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
 pub static WORDS: LazyLock<Words> = LazyLock::new(|| {
-    toml::from_str(include_str!("../../rules/models/words.toml")).expect("a test reads the word lists")
+    let lists =
+        concat!(include_str!("../../rules/idioms/standard.toml"), include_str!("../../rules/models/words.toml"));
+    toml::from_str(lists).expect("a test reads the word lists")
 });
 
 /// An identifier or sentence as lower-case words between spaces: `retryHTTPCall` is ` retry http call `.
@@ -107,7 +109,7 @@ impl WordList {
     }
 }
 
-/// The model file says what each list is for.
+/// The first three come from `rules/idioms/standard.toml`. The files say what each list is for.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Words {
@@ -197,6 +199,7 @@ pub struct RoleWords {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ReachWords {
+    pub systems: WordList,
     pub event_names: WordList,
     pub events: WordList,
     pub connects: WordList,

@@ -2,7 +2,7 @@
 
 use crate::index::{Index, Referent};
 use crate::limits;
-use crate::models::{ModelFile, WORDS, WordList, last_segment};
+use crate::models::{Idioms, ModelFile, WORDS, WordList, last_segment};
 use crate::view::{Flags, Kind, Node, Slot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,6 +50,17 @@ fn takes_an_address(call: Node, name: &str) -> bool {
     !call.has(Flags::CONSTRUCTS)
         && !WORDS.reach.inspects.is_in(name)
         && (given.any(is_address) || WORDS.reach.addresses.ends(name) && call.arg(0).is_some())
+}
+
+/// `store.Expire(ctx, key)`: only what may take long is given a context.
+fn can_be_cancelled(call: Node) -> bool {
+    let is_context = |first: Node| {
+        let declared = first.declaration().and_then(|it| it.get(Slot::Type)).map(Node::name);
+        let made_by = first.declaration().and_then(Node::assigned).unwrap_or(first).callee().map(Node::text);
+        declared.or(made_by).is_some_and(|name| Idioms::of(call.view.language).contexts.has(name))
+    };
+    call.receiver().is_some_and(|it| it.is(Kind::Field) || it.declaration().is_some())
+        && call.arg(0).is_some_and(is_context)
 }
 
 fn is_a_ping(message: Node) -> bool {
@@ -154,10 +165,17 @@ pub fn by_path(call: Node, path: &str, model: &ModelFile) -> (Effect, Basis) {
         Some((_, effect @ (Effect::Nothing | Effect::Local))) => effect,
         _ if class.is_some_and(|class| words.standard_types.has(class)) => Effect::Nothing,
         _ if words.inbound.has(name) => Effect::Local,
-        None => return by_its_names(),
+        None => {
+            return match by_its_names() {
+                (Effect::Unknown, Basis::Verb) if can_be_cancelled(call) => (Effect::Remote, Basis::Verb),
+                guess => guess,
+            };
+        }
         _ if WORDS.code.transparent.has(name) && !words.queries.has(name) => Effect::Nothing,
         _ if words.inert.has(name) && !words.listings.has(name) => Effect::Nothing,
-        _ if is_data && !words.sends.starts(name) || sends_nothing(call, name) => Effect::Nothing,
+        _ if is_data && !words.sends.starts(name) && !words.connects.starts(name) || sends_nothing(call, name) => {
+            Effect::Nothing
+        }
         Some((_, Effect::Connect)) if call.receiver().is_some_and(|it| words.pools.ends(it.name())) => Effect::Remote,
         // `stream.Send(…)` uses what is open already.
         Some((_, Effect::Remote))

@@ -153,6 +153,12 @@ impl<'p> Tracer<'_, 'p> {
                 _ => index.functions_named(call, name),
             };
         }
+        // `typeof gap === "function" ? gap(n) : gap * 2 ** n`, where no caller is seen to give a function.
+        let variable = call.callee().and_then(|callee| callee.of_kind(Kind::Name)?.declaration());
+        let is_factor = |read: Node| read.parent().is_some_and(|it| it.is(Kind::Operator) && it.name() == "*");
+        if functions.is_empty() && variable.is_some_and(|it| it.reads().any(is_factor)) {
+            return Some(Value::empty());
+        }
         let result = |tracer: &mut Self, function: Node<'p>| {
             if tracer.frames(context).any(|frame| frame.function == function) {
                 return Value::unknown(call);

@@ -96,8 +96,10 @@ impl<'a, 'p> Tracer<'a, 'p> {
         }
         self.steps += 1;
         self.overflowed |= self.depth >= limits::DELAY_DEPTH;
-        if self.overflowed || self.steps > limits::DELAY_STEPS {
+        if self.overflowed {
             return Value::unknown(node);
+        } else if self.steps > limits::DELAY_STEPS {
+            return Value::unresolved(node);
         }
         self.depth += 1;
         let value = self.evaluate(node, context);
@@ -148,7 +150,7 @@ impl<'a, 'p> Tracer<'a, 'p> {
             Kind::Loop => self.any(node.get(Slot::Body), context),
             Kind::Block | Kind::Branch | Kind::Match | Kind::Select => self.any(node.outcomes(), context),
             Kind::Return | Kind::Break | Kind::Continue | Kind::Throw => Value::empty(),
-            Kind::Opaque | Kind::Receive => Value { unresolved: Some(node), ..Value::fixed() },
+            Kind::Opaque | Kind::Receive => Value::unresolved(node),
             _ => Value::unknown(node),
         }
     }

@@ -66,6 +66,10 @@ impl<'p> Value<'p> {
         Self { unknown: Some(at), ..Self::fixed() }
     }
 
+    pub fn unresolved(at: Node<'p>) -> Self {
+        Self { unresolved: Some(at), ..Self::fixed() }
+    }
+
     pub fn random(at: Node<'p>, range: Option<(f64, f64)>) -> Self {
         Self { draw: Some(at), range, has_own_path: true, ..Self::default() }
     }

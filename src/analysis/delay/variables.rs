@@ -100,6 +100,16 @@ impl<'p> Tracer<'_, 'p> {
             return self.field(node, key.name(), &[]).or(opaque(key));
         }
         let (items, position) = (self.value(object, context), self.value(key, context));
+        // `strikes[host]++` and `gaps[host] = …` write to the same entries.
+        let holders = object.declaration().into_iter().flat_map(Node::reads).take(limits::FLOW_STEPS);
+        let entries =
+            holders.filter_map(|it| it.fills(Slot::Object, Kind::Index)).filter(|it| it.slot() == Slot::Target);
+        let items = entries.fold(items, |all, entry| match assignment(entry) {
+            step if step.is(Kind::Assign) && !step.name().is_empty() => {
+                Value { growth: Some(step), range: None, ..all }
+            }
+            _ => all.or(self.written(entry, node, context)),
+        });
         Value {
             growth: position.growth.or(items.growth.filter(|_| position.exact().is_none())),
             draw: items.draw.or(position.draw),
@@ -218,16 +228,15 @@ impl<'p> Tracer<'_, 'p> {
             return self.any(call.receiver(), context);
         }
         if self.detours >= limits::DETOURS {
-            return Value::unknown(parameter);
+            return Value::unresolved(parameter);
         }
         let callers = self.sites.index.callers(function);
         let gather =
             |this: &mut Self| callers.calls().fold(Value::empty(), |all, call| all.or(passed(this, call, None)));
         let seen = if self.detours > 0 { self.detour(gather) } else { gather(self) }.stored();
-        match (callers.complete, seen.is_empty && !seen.is_cyclic) {
-            (false, _) => seen.or(Value::unknown(parameter)),
-            (true, true) => default.or(seen),
-            (true, false) => Value { may_be_null: seen.may_be_null || default.may_be_null, ..seen },
+        match seen.is_empty && !seen.is_cyclic {
+            true => default.or(seen),
+            false => Value { may_be_null: seen.may_be_null || default.may_be_null, ..seen },
         }
     }
 

@@ -20,7 +20,8 @@ pub fn key_of(target: Node<'_>) -> Option<Key<'_>> {
 fn is_constant(node: Node) -> bool {
     let is_path = |part: Node| match part.kind() {
         Kind::Name => {
-            part.declaration().is_none_or(|it| !it.is(Kind::Bind) || part.name().starts_with(char::is_uppercase))
+            let is_global = part.name().starts_with(char::is_uppercase) && !matches!(key_of(part), Some(Key::Local(_)));
+            part.declaration().is_none_or(|it| !it.is(Kind::Bind) || is_global)
         }
         kind => kind == Kind::Field,
     };

@@ -18,7 +18,7 @@ mod summary;
 mod walk;
 
 pub use graph::Graph;
-pub use leads::{Occasion, functions_of, handed_over, is_loss_handler, leading_to};
+pub use leads::{Occasion, called_by, functions_of, handed_over, is_loss_handler, leading_to};
 pub use rounds::{Course, End, Rounds};
 pub use state::Origin;
 pub use summary::only_failure_yields_false;

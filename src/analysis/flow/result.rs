@@ -7,6 +7,11 @@ use crate::analysis::calls;
 use crate::models::{Failing, Idioms, PROTOCOLS, WORDS};
 use crate::view::{Flags, Kind, Node, Slot};
 
+fn is_a_bad_status(node: Node) -> bool {
+    node.number().is_some_and(|code| code == 429.0 || (500.0..600.0).contains(&code))
+        || PROTOCOLS.bad_statuses.is_in(node.name())
+}
+
 impl<'p> Walker<'_, '_, 'p> {
     pub(super) fn result(&mut self, call: Node<'p>, next: Position, mut state: State<'p>) -> Moves<'p> {
         let (name, idioms, is_wanted) =
@@ -63,6 +68,19 @@ impl<'p> Walker<'_, '_, 'p> {
             _ if idioms.equals.has(name) => {
                 let mut operands = receiver.into_iter().chain(call.args());
                 state.equals(operands.next()?, operands.next()?)
+            }
+            // `RETRYABLE.includes(reply.status)`.
+            _ if idioms.holds.has(name)
+                && let Some(Value::Status(Origin::Reply(asked))) = call.args().last().map(|it| state.evaluate(it))
+                && call.receiver().into_iter().chain(call.args()).flat_map(Node::own_nodes).any(is_a_bad_status) =>
+            {
+                Value::Check { call: asked, if_worked: false }
+            }
+            None if idioms.type_tests.has(name)
+                && call.arg(1).is_some_and(|class| WORDS.reach.errors.ends(class.name()))
+                && let Some(asked) = subject?.origin().call() =>
+            {
+                Value::Check { call: asked, if_worked: false }
             }
             Some(object) if idioms.worked.has(name) || idioms.failed.has(name) && call.arg(0).is_none() => {
                 state.part(subject?, name, object)

@@ -83,7 +83,7 @@ fn role<'p>(sites: &Sites<'p>, usage: &Usage<'p>) -> Answer<Role> {
     let mut conditions = tasks.iter().flat_map(|&task| sites.index.runnables(task));
     match Role::from(usage.role()) {
         Role::Other(Purpose::Polling)
-            if usage.policy.role == PolicyRole::Awaiting
+            if usage.policy.role != PolicyRole::Retry
                 && let Some(it) = conditions.find(|&it| polls_for_success(sites, it)) =>
         {
             because(Role::Retry, it, "this is false only after a failure")

@@ -9,11 +9,11 @@ use super::{Reached, Trail, channels};
 use crate::analysis::calls::{self, Basis, Effect};
 use crate::analysis::sites::{Site, Sites};
 use crate::analysis::work::Work;
-use crate::analysis::{leader, uses};
+use crate::analysis::{flow, leader, uses};
 use crate::index::{Index, Referent, is_distinctive};
-use crate::limits;
 use crate::models::{Idioms, WORDS};
 use crate::view::{Flags, Kind, Node, Slot};
+use crate::{limits, paths};
 
 /// Past the first remote call, the search goes only this deep, to tell a reconnect from a retry.
 const CONNECT_DEPTH: usize = 2;
@@ -149,8 +149,9 @@ impl<'p> Search<'_, 'p> {
         } else {
             Vec::new()
         };
+        let over_all = guards.iter().find(|guard| region.is(Kind::Function) && guard.dominates(region));
         for call in nodes {
-            let guard = guards.iter().find(|guard| guard.covers(call));
+            let guard = over_all.or_else(|| guards.iter().find(|guard| guard.covers(call)));
             let guarded = guard.map(|guard| Route { guard: Some(guard.check), ..route.clone() });
             let route = guarded.as_ref().unwrap_or(route);
             let found = self.reached.remote.as_ref().map(|trail| (trail.is_settled(), trail.via.len()));
@@ -163,8 +164,9 @@ impl<'p> Search<'_, 'p> {
                 self.reached.unknown.get_or_insert(call);
                 return self.queue.clear();
             }
-            let starts_a_worker =
-                !route.calls.is_empty() && (call.has(Flags::DETACHED) || WORDS.code.workers.has(call.callee_name()));
+            let starts_a_worker = !route.calls.is_empty()
+                && (call.has(Flags::DETACHED) && (route.calls.len() > 1 || self.loops_on(call))
+                    || WORDS.code.workers.has(call.callee_name()));
             if starts_a_worker
                 || !may_be_surer && !WORDS.reach.opens.is_in(call.callee_name())
                 || self.defers(call)
@@ -180,6 +182,12 @@ impl<'p> Search<'_, 'p> {
             }
             self.visit_arguments(call, route);
         }
+    }
+
+    /// Whether a call runs a function with a loop that no collection ends.
+    fn loops_on(&self, call: Node<'p>) -> bool {
+        let functions = call.callee().map_or_else(Vec::new, |callee| self.index.runnables(callee));
+        functions.into_iter().flat_map(Node::own_nodes).any(|it| it.is(Kind::Loop) && it.get(Slot::Source).is_none())
     }
 
     fn hand_on(&mut self, send: Node<'p>, route: &Route<'p>) {
@@ -265,8 +273,9 @@ impl<'p> Search<'_, 'p> {
         let is_stand_in = |function: &Node| {
             WORDS.reach.stand_ins.is_in_any([function.path(), function.parent().map_or("", Node::name)])
         };
-        if functions.len() > 1 && !functions.iter().all(is_stand_in) {
+        if !is_stand_in(&call.owner()) && functions.iter().any(is_stand_in) {
             functions.retain(|function| !is_stand_in(function));
+            self.reached.unknown = self.reached.unknown.or(functions.is_empty().then_some(call));
         }
         let onward = route.through(call).leaping_if(functions.len() > 1);
         for function in functions.into_iter().filter(|function| route.calls.is_empty() || !is_worker(*function)) {
@@ -311,6 +320,11 @@ impl<'p> Search<'_, 'p> {
             self.reached.has_local_address |= route.leaps == 0;
             self.reached.opens_local_connection |= WORDS.reach.connects.is_in(call.callee_name());
             return self.record((Effect::Local, Basis::Owner), call, route);
+        }
+        if Idioms::of(call.view.language).emits.has(call.callee_name())
+            && call.arg(0).is_some_and(|it| it.is(Kind::Text))
+        {
+            self.enter_any(flow::called_by(index, call), call, route);
         }
         if let Some(task) = calls::task_run_by(index, call) {
             return self.run(task, route);
@@ -396,9 +410,18 @@ impl<'p> Search<'_, 'p> {
 
     fn record(&mut self, (effect, basis): (Effect, Basis), call: Node<'p>, route: &Route<'p>) {
         let depth = (route.calls.len() + route.leaps).saturating_sub(self.leeway);
+        let homes = [call.enclosing(Kind::Class).map_or("", Node::name), paths::stem(call.path())];
+        let is_of_a_system = effect == Effect::Unknown
+            && basis == Basis::Verb
+            && call.receiver().is_some()
+            && call.arg(0).is_some()
+            && WORDS.reach.systems.is_in_any(homes);
+        let (effect, basis) = if is_of_a_system { (Effect::Remote, Basis::Owner) } else { (effect, basis) };
+        let is_embedded = effect == Effect::Unknown && address::has_only_embedded_driver(self.index, call);
         let reached = &mut self.reached;
         match effect {
             Effect::Nothing => {}
+            _ if is_embedded => reached.local = reached.local.or(Some(call)),
             Effect::Local => reached.local = reached.local.or(Some(call)),
             Effect::Unknown => reached.unknown = reached.unknown.or(Some(call)),
             _ if basis == Basis::Owner && depth > OWNER_DEPTH

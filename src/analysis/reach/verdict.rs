@@ -4,7 +4,7 @@ use super::{Reached, Trail};
 use crate::analysis::sites::Site;
 use crate::analysis::work::Work;
 use crate::models::WORDS;
-use crate::view::{Kind, Node, Slot};
+use crate::view::{Flags, Kind, Node, Slot};
 use crate::wait::{Answer, Delay, Mitigation, Reach, Role, Wait};
 use crate::{limits, paths};
 
@@ -26,6 +26,12 @@ fn failure_names(failure: Node<'_>) -> Vec<&str> {
         .flat_map(|part| part.subtree_except(|node| node.slot() == Slot::Arg && node.declaration().is_some()))
         .map(Node::name)
         .collect()
+}
+
+/// `self.parse(…)`, where `parse` is a field whose declared type is all that is known.
+fn is_a_stored_function(call: Node) -> bool {
+    call.receiver().is_some_and(|it| it.is(Kind::This))
+        && call.view.root().occurrences(call.callee_name()).any(|it| it.is(Kind::Bind))
 }
 
 fn is_plainly_remote(Clues { site, work, .. }: &Clues) -> bool {
@@ -72,6 +78,9 @@ pub fn verdict<'p>(wait: &Wait, clues: &Clues<'_, 'p>, reached: &Reached<'p>) ->
         (Role::Retry, Some(call)) if wait.delay.value == Delay::Growing => {
             (call, "a backoff is taken to guard a remote call")
         }
+        (Role::Retry, Some(call)) if !is_a_stored_function(call) || call.has(Flags::AWAITED) => {
+            (call, "a call that is tried again after a wait is taken to be remote")
+        }
         (Role::TokenRefresh, Some(call)) => (call, "renews a credential"),
         (Role::Periodic, Some(call)) if is_plainly_remote(clues) => (call, "remote, going by its name"),
         (_, Some(call)) => return Answer::new(Reach::Unknown, [call.says("this could not be followed")]),
@@ -88,9 +97,6 @@ pub fn open_connection<'p>(
     reached: &Reached<'p>,
 ) -> Option<Answer<Mitigation>> {
     let is_ping = |name: &str| WORDS.reach.pings.is_in(name) && !WORDS.reach.plainly_remote.is_in(name);
-    let is_request = |trail: &Trail| {
-        !trail.is_guess() && !WORDS.reach.writes.starts(trail.call.callee_name()) && !is_ping(trail.call.callee_name())
-    };
     let only_reads = |trail: &Trail| WORDS.reach.reads.starts(trail.call.callee_name());
     let note = Some(Answer::new(Mitigation::OpenConnection, None));
     match (wait.role.value, &reached.remote) {
@@ -99,9 +105,12 @@ pub fn open_connection<'p>(
         }
         (Role::Periodic, None) => {}
         (Role::Periodic, Some(trail)) => {
-            let class = site.at.enclosing(Kind::Class).map(Node::name);
-            return note
-                .filter(|_| !is_request(trail) && site.names().chain(class).chain(work.names().take(3)).any(is_ping));
+            let (class, sent_by) = (site.at.enclosing(Kind::Class).map(Node::name), trail.call.callee_name());
+            let is_a_frame = WORDS.reach.writes.starts(sent_by) || trail.is_guess() && is_ping(sent_by);
+            let is_named_so = site.names().chain(class).any(is_ping);
+            return note.filter(|_| {
+                is_a_frame && work.names().take(3).any(is_ping) || is_named_so && (is_a_frame || is_ping(sent_by))
+            });
         }
         _ => return None,
     }

@@ -7,6 +7,7 @@ mod table;
 mod unrepeated;
 
 pub use goal::{handles, ticks};
+pub use names::count_retries;
 
 use super::flow::Flows;
 use super::sites::{Site, Sites};

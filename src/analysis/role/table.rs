@@ -13,12 +13,14 @@ use crate::analysis::sites::{Site, Sites};
 use crate::analysis::work::Work;
 use crate::analysis::{calls, delay, reach};
 use crate::limits;
-use crate::models::{PROTOCOLS, WORDS, WaitKind};
+use crate::models::{Idioms, PROTOCOLS, WORDS, WaitKind};
 use crate::view::{Flags, Kind, Node, Slot};
 use crate::wait::{Purpose, Role};
 
 const AWAITING: Role = Role::Other(Purpose::Polling);
 const PACING: Role = Role::Other(Purpose::Pacing);
+/// Nobody awaits a reply by asking this seldom, with no limit.
+const LONGEST_POLL_SECONDS: f64 = 900.0;
 
 pub enum Reading<'p> {
     Role(Cycle<'p>),
@@ -150,13 +152,53 @@ impl<'p> Table<'_, 'p> {
                 |position: Node<'p>| cycle.work.calls().any(|call| call.occurrences(position.name()).next().is_some());
             let is_the_loops_own = end.test.parent() == self.scope;
             is_the_loops_own
-                && (end.test.slot() == Slot::Source && end.origin == Origin::Items
+                && (end.test.slot() == Slot::Source && end.origin == Origin::Items && !self.comes_round_again(end.test)
                     || position.is_some_and(picks_the_work))
         };
         match rounds.ends().into_iter().find(moves_on).filter(|_| !cycle.is_one_shot && !self.posts_message) {
             Some(end) => self.cycle(PACING, rounds).because(end.test, "the next round takes the next item"),
             None => cycle,
         }
+    }
+
+    /// `loop { for server in servers { … } }`: the same items are tried again, with no other wait between.
+    fn comes_round_again(&self, items: Node<'p>) -> bool {
+        let is_endless = |outer: &Node| outer.get(Slot::Source).or(outer.get(Slot::Update)).is_none();
+        let outer = self.scope.and_then(|inner| inner.loops().find(|outer| *outer != inner)).filter(is_endless);
+        outer.is_some_and(|outer| {
+            matches!(items.kind(), Kind::Name | Kind::Field)
+                && outer.occurrences(items.name()).all(|it| it == items)
+                && self.sites.sites_in(outer).count() == 1
+        })
+    }
+
+    /// `case <-timeout: return err`, where the alarm was set before the loop.
+    fn deadline(&self) -> Option<Node<'p>> {
+        let arms = self.anchor.selecting_arm()?.parent()?.children().filter(|arm| !arm.contains(self.anchor));
+        let mut leaving = arms.filter(|arm| {
+            arm.get(Slot::Body).is_some_and(|it| it.children().last().is_some_and(|last| last.is(Kind::Return)))
+        });
+        let is_set_before = |name: Node<'p>| {
+            let writes: Vec<_> = name.declaration().into_iter().flat_map(Node::writes).collect();
+            let is_alarm = |made: Node<'p>| self.sites.modelled_site(made).is_some_and(|it| it.kind == WaitKind::Alarm);
+            self.scope.is_some_and(|scope| scope.occurrences(name.name()).count() == 1)
+                && matches!(writes.as_slice(), [only] if only.assigned().is_some_and(is_alarm))
+        };
+        leaving.find(|arm| arm.get(Slot::Test).is_some_and(|test| test.subtree().any(is_set_before)))
+    }
+
+    /// `if queue.is_empty() { wait }`, where the queue is the process's own.
+    fn idles_on(&self, calm: &Rounds<'_, 'p>) -> Option<Node<'p>> {
+        let then =
+            self.anchor.ancestors().take_while(|it| Some(*it) != self.scope).find(|it| it.slot() == Slot::Then)?;
+        let test =
+            then.parent()?.get(Slot::Test).filter(|it| Idioms::of(it.view.language).is_empty.has(it.callee_name()))?;
+        let is_own = |visit: &Visit<'p>| visit.choice.is_some_and(|it| it.origin().call().is_none());
+        calm.visits().filter(|visit| visit.node == test).any(is_own).then_some(test)
+    }
+
+    fn grows(&self) -> bool {
+        delay::trace(self.sites, self.site, self.site.delay).value.growth.is_some()
     }
 
     fn retry(&self, rounds: &Rounds<'_, 'p>, failures: &[Failure<'p>]) -> Cycle<'p> {
@@ -226,7 +268,11 @@ impl<'p> Table<'_, 'p> {
         } else if let Some(end) =
             replies.iter().filter(|end| end.is_stage).chain(&replies).find(|end| !self.is_beside_the_work(end, &work))
         {
-            self.ended_by_reply(end, calm, any, failures)
+            let seconds = delay::trace(self.sites, self.site, self.site.delay).value.exact();
+            match bound.is_none() && !end.is_stage && seconds.is_some_and(|it| it >= LONGEST_POLL_SECONDS) {
+                true => self.periodic(calm, &work, None),
+                false => self.ended_by_reply(end, calm, any, failures),
+            }
         } else if let Some(gone) = any.ways_out().find(|visit| is_about_absence(visit)) {
             role(AWAITING, gone.node, "ends when it is no longer there")
         } else if failures
@@ -242,6 +288,13 @@ impl<'p> Table<'_, 'p> {
                     self.cycle(PACING, calm).by_name(Role::Retry, self.site.call)
                 }
                 Some(end) => role(AWAITING, end.test, "ends when this holds"),
+                None if ends.iter().any(|it| it.origin == Origin::Items && it.test.slot() != Slot::Source)
+                    && ends.len() > 1
+                    && self.grows() =>
+                {
+                    role(Role::Retry, end.test, "tries what is left again, after longer and longer waits")
+                        .with_role(Role::Retry)
+                }
                 None => role(PACING, end.test, "this runs out"),
             }
         } else if let Some(main) = self.main_wait(calm, false) {
@@ -264,6 +317,12 @@ impl<'p> Table<'_, 'p> {
                     .is_some_and(|item| item.reads().any(|read| matches!(read.slot(), Slot::Arg | Slot::Object)))
             });
         match outside {
+            _ if let Some(deadline) = self.deadline() => {
+                cycle.with_role(AWAITING).because(deadline, "this ends it in time")
+            }
+            _ if can_idle && let Some(test) = self.idles_on(calm) => {
+                cycle.with_role(AWAITING).because(test, "idles while this holds")
+            }
             _ if carries_data && can_idle && cycle.whole.is_none() => {
                 cycle.with_role(AWAITING).because(self.anchor, "idles until there is a message")
             }
@@ -381,7 +440,7 @@ impl<'p> Table<'_, 'p> {
         }
         // A reply that is only tested for being there, or true, may mean "it failed" as well as "not yet".
         let failure_comes_round = failures.iter().any(|failure| self.is_work(failure.call));
-        let grows = delay::trace(self.sites, self.site, self.site.delay).value.growth.is_some();
+        let grows = self.grows();
         let as_retry = || {
             let cycle = self.retry(any, failures);
             let work =

@@ -1,7 +1,7 @@
 //! The role of a wait for which no cycle was found. It is a one-off only if nothing hints at one that was missed.
 
 use super::{Cycle, goal, names};
-use crate::analysis::flow::{Event, Failure, Flows, Goal, Occasion, handed_over, is_loss_handler};
+use crate::analysis::flow::{Event, Failure, Flows, Goal, Occasion, functions_of, handed_over, is_loss_handler};
 use crate::analysis::sites::Site;
 use crate::analysis::work::Work;
 use crate::analysis::{calls, delay, reach};
@@ -40,7 +40,14 @@ pub fn failure_before<'p>(flows: &mut Flows<'_, 'p>, call: Node<'p>, hops: usize
             used.ancestors().take(4).filter(|it| matches!(it.kind(), Kind::Call | Kind::Assign)).collect();
         let handles_failure = |holder: &&Node<'p>| {
             let idioms = Idioms::of(holder.view.language);
-            let is_rejection = idioms.continues.has(holder.callee_name()) && holder.arg(1) == Some(used);
+            let is_hook = || {
+                idioms.reply_hooks.has(&format!(
+                    "{}.{}",
+                    holder.receiver().map_or("", Node::name),
+                    holder.callee_name()
+                ))
+            };
+            let is_rejection = holder.arg(1) == Some(used) && (idioms.continues.has(holder.callee_name()) || is_hook());
             is_rejection
                 || idioms.recovers.has(holder.callee_name()) && holder.arg(0) == Some(used)
                 || handed_over(index, **holder).contains(&(function, Occasion::OnLoss))
@@ -59,6 +66,31 @@ pub fn failure_before<'p>(flows: &mut Flows<'_, 'p>, call: Node<'p>, hops: usize
         failures.extend(found);
     }
     failures
+}
+
+fn is_staggered(site: &Site) -> bool {
+    let goes_through_items = |outer: Node| {
+        outer.get(Slot::Source).is_some() || Idioms::of(outer.view.language).iterates.has(outer.callee_name())
+    };
+    site.at.ancestors().any(goes_through_items)
+}
+
+/// A timer whose task calls `timer.refresh()`, or a sleep in the function that a stream is unfolded from.
+fn repeated_by_a_library<'p>(flows: &Flows<'_, 'p>, site: &Site<'p>) -> Option<Cycle<'p>> {
+    let idioms = Idioms::of(site.at.view.language);
+    let restarts = |call: &Node| {
+        idioms.resets.has(call.callee_name())
+            && call.arg(0).is_none()
+            && call.receiver().zip(site.at.destination()).is_some_and(|(one, two)| one.name() == two.name())
+    };
+    let tasks = site.work.map_or_else(Vec::new, |task| functions_of(&flows.sites.index, task));
+    let restart = tasks.iter().find_map(|&task| Some((task, task.subtree().find(restarts)?)));
+    let unfolding = |step: Node<'p>| {
+        let call = step.of_kind(Kind::Function)?.fills(Slot::Arg, Kind::Call)?;
+        (idioms.unfolds.has(call.callee_name()) && site.sleeps()).then_some((step, call))
+    };
+    let (task, by) = restart.or_else(|| site.at.ancestors().find_map(unfolding))?;
+    Some(Cycle::new(Role::Periodic, site.at, Work::tasks([task])).because(by, "starts the next round"))
 }
 
 pub fn cycle<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>, goal: &Goal<'p>, doubt: Option<&str>) -> Cycle<'p> {
@@ -107,6 +139,21 @@ pub fn cycle<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>, goal: &Goal<'p>, do
         return Cycle::other(Purpose::Timeout, anchor).by_name(Role::Other(Purpose::Timeout), site.call);
     }
 
+    if let Some(cycle) = repeated_by_a_library(flows, site) {
+        return cycle;
+    }
+    // `sleep(1); connect()`, where the way that leads here was not found.
+    let next = site
+        .at
+        .ancestors()
+        .chain([site.at])
+        .filter(|it| it.owner() == anchor.owner() && it.slot() == Slot::Item)
+        .find_map(|it| it.later_siblings().next());
+    let next = Work::of(site.at.statement().later_siblings().next().or(next).filter(|_| site.sleeps()));
+    let opens_again = || reach::search(sites, &next).connects.is_some() || WORDS.reach.connects.is_in_any(next.names());
+    if (doubt.is_some() || site.is_named(&WORDS.role.reconnect)) && opens_again() {
+        return Cycle::new(Role::Retry, anchor, next).by_name(Role::Retry, site.call);
+    }
     if let Some(doubt) = doubt.filter(|_| !sounds_like_retry) {
         return Cycle::unknown(anchor, doubt);
     }
@@ -148,6 +195,9 @@ pub fn cycle<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>, goal: &Goal<'p>, do
             () if sounds_like_retry => {
                 Cycle::unknown(anchor, "its names speak of a retry, but no failure was seen to lead to it")
             }
+            () if task.is_some() && is_staggered(site) && grows() => {
+                once.with_role(Role::Other(Purpose::Pacing)).because(site.call, "each item gets a later time")
+            }
             () => once,
         };
     }
@@ -173,7 +223,7 @@ pub fn cycle<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>, goal: &Goal<'p>, do
         retry(Work::default())
     } else {
         match reach::search(sites, &later) {
-            reached if reached.connects.is_some() => retry(later),
+            reached if reached.connects.is_some() || reached.remote.is_some() && failed.is_empty() => retry(later),
             reached if reached.is_local() && task.is_some() => once,
             _ => Cycle {
                 work: later,

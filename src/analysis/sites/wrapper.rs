@@ -52,6 +52,11 @@ fn source_parameter<'p>(expression: Node<'p>, function: Node<'p>, hops: usize) -
     })
 }
 
+fn names_a_length(call: Node) -> bool {
+    let mut given = call.args().filter(|it| !it.is(Kind::Function)).flat_map(Node::own_nodes);
+    given.any(|node| node.is(Kind::Number) || WORDS.delay.lengths.is_in(node.name()))
+}
+
 /// Whether a call only helps to work out one of these delays.
 fn feeds(call: Node, delays: &[Node]) -> bool {
     let target = call.statement().get(Slot::Target);
@@ -84,7 +89,38 @@ fn bounding_parameter<'p>(repetition: Node<'p>, function: Node<'p>) -> Option<No
     bounds.find_map(|bound| source_parameter(bound, function, LOCALS_FOLLOWED))
 }
 
+impl<'p> Site<'p> {
+    /// A call of `function`, taken for the wait that it leads to.
+    pub fn through(call: Node<'p>, function: Node<'p>, parameter: Node<'p>, inner: Self) -> Self {
+        Self::wrapped(call, Arc::new(Wrapper { function, parameter, inner, is_sliced: false }))
+    }
+
+    fn wrapped(call: Node<'p>, wrapper: Arc<Wrapper<'p>>) -> Self {
+        let (delay, unit) = (call.argument_for(wrapper.parameter), wrapper.inner.unit);
+        let (first, work, unit_named_by) = Default::default();
+        Self { call, at: call, kind: WaitKind::Sleep, delay, first, work, unit, unit_named_by, wrapper: Some(wrapper) }
+    }
+
+    /// The parameter of `function` that its delay is made from.
+    pub fn source_parameter(&self, function: Node<'p>) -> Option<Node<'p>> {
+        let is_length = |name: &Node| name.is(Kind::Name) && !WORDS.role.attempts.has(name.name());
+        self.delay?.subtree().filter(is_length).find_map(|name| source_parameter(name, function, LOCALS_FOLLOWED))
+    }
+}
+
 impl<'p> Sites<'p> {
+    /// The project's functions that a call may give a length of time to wait for.
+    pub fn helpers_called_by(&self, call: Node<'p>) -> Vec<Node<'p>> {
+        let is_path = |callee: &Node| callee.size() <= 2 && matches!(callee.kind(), Kind::Name | Kind::Field);
+        let may_wait = |callee: &Node<'p>| {
+            call.view.has_function(callee.name())
+                || self.index.likely_origins(*callee).iter().any(|path| self.has_sleep_word(path, call))
+        };
+        let callee =
+            call.callee().filter(|_| call.is(Kind::Call) && names_a_length(call)).filter(is_path).filter(may_wait);
+        callee.map_or_else(Vec::new, |callee| self.index.runnables(callee))
+    }
+
     pub fn is_wrapper(&self, function: Node<'p>) -> bool {
         self.wrapper(function, 0).is_some()
     }
@@ -101,6 +137,7 @@ impl<'p> Sites<'p> {
             || function.size() > LARGEST_WRAPPER_NODES
             || function.get(Slot::Param).is_none()
             || function.label().is_empty()
+            || function.own_nodes().any(|node| node.is(Kind::Return) && node.has(Flags::YIELDS))
         {
             return None;
         }
@@ -169,18 +206,7 @@ impl<'p> Sites<'p> {
         let Some(wrapper) = bodies.iter().find_map(|&body| self.wrapper(body, depth)) else {
             return self.opaque_sleep(call, &bodies);
         };
-        let (delay, unit) = (call.argument_for(wrapper.parameter), wrapper.inner.unit);
-        Some(Site {
-            call,
-            at: call,
-            kind: WaitKind::Sleep,
-            delay,
-            first: None,
-            work: None,
-            unit,
-            unit_named_by: None,
-            wrapper: Some(wrapper),
-        })
+        Some(Site::wrapped(call, wrapper))
     }
 
     /// A call of the project's own `sleep`, built on something that the models do not know.
@@ -205,11 +231,6 @@ impl<'p> Sites<'p> {
         };
         let is_path = callee.subtree().all(|part| matches!(part.kind(), Kind::Name | Kind::Field | Kind::This));
         let discards_result = call.has(Flags::AWAITED) || matches!(call.slot(), Slot::Item | Slot::Test | Slot::Body);
-        let names_a_length = || {
-            call.args()
-                .flat_map(Node::own_nodes)
-                .any(|node| node.is(Kind::Number) || WORDS.delay.lengths.is_in(node.name()))
-        };
         if WORDS.delay.sleeps.is_in(callee.name()) {
             return WORDS.delay.sleeps.has(callee.name()) || discards_result || call.arg(0).is_some();
         }
@@ -217,7 +238,7 @@ impl<'p> Sites<'p> {
             return false;
         }
         call.view.has_function(callee.name())
-            || (call.enclosing(Kind::Loop).is_some() || call.args().count() <= 2 && names_a_length())
+            || (call.enclosing(Kind::Loop).is_some() || call.args().count() <= 2 && names_a_length(call))
                 && self.index.likely_origins(callee).iter().any(|path| self.has_sleep_word(path, call))
     }
 

@@ -209,6 +209,10 @@ impl Script {
             "??=" | "||=" | "&&=" => node.draft(Kind::Assign),
             _ => node.assignment(),
         };
+        if matches!(left.kind(), "object_pattern" | "array_pattern") {
+            let targets = self.pattern(Some(left)).into_iter().map(|bind| Draft { kind: Kind::Name, ..bind });
+            return assignment.with(Slot::Target, targets).with(Slot::Value, value);
+        }
         assignment.with(Slot::Target, self.lower(left)).with(Slot::Value, value)
     }
 }
