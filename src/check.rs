@@ -8,7 +8,7 @@ use crate::language::Language;
 use crate::schedule::{self, Scheduled};
 use crate::settings::Depth;
 use crate::wait::{Found, Wait};
-use crate::workspace::{Files, ReadError, SkipReason};
+use crate::workspace::{ReadError, SkipReason};
 use crate::{fix, rules};
 
 /// A wait, with what the rules made of it.
@@ -18,10 +18,13 @@ pub struct Judged {
     pub findings: Vec<Finding>,
 }
 
-pub fn source_file(analyser: &Analyser, path: &str, language: Language) -> Result<Found<Judged>, ReadError> {
+pub fn source_file<'p>(analyser: &Analyser<'p>, path: &str, language: Language) -> Result<Found<Judged>, ReadError> {
     let index = analyser.index();
     let (settings, openers) = (index.files.settings, LazyCell::new(|| analyser.openers(path)));
-    let judge = |analysed| {
+    let judge = |mut analysed: Analysed<'p>| {
+        if settings.depth == Depth::Audit || rules::concern(&analysed.wait) {
+            analysed.wait.population = analyser.census(&analysed.wait);
+        }
         let Analysed { wait, subject, .. } = &analysed;
         let own_openers = || match subject {
             Subject::Site(_) => openers.get(&wait.place.span).map_or(&[][..], Vec::as_slice),
@@ -41,9 +44,12 @@ pub fn source_file(analyser: &Analyser, path: &str, language: Language) -> Resul
     Ok(found)
 }
 
-pub fn schedule_file(files: &Files, path: &str) -> Result<Found<Judged>, ReadError> {
-    let judge = |Scheduled { wait, fix }| Judged { findings: rules::judge(&wait, || fix), wait };
-    Ok(schedule::read(files, path)?.map(judge))
+pub fn schedule_file(analyser: &Analyser, path: &str) -> Result<Found<Judged>, ReadError> {
+    let judge = |Scheduled { mut wait, fix }| {
+        wait.population = analyser.census(&wait);
+        Judged { findings: rules::judge(&wait, || fix), wait }
+    };
+    Ok(schedule::read(analyser.index().files, path)?.map(judge))
 }
 
 #[cfg(test)]
@@ -52,11 +58,12 @@ mod tests {
 
     use super::*;
     use crate::settings::Settings;
-    use crate::workspace::Overlay;
+    use crate::workspace::{Files, Overlay};
 
     fn check(path: &str, text: &str) -> Found<Judged> {
         let (settings, overlay) = (Settings::default(), Overlay::from([(path.to_owned(), text.to_owned())]));
-        schedule_file(&Files::new(Path::new("/nonexistent"), "", &settings, &overlay), path).unwrap()
+        let files = Files::new(Path::new("/nonexistent"), "", &settings, &overlay);
+        schedule_file(&Analyser::new(&files, &[]), path).unwrap()
     }
 
     #[test]

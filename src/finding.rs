@@ -1,5 +1,6 @@
 //! What a run yields, as plain data.
 
+use crate::population::{Census, Priority};
 use crate::source::{Evidence, Place};
 
 #[derive(
@@ -60,6 +61,9 @@ impl Rule {
 pub struct Finding {
     pub rule: &'static Rule,
     pub severity: Severity,
+    pub priority: Priority,
+    /// What the priority mostly follows from.
+    pub population: Census,
     pub place: Place,
     /// The enclosing function, or the job's name.
     pub scope: String,

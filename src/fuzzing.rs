@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
+use crate::analysis::Analyser;
 use crate::apply::splice::{Splice, splice};
 use crate::check::{self, Judged};
 use crate::finding::Finding;
@@ -45,7 +46,8 @@ fn schedule_file(path: &str, text: &str) {
 
 fn check_schedule(path: &str, text: &str) -> Option<Found<Judged>> {
     let overlay = Overlay::from([(path.to_owned(), text.to_owned())]);
-    check::schedule_file(&Files::new(EMPTY_PROJECT.path(), "", &SETTINGS, &overlay), path).ok()
+    let files = Files::new(EMPTY_PROJECT.path(), "", &SETTINGS, &overlay);
+    check::schedule_file(&Analyser::new(&files, &[]), path).ok()
 }
 
 /// Each directive points at its mark, and a suppression names at least one rule.

@@ -23,6 +23,7 @@ mod limits;
 mod models;
 mod parallel;
 mod paths;
+mod population;
 mod report;
 mod rules;
 mod scan;

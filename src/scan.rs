@@ -148,7 +148,7 @@ fn check_all(files: &Files, targets: &[String], progress: &dyn Progress, scan: &
     let outcomes = parallel::map(files.settings.threads, targets, |path| {
         let outcome = surviving_panics(|| match files.language(path) {
             Some(language) => check::source_file(&analyser, path, language),
-            None => check::schedule_file(files, path),
+            None => check::schedule_file(&analyser, path),
         });
         progress.advance();
         outcome

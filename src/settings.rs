@@ -3,6 +3,7 @@
 use globset::GlobSet;
 
 use crate::models::Models;
+use crate::population::Population;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -11,6 +12,8 @@ pub struct Settings {
     /// Check tests, examples, vendored, generated and excluded code too.
     pub no_exclude: bool,
     pub single_instance: GlobSet,
+    /// Later ones win.
+    pub stated: Vec<Stated>,
     pub models: Models,
     pub fix: FixSettings,
     pub depth: Depth,
@@ -19,11 +22,25 @@ pub struct Settings {
     pub threads: usize,
 }
 
+/// What the user says of how some paths are run.
+#[derive(Clone, Debug)]
+pub struct Stated {
+    pub paths: GlobSet,
+    pub population: Population,
+    pub fleet: Option<u32>,
+}
+
+impl Settings {
+    pub fn stated_for(&self, path: &str) -> Option<&Stated> {
+        self.stated.iter().rfind(|stated| stated.paths.is_match(path))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Depth {
     /// Stop asking about a wait once it cannot be a finding.
     Findings,
-    /// Answer all three questions for every wait.
+    /// Answer every question for every wait.
     Audit,
 }
 
@@ -58,6 +75,7 @@ impl Default for Settings {
             exclude: GlobSet::empty(),
             no_exclude: false,
             single_instance: GlobSet::empty(),
+            stated: Vec::new(),
             models: Models::default(),
             fix: FixSettings::default(),
             depth: Depth::Findings,

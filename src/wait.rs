@@ -1,5 +1,6 @@
 //! The record that analysis makes of each wait. Rules and the audit read nothing else.
 
+use crate::population::Census;
 use crate::source::{Evidence, Place};
 
 #[derive(Clone, Debug)]
@@ -140,6 +141,8 @@ pub struct Wait {
     pub reach: Answer<Reach>,
     /// What the work calls: a host, the name of the setting that holds one, or a client.
     pub target: Option<String>,
+    /// How many copies of it call one target.
+    pub population: Census,
     pub mitigation: Option<Answer<Mitigation>>,
     /// The users of the helper that holds this wait.
     pub callers: Vec<Evidence>,
@@ -182,6 +185,7 @@ impl Wait {
             seconds: None,
             reach: Answer::new(Reach::Unknown, None),
             target: None,
+            population: Census::default(),
             mitigation: None,
             callers: Vec::new(),
             schedule: None,

@@ -5,12 +5,13 @@ use super::sites::Sites;
 use crate::limits;
 use crate::models::WORDS;
 use crate::paths;
+use crate::population::Population;
 use crate::view::{Kind, Node, Slot, View};
 use crate::wait::{Answer, Delay, Mitigation, Role, Wait};
 
 const BRIEF_SECONDS: f64 = 0.1;
 
-fn is_browser_page(view: &View) -> bool {
+pub fn is_browser_page(view: &View) -> bool {
     let uses_global = |name: &str| {
         view.root().occurrences(name).take(limits::FLOW_STEPS).any(|node| {
             node.is(Kind::Name)
@@ -67,6 +68,8 @@ pub fn mitigation<'p>(
 ) -> Option<Answer<Mitigation>> {
     let plain = |mitigation| Some(Answer::new(mitigation, None));
     let is_steady = matches!(wait.role.value, Role::Periodic | Role::Calendar | Role::Expiry);
+    let stated = sites.index.files.settings.stated_for(at.path());
+    let is_said_to_be_a_fleet = stated.is_some_and(|it| matches!(it.population, Population::Many | Population::Few));
     match () {
         () if !wait.role.value.repeats() => None,
         () if sites.index.files.settings.single_instance.is_match(at.path()) => plain(Mitigation::SingleInstance),
@@ -75,7 +78,9 @@ pub fn mitigation<'p>(
         {
             plain(Mitigation::Brief)
         }
-        () if wait.role.value != Role::Calendar && is_in_a_script(sites, at) => plain(Mitigation::Script),
+        () if wait.role.value != Role::Calendar && !is_said_to_be_a_fleet && is_in_a_script(sites, at) => {
+            plain(Mitigation::Script)
+        }
         () if is_steady && is_browser_page(at.view) => plain(Mitigation::BrowserPage),
         () if !is_steady => None,
         () => guard

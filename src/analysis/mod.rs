@@ -1,4 +1,4 @@
-//! Finds the waits in source code and answers three questions about each: its role, its delay and its reach.
+//! Finds the waits in source code and answers four questions about each: its role, delay, reach and population.
 //!
 //! All of it is written over the view and the models, so nothing here knows a language's syntax.
 
@@ -10,6 +10,7 @@ mod flow;
 mod leader;
 mod library;
 mod opener;
+mod population;
 mod prefilter;
 mod reach;
 mod record;
@@ -37,9 +38,10 @@ pub use usage::{Setting, Usage};
 use crate::index::Index;
 use crate::limits;
 use crate::models::Entry;
+use crate::population::Census;
 use crate::source::{Place, Span};
 use crate::view::{Kind, Node, View};
-use crate::wait::Found;
+use crate::wait::{Found, Wait};
 use crate::workspace::{Files, ReadError};
 
 /// A syntax error is worth a mention once the parser has given up on this share of a file.
@@ -47,6 +49,7 @@ const DAMAGE_WORTH_LISTING: f64 = 0.1;
 
 pub struct Analyser<'p> {
     sites: Sites<'p>,
+    programs: population::Programs,
     /// For the files that cannot hold a wait, what reading them showed.
     passed_over: prefilter::PassedOver<'p>,
 }
@@ -54,11 +57,22 @@ pub struct Analyser<'p> {
 impl<'p> Analyser<'p> {
     pub fn new(files: &'p Files<'p>, targets: &[String]) -> Self {
         let sites = Sites::new(Index::new(files));
-        Self { passed_over: prefilter::prefilter(&sites, targets), sites }
+        Self { passed_over: prefilter::prefilter(&sites, targets), sites, programs: Default::default() }
     }
 
     pub fn index(&self) -> &Index<'p> {
         &self.sites.index
+    }
+
+    /// Asked apart from the other answers, since it reads the project's manifests and most waits do not need it.
+    pub fn census(&self, wait: &Wait) -> Census {
+        let (files, place) = (self.index().files, &wait.place);
+        let view = files.language(&place.source.path).and_then(|_| files.view(&place.source.path).ok());
+        let holder = |view: &'p View| {
+            let inner = |node: &Node<'p>| node.children().find(|child| child.span().contains(place.span));
+            std::iter::successors(Some(view.root()), inner).last()
+        };
+        self.programs.census(&self.sites, wait, view.and_then(holder))
     }
 
     /// A file's fixed first waits, by the periodic wait that each leads into.

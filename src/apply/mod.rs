@@ -149,6 +149,8 @@ mod tests {
         let place = |range: Range<usize>| Place::new(&Source::sample("a", ""), range.into());
         let edits = edits.iter().map(|(range, text)| Edit { place: place(range.clone()), text: text.to_string() });
         Finding {
+            priority: crate::population::Priority::Low,
+            population: Default::default(),
             rule: crate::rules::all()[0],
             severity: Severity::Warning,
             place: place(0..0),

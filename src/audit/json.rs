@@ -12,9 +12,16 @@ pub fn render(audit: &Audit) -> String {
 
 pub(super) fn document(audit: &Audit) -> Value {
     let clues = audit
-        .clues
-        .iter()
-        .map(|clue| json!({"size": clue.size, "basis": clue.kind.name(), "evidence": step(audit, &clue.evidence)}));
+        .clues()
+        .into_iter()
+        .map(|(fleet, evidence)| json!({"size": fleet.size, "basis": fleet.basis, "evidence": step(audit, evidence)}));
+    let targets = audit.shared_targets().into_iter().map(|group| {
+        let member = |Site { rank, wait, priority, .. }: &Site| {
+            json!({"rank": rank, "path": audit.path(&wait.place), "line": wait.place.line(), "priority": priority})
+        };
+        let waits = Value::from_iter(group.sites.iter().copied().map(member));
+        json!({"target": group.target, "repositories": group.repositories(), "waits": waits})
+    });
     let leverage = audit.leverage_points().into_iter().map(|Site { rank, wait, .. }| {
         let (path, line) = (audit.path(&wait.place), wait.place.line());
         json!({"rank": rank, "path": path, "line": line, "scope": wait.scope, "callers": wait.callers.len()})
@@ -29,7 +36,8 @@ pub(super) fn document(audit: &Audit) -> Value {
         "summary": summary,
         "fleet": {"given": audit.given_fleet, "clues": Value::from_iter(clues)},
         "leverage": Value::from_iter(leverage),
-        "waits": Value::from_iter(audit.sites.iter().map(|site| wait(audit, site))),
+        "targets": Value::from_iter(targets),
+        "waits": Value::from_iter(audit.listed().iter().map(|site| wait(audit, site))),
         "problems": Value::from_iter(problems),
         "skipped": audit.skipped(),
     })
@@ -54,6 +62,9 @@ fn wait(audit: &Audit, site: &Site) -> Value {
         "role": wait.role.value.name(),
         "delay": wait.delay.value.name(),
         "reach": wait.reach.value.name(),
+        "population": wait.population.value().name(),
+        "population_reason": wait.population.basis.reason(),
+        "priority": site.priority,
         "target": wait.target,
         "seconds": wait.seconds,
         "schedule": schedule,
@@ -72,6 +83,7 @@ fn finding(Entry { finding, standing }: &Entry) -> Value {
     json!({
         "rule": finding.rule.id,
         "severity": finding.severity,
+        "priority": finding.priority,
         "line": finding.place.line(),
         "message": finding.message,
         "suppressed": *standing != Standing::Open,

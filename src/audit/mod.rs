@@ -5,17 +5,19 @@ pub mod html;
 pub mod json;
 pub mod pretty;
 mod rank;
+mod targets;
 pub mod verdict;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use self::fleet::{Clue, Fleet};
+use self::fleet::Fleet;
 use self::rank::Harm;
 use self::verdict::Verdict;
-use crate::gate::{Entry, Project, Reviewed};
+use crate::gate::{Entry, Project, Reviewed, Standing};
 use crate::paths;
+use crate::population::Priority;
 use crate::settings::FixSettings;
 use crate::source::{Evidence, Place};
 use crate::wait::{Wait, duration};
@@ -27,7 +29,8 @@ pub struct Audit<'a> {
     working_directory: &'a Path,
     /// The size of the fleet, if the user gave it.
     given_fleet: Option<u32>,
-    clues: Vec<Clue>,
+    /// How many of the worst hazards are listed, if not every wait is.
+    top: Option<usize>,
     sites: Vec<Site<'a>>,
 }
 
@@ -39,6 +42,8 @@ struct Site<'a> {
     entries: &'a [Entry],
     verdict: Verdict,
     reason: String,
+    /// That of its highest open finding; low if it has none.
+    priority: Priority,
     fleet: Fleet,
     fix: FixSettings,
     /// Only a wait with a finding has one.
@@ -47,20 +52,42 @@ struct Site<'a> {
 
 impl<'a> Audit<'a> {
     pub fn new(projects: &'a [Project], given_fleet: Option<u32>, working_directory: &'a Path) -> Self {
-        let (mut clues, mut sites) = (Vec::new(), Vec::new());
+        let mut sites = Vec::new();
         for project in projects {
-            let found = if given_fleet.is_some() { Vec::new() } else { fleet::clues(project) };
             for reviewed in &project.waits {
-                let fleet = Fleet::running(&reviewed.wait, given_fleet, &found);
+                let fleet = Fleet::running(&reviewed.wait, given_fleet);
                 sites.push(Site::new(reviewed, fleet, project.setup.settings_at(&reviewed.wait.place.source.path).fix));
             }
-            clues.extend(found);
         }
-        clues.sort_by_key(|clue| Reverse(clue.size));
         // The sort is stable, so equals stay in the order of their paths.
-        sites.sort_by(|a, b| a.verdict.cmp(&b.verdict).then(b.score().total_cmp(&a.score())));
+        sites.sort_by(|a, b| {
+            a.verdict.cmp(&b.verdict).then(b.priority.cmp(&a.priority)).then(b.score().total_cmp(&a.score()))
+        });
         sites.iter_mut().zip(1..).for_each(|(site, rank)| site.rank = rank);
-        Self { projects, working_directory, given_fleet, clues, sites }
+        Self { projects, working_directory, given_fleet, top: None, sites }
+    }
+
+    /// Lists only the worst hazards. The counts still cover every wait.
+    pub fn top(self, top: Option<usize>) -> Self {
+        Self { top, ..self }
+    }
+
+    fn listed(&self) -> &[Site<'a>] {
+        let hazards = self.with_verdict(Verdict::Hazard).count();
+        &self.sites[..self.top.map_or(self.sites.len(), |top| top.min(hazards))]
+    }
+
+    fn shared_targets(&self) -> Vec<targets::Group<'_, 'a>> {
+        targets::groups(self.with_verdict(Verdict::Hazard))
+    }
+
+    /// The fleets whose size something in the repository shows, largest first, each with that place.
+    fn clues(&self) -> Vec<(&Fleet, &Evidence)> {
+        let mut places = BTreeSet::new();
+        let shown = self.sites.iter().filter_map(|site| Some((&site.fleet, site.fleet.evidence.as_ref()?)));
+        let mut clues: Vec<_> = shown.filter(|(_, it)| places.insert(self.location(&it.place))).collect();
+        clues.sort_by_key(|(fleet, _)| Reverse(fleet.size));
+        clues
     }
 
     fn with_verdict(&self, verdict: Verdict) -> impl Iterator<Item = &Site<'a>> {
@@ -78,9 +105,9 @@ impl<'a> Audit<'a> {
         points
     }
 
-    /// The size that stands in where the repository shows none. A deployment's count applies to a whole project.
+    /// The size that stands in where the repository shows none, if any wait needs it.
     fn guessed_fleet(&self) -> Option<u32> {
-        self.clues.iter().all(|clue| clue.kind == fleet::Kind::Client).then_some(fleet::UNKNOWN_FLEET)
+        self.sites.iter().any(|site| site.fleet.is_a_plain_guess()).then_some(fleet::UNKNOWN_FLEET)
     }
 
     fn files(&self) -> usize {
@@ -123,7 +150,9 @@ impl<'a> Site<'a> {
     fn new(Reviewed { wait, entries }: &'a Reviewed, fleet: Fleet, fix: FixSettings) -> Self {
         let (verdict, reason) = verdict::of(wait, entries);
         let harm = (!entries.is_empty()).then(|| Harm::of(wait, &fleet));
-        Self { rank: 0, wait, entries, verdict, reason, fleet, fix, harm }
+        let open = entries.iter().filter(|entry| entry.standing == Standing::Open);
+        let priority = open.map(|entry| entry.finding.priority).max().unwrap_or(Priority::Low);
+        Self { rank: 0, wait, entries, verdict, reason, priority, fleet, fix, harm }
     }
 
     fn score(&self) -> f64 {
@@ -138,13 +167,17 @@ impl<'a> Site<'a> {
     /// The steps behind each answer, with the question that they bear on.
     fn evidence(&self) -> impl Iterator<Item = (&'static str, &Evidence)> {
         let wait = self.wait;
-        let questions: [(_, &[Evidence]); 6] = [
+        let questions: [(_, &[Evidence]); 7] = [
             ("role", &wait.role.evidence),
             ("delay", &wait.delay.evidence),
             ("reach", &wait.reach.evidence),
+            ("population", &wait.population.evidence),
             ("mitigation", wait.mitigation.as_ref().map_or(&[], |mitigation| &mitigation.evidence)),
             ("limit", wait.unbounded.as_slice()),
-            ("fleet", self.fleet.evidence.as_slice()),
+            (
+                "fleet",
+                wait.population.count.as_ref().and(self.fleet.evidence.as_ref()).map_or(&[], std::slice::from_ref),
+            ),
         ];
         questions.into_iter().flat_map(|(question, steps)| steps.iter().map(move |step| (question, step)))
     }

@@ -16,6 +16,7 @@ pub fn render(audit: &Audit) -> String {
         summary(out, audit)?;
         fleet(out, audit)?;
         leverage(out, audit)?;
+        targets(out, audit)?;
         Verdict::ALL.into_iter().try_for_each(|verdict| section(out, audit, verdict))?;
         left_out(out, audit)
     })
@@ -41,17 +42,17 @@ fn fleet(out: &mut Formatter, audit: &Audit) -> fmt::Result {
     if let Some(size) = audit.given_fleet {
         return writeln!(out, "{size:>5}  given by --fleet");
     }
-    for clue in audit.clues.iter().take(NAMED) {
-        let location = audit.location(&clue.evidence.place);
-        writeln!(out, "{:>5}  {}: {}", clue.size, clue.kind.name(), escape(&location))?;
+    let clues = audit.clues();
+    for (fleet, evidence) in clues.iter().take(NAMED) {
+        writeln!(out, "{:>5}  {}: {}", fleet.size, fleet.basis, escape(&audit.location(&evidence.place)))?;
     }
-    if audit.clues.len() > NAMED {
-        writeln!(out, "       and {} more", audit.clues.len() - NAMED)?;
+    if clues.len() > NAMED {
+        writeln!(out, "       and {} more", clues.len() - NAMED)?;
     }
     if let Some(size) = audit.guessed_fleet() {
         writeln!(out, "{size:>5}  guessed where the repository shows no size")?;
     }
-    writeln!(out, "       {DIM}If you know better, give --fleet N.{DIM:#}")
+    writeln!(out, "       {DIM}If you know better, give --fleet N, or set `fleet` for each path.{DIM:#}")
 }
 
 fn leverage(out: &mut Formatter, audit: &Audit) -> fmt::Result {
@@ -66,6 +67,27 @@ fn leverage(out: &mut Formatter, audit: &Audit) -> fmt::Result {
     Ok(())
 }
 
+fn targets(out: &mut Formatter, audit: &Audit) -> fmt::Result {
+    let groups = audit.shared_targets();
+    if !groups.is_empty() {
+        heading(out, "Hazards that share a target")?;
+    }
+    for group in groups {
+        let across = match group.repositories() {
+            1 => String::new(),
+            several => format!(", from {several} repositories"),
+        };
+        writeln!(out, "{:>5}  call {BOLD}{}{BOLD:#}{across}", group.sites.len(), escape(group.target))?;
+        for Site { rank, wait, .. } in group.sites.iter().take(NAMED) {
+            writeln!(out, "       {} {DIM}(hazard {rank}){DIM:#}", escape(&audit.location(&wait.place)))?;
+        }
+        if group.sites.len() > NAMED {
+            writeln!(out, "       and {} more", group.sites.len() - NAMED)?;
+        }
+    }
+    Ok(())
+}
+
 fn section(out: &mut Formatter, audit: &Audit, verdict: Verdict) -> fmt::Result {
     let title = match verdict {
         Verdict::Hazard => "Hazards, worst first",
@@ -74,7 +96,7 @@ fn section(out: &mut Formatter, audit: &Audit, verdict: Verdict) -> fmt::Result 
         Verdict::Suppressed => "Suppressed",
         Verdict::Fine => "Fine",
     };
-    for (index, site) in audit.with_verdict(verdict).enumerate() {
+    for (index, site) in audit.listed().iter().filter(|site| site.verdict == verdict).enumerate() {
         match index {
             0 => heading(out, title)?,
             _ if verdict == Verdict::Hazard => writeln!(out)?,
@@ -94,7 +116,11 @@ fn answers(out: &mut Formatter, audit: &Audit, site: &Site) -> fmt::Result {
     let (role, delay, reach) = (wait.role.value.name(), wait.delay.value.name(), wait.reach.value.name());
     let length = site.length().map_or_else(String::new, |length| format!(" ({})", escape(&length)));
     write!(out, "{:>5}  {BOLD}{}{BOLD:#}", site.rank, escape(&location))?;
-    writeln!(out, "  {DIM}{role}, {delay} delay{length}, {reach} reach{DIM:#}")
+    writeln!(
+        out,
+        "  {DIM}{role}, {delay} delay{length}, {reach} reach, population {}{DIM:#}",
+        wait.population.value().name()
+    )
 }
 
 fn hazard(out: &mut Formatter, site: &Site) -> fmt::Result {
@@ -105,6 +131,7 @@ fn hazard(out: &mut Formatter, site: &Site) -> fmt::Result {
             writeln!(out, "       {DIM}fix:{DIM:#} {}", escape(&finding.fix.description))?;
         }
     }
+    writeln!(out, "       {DIM}priority:{DIM:#} {}; {}", site.priority.name(), site.wait.population.basis.reason())?;
     site.harm.iter().try_for_each(|harm| writeln!(out, "       {DIM}rank:{DIM:#} {}", harm.reasons.join("; ")))
 }
 

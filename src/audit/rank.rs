@@ -83,7 +83,7 @@ mod tests {
         let place = Place::new(&Source::sample("a.py", ""), Span::default());
         let mut wait = Wait::new(place.clone(), String::new(), Answer::new(role, None));
         (wait.seconds, wait.callers) = (Some(seconds), vec![place.says("calls it"); callers]);
-        Harm::of(&wait, &Fleet::running(&wait, Some(fleet), &[])).score
+        Harm::of(&wait, &Fleet::running(&wait, Some(fleet))).score
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! `audit`: list every wait, worst first. What it finds never fails the run.
 
-use std::num::NonZeroU32;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::process::ExitCode;
 
 use super::scope::{self, Scope};
@@ -18,6 +18,9 @@ pub struct Args {
     /// How many instances run the code [default: what the repository shows]
     #[arg(long, value_name = "N")]
     fleet: Option<NonZeroU32>,
+    /// List only the N worst hazards; the counts still cover every wait
+    #[arg(long, value_name = "N")]
+    top: Option<NonZeroUsize>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -29,7 +32,7 @@ enum Format {
 
 pub fn run(args: Args) -> Result<ExitCode, Error> {
     let (projects, working_directory) = (args.scope.scan(Depth::Audit)?, scope::working_directory()?);
-    let audit = Audit::new(&projects, args.fleet.map(u32::from), &working_directory);
+    let audit = Audit::new(&projects, args.fleet.map(u32::from), &working_directory).top(args.top.map(usize::from));
     match args.format {
         Format::Pretty => output::print_styled(&pretty::render(&audit))?,
         Format::Json => output::print(json::render(&audit))?,

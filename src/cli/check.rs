@@ -12,6 +12,7 @@ use super::{Error, fix, output};
 use crate::config::Config;
 use crate::finding::Severity;
 use crate::gate::{Project, baseline, since};
+use crate::population::Priority;
 use crate::report::terminal::{count, escape};
 use crate::report::{Format, Report, summary};
 use crate::settings::Depth;
@@ -67,6 +68,9 @@ pub struct Args {
     /// Report findings of this severity and above [default: warning]
     #[arg(long, value_name = "SEVERITY", help_heading = OUTPUT)]
     min_severity: Option<Severity>,
+    /// Report and fix only findings of this priority and above [default: low]
+    #[arg(long, value_name = "PRIORITY", help_heading = OUTPUT)]
+    min_priority: Option<Priority>,
     /// List each skipped file and folder, with the reason
     #[arg(long, help_heading = OUTPUT)]
     show_skipped: bool,
@@ -129,6 +133,7 @@ impl Args {
         // Asking to fail on a severity is asking to see it, whatever the configuration hides.
         let shown = config.min_severity.map(|least| self.fail_on.map_or(least, |failing| least.min(failing)));
         config.min_severity = self.min_severity.or(shown);
+        config.min_priority = self.min_priority.or(config.min_priority);
         config.fail_on = self.fail_on.or(config.fail_on);
         config.strict = self.strict.then_some(true).or(config.strict);
         config.baseline = self.baseline.clone().or(config.baseline.take()).filter(|_| !self.no_baseline);

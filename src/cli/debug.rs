@@ -61,9 +61,12 @@ fn describe(Reviewed { wait, entries }: &Reviewed) -> String {
     let mitigation =
         wait.mitigation.as_ref().map_or_else(String::new, |mitigation| format!(" ({})", mitigation.value.reason()));
     let mut text = format!("{path}:{line}: {role}, {delay}{length}, {reach}{rules}{mitigation}\n");
-    for (question, evidence) in
-        [("role", &wait.role.evidence), ("delay", &wait.delay.evidence), ("reach", &wait.reach.evidence)]
-    {
+    for (question, evidence) in [
+        ("role", &wait.role.evidence),
+        ("delay", &wait.delay.evidence),
+        ("reach", &wait.reach.evidence),
+        (wait.population.value().name(), &wait.population.evidence),
+    ] {
         for item in evidence {
             let (place, file) = (&item.place, crate::paths::file_name(&item.place.source.path));
             writeln!(text, "    {question}: {file}:{} `{}` {}", place.line(), place.text(), item.text)

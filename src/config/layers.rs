@@ -1,8 +1,8 @@
 //! How one file's settings lie over another's: those of the file that it extends, or of the folders above it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Config, FixTable, ModelTables};
+use super::{Config, FixTable, ModelTables, Override};
 use crate::models::ModelFile;
 
 impl Config {
@@ -17,6 +17,7 @@ impl Config {
             exclude: [self.exclude, upper.exclude].concat(),
             single_instance: [self.single_instance, upper.single_instance].concat(),
             min_severity: upper.min_severity.or(self.min_severity),
+            min_priority: upper.min_priority.or(self.min_priority),
             fail_on: upper.fail_on.or(self.fail_on),
             strict: upper.strict.or(self.strict),
             baseline: upper.baseline.or(self.baseline),
@@ -39,6 +40,14 @@ impl Config {
     /// Takes on what a service says of how its code is run, so that one scan serves all services.
     pub fn learn_from(&mut self, service: &Self) {
         self.single_instance.extend(service.single_instance.iter().cloned());
+        let stating = service.overrides.iter().filter(|layer| layer.population.is_some() || layer.fleet.is_some());
+        let without_rules = |layer: &Override| Override {
+            select: None,
+            ignore: Vec::new(),
+            severity: BTreeMap::new(),
+            ..layer.clone()
+        };
+        self.overrides.extend(stating.map(without_rules));
     }
 
     /// Takes on the settings that need a scan of their own.

@@ -8,6 +8,7 @@ mod text;
 mod written;
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -21,7 +22,8 @@ pub use self::written::ModelPath;
 use crate::finding::Severity;
 use crate::language::Language;
 use crate::models::{ModelFile, Models};
-use crate::settings::{BackoffJitter, FixSettings, Settings};
+use crate::population::{Population, Priority};
+use crate::settings::{BackoffJitter, FixSettings, Settings, Stated};
 use crate::source::Source;
 
 /// The configuration of jitterlint, read from `jitterlint.toml` at the project's root or in a service's folder.
@@ -48,13 +50,15 @@ pub struct Config {
     pub single_instance: Vec<Pattern>,
     /// Show findings of this severity and above. By default, warnings and errors.
     pub min_severity: Option<Severity>,
+    /// Report and fix only findings of this priority and above. By default, all.
+    pub min_priority: Option<Priority>,
     /// Fail on findings of this severity and above. By default, warnings and errors.
     pub fail_on: Option<Severity>,
     /// Fail on problems too, such as a file that cannot be parsed or an unused suppression.
     pub strict: Option<bool>,
     /// The baseline file, relative to this file. Findings that it lists are not reported.
     pub baseline: Option<PathBuf>,
-    /// Other rules and severities for some paths. Later overrides win.
+    /// Other rules, severities and populations for some paths. Later overrides win.
     #[serde(default)]
     pub overrides: Vec<Override>,
     /// The jitter that fixes add.
@@ -88,6 +92,18 @@ pub struct Override {
     /// The severity of each of these rules here.
     #[serde(default)]
     pub severity: BTreeMap<RuleId, Severity>,
+    /// How many copies of this code call one target. By default, what `fleet` or the repository shows.
+    pub population: Option<Population>,
+    /// How many instances run this code. With no `population`, 1 means one, and 100 or more means many.
+    pub fleet: Option<NonZeroU32>,
+}
+
+impl Override {
+    fn stated(&self) -> Option<Result<Stated, globset::Error>> {
+        let fleet = self.fleet.map(u32::from);
+        let population = self.population.or(fleet.map(Population::of_fleet))?;
+        Some(Pattern::named_and_below(&self.paths).map(|paths| Stated { paths, population, fleet }))
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -138,6 +154,7 @@ impl Config {
         Ok(Settings {
             exclude: Pattern::named(&self.exclude)?,
             single_instance: Pattern::named_and_below(&self.single_instance)?,
+            stated: self.overrides.iter().filter_map(Override::stated).collect::<Result<_, _>>()?,
             models: Models::with(tables.into_iter().filter_map(|(language, table)| Some((language, table?)))),
             fix: FixSettings {
                 backoff: fix.backoff.unwrap_or(usual.backoff),

@@ -30,6 +30,10 @@ pub fn hidden(Entry { finding, standing }: &Entry, age: Age, policy: &Policy) ->
         Standing::Open if finding.severity < policy.min_severity => {
             (format!("it is only a {severity}"), format!("`--min-severity {severity}` shows it."))
         }
+        Standing::Open if finding.priority < policy.min_priority => {
+            let priority = finding.priority.name();
+            (format!("its priority is only {priority}"), format!("`--min-priority {priority}` shows it."))
+        }
         Standing::Open if age != Age::New => ("the baseline holds it".into(), "`--no-baseline` shows it.".into()),
         Standing::Open => return None,
     };

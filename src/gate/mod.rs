@@ -114,7 +114,10 @@ impl Project {
     }
 
     fn is_significant(&self, entry: &Entry) -> bool {
-        entry.standing == Standing::Open && entry.finding.severity >= self.policy_for(&entry.finding).min_severity
+        let (Entry { finding, standing }, policy) = (entry, self.policy_for(&entry.finding));
+        *standing == Standing::Open
+            && finding.severity >= policy.min_severity
+            && finding.priority >= policy.min_priority
     }
 
     pub fn policy_for(&self, finding: &Finding) -> &Policy {

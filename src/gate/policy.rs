@@ -7,6 +7,7 @@ use globset::GlobSet;
 
 use crate::config::{Config, Pattern, RuleId};
 use crate::finding::{Finding, Severity};
+use crate::population::Priority;
 
 /// The rules that the command line chose. It wins over the configuration.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -31,6 +32,7 @@ pub struct Policy {
     /// Later ones win.
     layers: Vec<Layer>,
     pub min_severity: Severity,
+    pub min_priority: Priority,
     pub fail_on: Severity,
     pub strict: bool,
     pub baseline: Option<PathBuf>,
@@ -60,6 +62,7 @@ impl Policy {
             selection,
             layers,
             min_severity,
+            min_priority: config.min_priority.unwrap_or(Priority::Low),
             fail_on,
             strict: config.strict.unwrap_or(false),
             baseline: config.baseline,

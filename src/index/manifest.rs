@@ -226,7 +226,7 @@ impl<'p> Index<'p> {
     }
 
     /// The folders that hold files of a language, sorted.
-    pub(super) fn source_folders(&self, language: Language) -> &[String] {
+    pub fn source_folders(&self, language: Language) -> &[String] {
         self.manifests.folders[language as usize].get_or_init(|| {
             let files = self.files.listing().files.iter().filter(|path| Language::of_path(path) == Some(language));
             files

@@ -6,8 +6,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
 pub static WORDS: LazyLock<Words> = LazyLock::new(|| {
-    let lists =
-        concat!(include_str!("../../rules/idioms/standard.toml"), include_str!("../../rules/models/words.toml"));
+    let lists = concat!(
+        include_str!("../../rules/idioms/standard.toml"),
+        include_str!("../../rules/models/words.toml"),
+        include_str!("../../rules/models/population.toml")
+    );
     toml::from_str(lists).expect("a test reads the word lists")
 });
 
@@ -120,6 +123,7 @@ pub struct Words {
     pub role: RoleWords,
     pub reach: ReachWords,
     pub context: ContextWords,
+    pub population: PopulationWords,
 }
 
 #[derive(Debug, Deserialize)]
@@ -285,6 +289,30 @@ pub struct ContextWords {
     pub deadlines: WordList,
     pub budgets: WordList,
     pub supervisors: WordList,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PopulationWords {
+    pub agents: WordList,
+    pub on_each_host: WordList,
+    pub other_agents: WordList,
+    pub clients: WordList,
+    pub libraries: WordList,
+    pub servers: WordList,
+    pub commands: WordList,
+    pub server_packages: WordList,
+    pub page_packages: WordList,
+    pub deployment_folders: WordList,
+    pub workloads: WordList,
+    pub routes: WordList,
+    pub jobs: WordList,
+    pub requests: WordList,
+    pub accepts: WordList,
+    pub reconciles: WordList,
+    pub connections: WordList,
+    pub transports: WordList,
+    pub addresses: WordList,
 }
 
 impl Words {

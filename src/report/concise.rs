@@ -6,7 +6,12 @@ use super::{Report, pretty};
 pub fn render(report: &Report) -> String {
     let lines = report.findings.iter().map(|finding| {
         let (path, line, column) = (report.path(&finding.place), finding.place.line(), finding.place.column());
-        format!("{BOLD}{}{BOLD:#}:{line}:{column}: {}\n", escape(&path), pretty::headline(finding))
+        let priority = finding.priority.name();
+        format!(
+            "{BOLD}{}{BOLD:#}:{line}:{column}: {} ({priority} priority)\n",
+            escape(&path),
+            pretty::headline(finding)
+        )
     });
     lines.collect()
 }

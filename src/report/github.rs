@@ -12,7 +12,7 @@ const MESSAGE_CHARACTERS: usize = 4000;
 pub fn render(report: &Report) -> String {
     // A job shows only its first few annotations.
     let mut findings = report.findings.clone();
-    findings.sort_by_key(|finding| Reverse(finding.severity));
+    findings.sort_by_key(|finding| Reverse((finding.priority, finding.severity)));
     findings.into_iter().map(|finding| annotation(report, finding)).collect()
 }
 
@@ -28,6 +28,7 @@ fn annotation(report: &Report, finding: &Finding) -> String {
     // The log shows the message alone, so it repeats the place.
     let mut lines = vec![format!("{path}:{line}: {}", finding.message)];
     lines.extend(super::pretty::help(&finding.fix));
+    lines.push(super::pretty::priority(finding));
     let message = Vec::from_iter(lines.iter().map(|line| escape(line))).join("\n");
     format!(
         "::{level} file={},line={line},endLine={line},col={column},endColumn={end},title=jitterlint ({rule})::{}\n",

@@ -14,9 +14,10 @@ pub fn render(report: &Report) -> String {
         };
         json!({
             "check_name": finding.rule.id,
-            "description": format!("{}: {}", finding.rule.id, finding.message),
+            "description": format!("{}: {} ({} priority)", finding.rule.id, finding.message, finding.priority.name()),
             "fingerprint": fingerprint,
             "severity": severity,
+            "priority": finding.priority,
             "location": {"path": report.repository_path(&finding.place), "lines": {"begin": finding.place.line()}},
         })
     });

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::summary::Hidden;
 use super::{Report, terminal};
 use crate::finding::{self, Severity};
+use crate::population::Priority;
 
 const VERSION: u32 = 1;
 
@@ -20,6 +21,9 @@ struct Document<'a> {
 struct Finding<'a> {
     rule: &'a str,
     severity: Severity,
+    priority: Priority,
+    priority_reason: &'a str,
+    population: &'a str,
     path: String,
     line: usize,
     column: usize,
@@ -105,6 +109,9 @@ fn finding<'a>(report: &Report, finding: &'a finding::Finding, fingerprint: Stri
     Finding {
         rule: finding.rule.id,
         severity: finding.severity,
+        priority: finding.priority,
+        priority_reason: finding.population.basis.reason(),
+        population: finding.population.value().name(),
         path: report.path(place),
         line: place.line(),
         column: place.column(),

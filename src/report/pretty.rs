@@ -5,6 +5,7 @@ use super::excerpt::{self, Label};
 use super::terminal::{self, ADDED, BOLD, ERROR, NOTE, escape, shorten};
 use crate::error::Error;
 use crate::finding::{Finding, Fix, Severity};
+use crate::population::Priority;
 use crate::source::Evidence;
 
 /// The most telling evidence comes first. `json` and `sarif` have all of it.
@@ -13,8 +14,31 @@ const MOST_NOTES: usize = 3;
 const MOST_CODE_LINES: usize = 8;
 const LINE_CHARACTERS: usize = 200;
 
+/// The highest priority comes last, since a terminal shows the end of a long report.
 pub fn render(report: &Report) -> String {
-    report.findings.iter().map(|finding| block(report, finding) + "\n").collect()
+    let mut findings = report.findings.clone();
+    findings.sort_by_key(|finding| finding.priority);
+    findings.into_iter().map(|finding| block(report, finding) + "\n").collect()
+}
+
+/// The priority, and for a high one the reason.
+pub fn priority(finding: &Finding) -> String {
+    match finding.priority {
+        Priority::High => format!("priority: high, since {}", finding.population.basis.reason()),
+        other => format!("priority: {}", other.name()),
+    }
+}
+
+fn priority_note(report: &Report, finding: &Finding) -> String {
+    let shown = finding.population.evidence.first().map(|it| &it.place);
+    let elsewhere = shown.filter(|it| !it.is_in(&finding.place.source) || it.line() != finding.place.line());
+    match finding.priority {
+        Priority::High => {
+            let source = elsewhere.map(|it| format!(" ({}:{})", report.path(it), it.line())).unwrap_or_default();
+            footnote("priority", &format!("high, since {}{source}", finding.population.basis.reason()))
+        }
+        other => footnote("priority", other.name()),
+    }
 }
 
 pub fn headline(finding: &Finding) -> String {
@@ -45,6 +69,7 @@ fn block(report: &Report, finding: &Finding) -> String {
         let path = report.path(&item.place);
         text += &footnote("note", &format!("{path}:{}: {}", item.place.line(), shorten(&item.text, LINE_CHARACTERS)));
     }
+    text += &priority_note(report, finding);
     if !fix.description.is_empty() {
         text += &footnote("help", &fix.description);
     }

@@ -49,12 +49,16 @@ fn descriptor(rule: &Rule) -> Value {
 }
 
 fn result(report: &Report, finding: &Finding, fingerprint: &str, rules: &[&Rule]) -> Value {
-    let text = [vec![finding.message.clone()], super::pretty::help(&finding.fix)].concat().join("\n");
+    let text =
+        [vec![finding.message.clone()], super::pretty::help(&finding.fix), vec![super::pretty::priority(finding)]]
+            .concat()
+            .join("\n");
     let mut result = json!({
         "ruleId": finding.rule.id,
         "ruleIndex": rules.iter().position(|rule| rule.id == finding.rule.id),
         "level": finding.severity,
         "message": message(&text),
+        "properties": {"priority": finding.priority, "population": finding.population.value().name()},
         "locations": [{"physicalLocation": location(report, &finding.place)}],
         // GitHub computes `primaryLocationLineHash` itself, and warns about one that differs.
         "partialFingerprints": {"jitterlint/v1": fingerprint},

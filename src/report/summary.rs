@@ -6,6 +6,7 @@ use super::Report;
 use super::terminal::{BOLD, DIM, WARNING, count, escape};
 use crate::finding::Severity;
 use crate::gate::{Age, Standing};
+use crate::population::Priority;
 
 /// The findings that were not reported, by cause.
 #[derive(Default)]
@@ -14,6 +15,7 @@ pub struct Hidden {
     pub in_baseline: usize,
     at_merge_base: usize,
     too_minor: usize,
+    too_low: usize,
     /// Baseline entries that hide nothing.
     pub stale: usize,
 }
@@ -29,6 +31,9 @@ impl Hidden {
                     (Standing::Suppressed(_), _) => hidden.suppressed += 1,
                     _ if entry.finding.severity < project.policy_for(&entry.finding).min_severity => {
                         hidden.too_minor += 1
+                    }
+                    _ if entry.finding.priority < project.policy_for(&entry.finding).min_priority => {
+                        hidden.too_low += 1
                     }
                     (_, Age::InBaseline) => hidden.in_baseline += 1,
                     (_, Age::AtMergeBase) => hidden.at_merge_base += 1,
@@ -60,12 +65,17 @@ pub fn findings(report: &Report, offer_fixes: bool) -> String {
         text += &format!(" --fix can fix {fixable}; --diff shows how.");
     }
     text.push('\n');
+    let high = report.findings.iter().filter(|finding| finding.priority == Priority::High).count();
+    if (1..report.findings.len()).contains(&high) {
+        text += &format!("High priority: {high} of them. --min-priority high shows only those.\n");
+    }
     let hidden = Hidden::of(report);
     let causes = [
         (hidden.in_baseline, "in the baseline"),
         (hidden.at_merge_base, "already at the merge base"),
         (hidden.suppressed, "suppressed"),
         (hidden.too_minor, "below --min-severity"),
+        (hidden.too_low, "below --min-priority"),
     ];
     if let Some(causes) = list(causes.map(|(number, cause)| (number, format!("{number} {cause}")))) {
         text += &format!("{DIM}Not shown: {causes}.{DIM:#}\n");

@@ -8,6 +8,7 @@ mod fixed_retry;
 mod fixed_token_refresh;
 mod fixed_ttl;
 mod non_idempotent_retry;
+mod priority;
 mod unbounded_retry;
 mod unjittered_backoff;
 mod weak_jitter;
@@ -45,6 +46,11 @@ pub fn all() -> Vec<&'static Rule> {
 /// That is every jitter rule but the one for lifetimes.
 pub fn may_share_waits(id: &str) -> bool {
     id != fixed_ttl::RULE.id && JITTER.iter().any(|(rule, _)| rule.id == id)
+}
+
+/// Whether any rule has something to say of a wait.
+pub fn concern(wait: &Wait) -> bool {
+    JITTER.into_iter().chain(ON_TOP).any(|(_, check)| check(wait).is_some())
 }
 
 /// The findings for one wait. `jitter_fix` is asked only if a jitter rule fits.
@@ -98,6 +104,8 @@ impl Report {
         Finding {
             rule,
             severity,
+            priority: priority::of(wait, severity),
+            population: wait.population.clone(),
             place,
             scope: wait.scope.clone(),
             message,

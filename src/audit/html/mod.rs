@@ -32,8 +32,8 @@ pub fn render(audit: &Audit) -> Result<String, minijinja::Error> {
 
 fn context(audit: &Audit) -> Value {
     let mut context = json::document(audit);
-    let featured = audit.with_verdict(Verdict::Hazard).count().min(FEATURED);
-    for (index, site) in audit.sites.iter().enumerate() {
+    let featured = audit.with_verdict(Verdict::Hazard).count().min(FEATURED).min(audit.listed().len());
+    for (index, site) in audit.listed().iter().enumerate() {
         let wait = &mut context["waits"][index];
         wait["length"] = json!(site.length());
         wait["excerpt"] = json!(excerpt::around(&site.wait.place));

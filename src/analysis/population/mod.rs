@@ -1,0 +1,128 @@
+//! How many copies of a wait call one target. The answer belongs to the program that the code is part of.
+//!
+//! It rests on the whole project's listing, never on which files were asked for, so a file's answer is the same alone.
+
+mod deployment;
+mod each;
+mod layout;
+mod package;
+mod parts;
+
+use std::sync::OnceLock;
+
+use self::deployment::Scale;
+use self::layout::Layout;
+use self::parts::Parts;
+use super::sites::Sites;
+use super::{context, leader};
+use crate::language::Language;
+use crate::paths;
+use crate::population::{Basis, Census, Count, Population, Unit};
+use crate::view::Node;
+use crate::wait::{Mitigation, Role, Wait};
+
+/// What is known of the repository's programs. Nothing is read until a wait needs it.
+#[derive(Default)]
+pub struct Programs {
+    layout: OnceLock<Layout>,
+    parts: [OnceLock<Parts>; Language::ALL.len()],
+}
+
+impl Programs {
+    /// `at` is the wait's place in source code. A schedule or a policy in another kind of file has none.
+    pub fn census<'p>(&self, sites: &Sites<'p>, wait: &Wait, at: Option<Node<'p>>) -> Census {
+        let (settings, path) = (sites.index.files.settings, wait.place.source.path.as_str());
+        let stated = settings.stated_for(path);
+        let mut census = match (stated.map(|it| it.population), at) {
+            _ if settings.single_instance.is_match(path) => Census::new(Basis::SingleInstance, None),
+            (Some(population), _) => Census::new(Basis::Stated(population), None),
+            (None, Some(at)) => self.of_code(sites, wait, at),
+            (None, None) => match &wait.schedule {
+                Some(schedule) => Census::new(if schedule.fleet { Basis::Installed } else { Basis::HostedJob }, None),
+                None => self.of_part(sites, path, Language::Java).unwrap_or_default(),
+            },
+        };
+        if census.evidence.is_empty() {
+            census.evidence.push(wait.place.clone().says(census.basis.reason()));
+        }
+        census.count = match stated.and_then(|it| it.fleet) {
+            Some(size) => Some(Count { size, basis: "stated in the configuration", evidence: None }),
+            None if sites.audits() => self.count(sites, path, census.basis),
+            None => None,
+        };
+        census
+    }
+
+    fn of_code<'p>(&self, sites: &Sites<'p>, wait: &Wait, at: Node<'p>) -> Census {
+        let (index, mitigation) = (&sites.index, wait.mitigation.as_ref());
+        let is = |kind| mitigation.is_some_and(|it| it.value == kind);
+        if is(Mitigation::Script) || wait.role.value != Role::Calendar && context::is_in_a_script(sites, at) {
+            return Census::new(Basis::Script, None);
+        }
+        // Callers are followed only for a wait that can be a finding.
+        let unit = || wait.role.value.repeats().then(|| each::unit(index, at)).flatten();
+        let guard = match mitigation.filter(|_| is(Mitigation::LeaderOnly)) {
+            Some(guard) => Some(guard.evidence.clone()),
+            None => leader::guard_around(index, at, if wait.role.value.follows_failure() { 2 } else { 0 })
+                .map(|check| vec![check.says("runs on the leader only")]),
+        };
+        if let Some(evidence) = guard {
+            // A leader that runs the wait for each of many objects is a fleet of its own.
+            return unit()
+                .filter(|it| it.basis == Basis::Each(Unit::Object))
+                .unwrap_or(Census::new(Basis::Leader, evidence));
+        }
+        if is(Mitigation::BrowserPage) || context::is_browser_page(at.view) {
+            return Census::new(Basis::Browser, None);
+        }
+        let part = self.of_part(sites, at.path(), at.view.language);
+        part.or_else(unit).or_else(|| self.singleton(sites, at.path())).unwrap_or_default()
+    }
+
+    fn layout(&self, sites: &Sites) -> &Layout {
+        self.layout.get_or_init(|| Layout::read(sites.index.files))
+    }
+
+    fn of_part(&self, sites: &Sites, path: &str, language: Language) -> Option<Census> {
+        let parts = self.parts[language as usize].get_or_init(|| Parts::of(&sites.index, self.layout(sites), language));
+        parts.holding(path).cloned()
+    }
+
+    /// The workloads of the innermost program around a file.
+    fn workloads(&self, sites: &Sites, path: &str) -> Vec<&deployment::Workload> {
+        let all = &self.layout(sites).workloads;
+        let of = |folder: &str| {
+            let own = all.iter().filter(|(_, owners)| owners.iter().any(|owner| owner == folder));
+            Some(Vec::from_iter(own.map(|(workload, _)| workload))).filter(|own| !own.is_empty())
+        };
+        paths::ancestors(path).find_map(of).unwrap_or_default()
+    }
+
+    fn singleton(&self, sites: &Sites, path: &str) -> Option<Census> {
+        let own = self.workloads(sites, path);
+        let first = own.first().filter(|_| own.iter().all(|workload| workload.scale == Scale::Single))?;
+        Some(Census::new(Basis::Singleton, [first.evidence.clone()]))
+    }
+
+    /// The largest count of the file's own program; else, for a service, the nearest that names no other program.
+    fn count(&self, sites: &Sites, path: &str, basis: Basis) -> Option<Count> {
+        if !matches!(basis, Basis::Agent | Basis::Each(_)) && basis.population() != Population::Few {
+            return None;
+        }
+        let mut workloads = self.workloads(sites, path);
+        if workloads.is_empty() && basis != Basis::Agent {
+            let unowned = self.layout(sites).workloads.iter().filter(|(_, owners)| owners.is_empty());
+            workloads.extend(unowned.map(|(workload, _)| workload));
+        }
+        let counts = workloads.into_iter().rev().filter_map(|workload| {
+            let (size, basis) = match workload.scale {
+                Scale::Replicas(size) => (size, "replica count"),
+                Scale::UpTo(size) => (size, "autoscaler's maximum"),
+                Scale::EachNode | Scale::Single => return None,
+            };
+            let closeness = paths::closeness(path, &workload.evidence.place.source.path);
+            Some((closeness, Count { size, basis, evidence: Some(workload.evidence.clone()) }))
+        });
+        counts.max_by_key(|(closeness, count)| (*closeness, count.size)).map(|(_, count)| count)
+    }
+}
