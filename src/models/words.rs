@@ -295,6 +295,11 @@ pub struct ContextWords {
 #[serde(deny_unknown_fields)]
 pub struct PopulationWords {
     pub agents: WordList,
+    pub agent_programs: WordList,
+    pub not_programs: WordList,
+    pub command_endings: Vec<String>,
+    pub interceptors: WordList,
+    pub reports_home: WordList,
     pub on_each_host: WordList,
     pub other_agents: WordList,
     pub clients: WordList,

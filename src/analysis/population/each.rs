@@ -3,19 +3,27 @@
 use crate::index::Index;
 use crate::limits;
 use crate::models::{Idioms, WORDS};
+use crate::paths;
 use crate::population::{Basis, Census, Unit};
 use crate::view::{Flags, Kind, Node, Slot};
+use crate::wait::Role;
 
 /// Functions whose callers are looked for, for one wait. Each search may parse other files.
 const MOST_SEARCHES: usize = 4;
 
 /// Looks at the function around `at`, then at its callers, nearest first.
-pub fn unit<'p>(index: &Index<'p>, at: Node<'p>) -> Option<Census> {
+pub fn unit<'p>(index: &Index<'p>, at: Node<'p>, role: Role) -> Option<Census> {
+    let homes = [at.enclosing(Kind::Class).map_or("", Node::name), paths::stem(at.path())];
+    if role == Role::Retry && homes.iter().any(|name| WORDS.population.interceptors.ends(name)) {
+        return Some(Census::new(Basis::Each(Unit::Request), [at.says("wraps every request, going by its name")]));
+    }
+    // A request that sets off periodic work seldom has a copy of its own.
+    let counts = |shown: &Shown, hops| role.follows_failure() || shown.0 != Unit::Request || hops == 0;
     let (mut uses, mut searched) = (vec![(at, 0)], Vec::new());
     let mut next = 0;
     while let Some(&(used, hops)) = uses.get(next) {
         next += 1;
-        if let Some((unit, shown_by, text)) = shown_at(used) {
+        if let Some((unit, shown_by, text)) = shown_at(used).filter(|it| counts(it, hops)) {
             let link = (hops > 0).then(|| used.says("leads to the wait"));
             return Some(Census::new(Basis::Each(unit), [shown_by.says(text)].into_iter().chain(link)));
         }

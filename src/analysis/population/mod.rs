@@ -16,10 +16,11 @@ use self::parts::Parts;
 use super::sites::Sites;
 use super::{context, leader};
 use crate::language::Language;
+use crate::models::WORDS;
 use crate::paths;
 use crate::population::{Basis, Census, Count, Population, Unit};
-use crate::view::Node;
-use crate::wait::{Mitigation, Role, Wait};
+use crate::view::{Kind, Node};
+use crate::wait::{Mitigation, Reach, Role, Wait};
 
 /// What is known of the repository's programs. Nothing is read until a wait needs it.
 #[derive(Default)]
@@ -56,11 +57,14 @@ impl Programs {
     fn of_code<'p>(&self, sites: &Sites<'p>, wait: &Wait, at: Node<'p>) -> Census {
         let (index, mitigation) = (&sites.index, wait.mitigation.as_ref());
         let is = |kind| mitigation.is_some_and(|it| it.value == kind);
+        if at.view.facts.has_markup {
+            return Census::new(Basis::Browser, None);
+        }
         if is(Mitigation::Script) || wait.role.value != Role::Calendar && context::is_in_a_script(sites, at) {
             return Census::new(Basis::Script, None);
         }
         // Callers are followed only for a wait that can be a finding.
-        let unit = || wait.role.value.repeats().then(|| each::unit(index, at)).flatten();
+        let unit = || wait.role.value.repeats().then(|| each::unit(index, at, wait.role.value)).flatten();
         let guard = match mitigation.filter(|_| is(Mitigation::LeaderOnly)) {
             Some(guard) => Some(guard.evidence.clone()),
             None => leader::guard_around(index, at, if wait.role.value.follows_failure() { 2 } else { 0 })
@@ -76,7 +80,28 @@ impl Programs {
             return Census::new(Basis::Browser, None);
         }
         let part = self.of_part(sites, at.path(), at.view.language);
-        part.or_else(unit).or_else(|| self.singleton(sites, at.path())).unwrap_or_default()
+        let shown = part.or_else(unit).or_else(|| self.singleton(sites, at.path()));
+        shown.or_else(|| self.by_names(sites, wait, at)).unwrap_or_default()
+    }
+
+    /// Names count only together with what the wait does, and where nothing shows a server.
+    fn by_names(&self, sites: &Sites, wait: &Wait, at: Node) -> Option<Census> {
+        let (words, path, language) = (&WORDS.population, at.path(), at.view.language);
+        let names = [wait.scope.as_str(), paths::stem(path)];
+        if wait.role.value == Role::Periodic && wait.reach.value == Reach::Remote && words.reports_home.is_in_any(names)
+        {
+            return Some(Census::new(Basis::Installed, [at.says("every installation reports, going by its name")]));
+        }
+        let class = at.enclosing(Kind::Class).map_or("", Node::name);
+        let is_a_clients = [class, paths::stem(path)].iter().any(|it| words.clients.ends(it) || words.agents.ends(it));
+        let mut packages = self.layout(sites).packages.iter();
+        let is_one = wait.role.value == Role::Reconnect
+            && is_a_clients
+            && packages.any(|(own, it)| *own == language && it.has_program && paths::is_within(path, &it.folder))
+            && !self.parts(sites, language).is_in_a_server(path)
+            && self.workloads(sites, path).is_empty();
+        let why = "a program that serves nothing keeps this connection open, as a client going by its name";
+        is_one.then(|| Census::new(Basis::Agent, [at.says(why)]))
     }
 
     fn layout(&self, sites: &Sites) -> &Layout {
@@ -84,8 +109,11 @@ impl Programs {
     }
 
     fn of_part(&self, sites: &Sites, path: &str, language: Language) -> Option<Census> {
-        let parts = self.parts[language as usize].get_or_init(|| Parts::of(&sites.index, self.layout(sites), language));
-        parts.holding(path).cloned()
+        self.parts(sites, language).holding(path).cloned()
+    }
+
+    fn parts(&self, sites: &Sites, language: Language) -> &Parts {
+        self.parts[language as usize].get_or_init(|| Parts::of(&sites.index, self.layout(sites), language))
     }
 
     /// The workloads of the innermost program around a file.

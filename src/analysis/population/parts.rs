@@ -34,6 +34,11 @@ fn serves(package: &Package) -> bool {
 fn is_about_other_agents(package: &Package) -> bool {
     let texts = package.dependencies.iter().chain([&package.name, &package.description]);
     WORDS.population.other_agents.is_in_any(texts.map(String::as_str))
+        || WORDS.population.not_programs.is_in_any([package.name.as_str(), &package.description])
+}
+
+fn is_named_an_agent(name: &str, is_a_program: bool) -> bool {
+    WORDS.population.agents.is_in(name) || is_a_program && WORDS.population.agent_programs.ends(name)
 }
 
 /// What a package says that it is.
@@ -50,7 +55,9 @@ fn by_its_own_account(package: &Package) -> Option<Census> {
             because(Basis::Browser, framework, "this package draws pages, and has no server")
         }
         () if is_named_a_server(name) && !words.libraries.is_in(description) => Some(Census::default()),
-        () if words.agents.is_in(name) && may_be_an_agent => because(Basis::Agent, name, "is named as an agent"),
+        () if is_named_an_agent(name, package.has_program) && may_be_an_agent => {
+            because(Basis::Agent, name, "is named as an agent")
+        }
         () if is_a_command && package.has_program => because(Basis::Script, name, "is a command-line tool"),
         () if words.clients.is_in(name) && (!package.is_private || package.has_program) => {
             because(Basis::Client, name, "is named as a client")
@@ -72,6 +79,9 @@ impl Parts {
         let mut parts = Self::default();
         parts.add_programs(index, layout, &packages, language);
         parts.trees.extend(packages.iter().filter_map(|it| Some((it.folder.clone(), by_its_own_account(it)?))));
+        if language == Language::Rust {
+            parts.drop_inner_clients(&packages);
+        }
         parts.add_daemon_sets(layout);
         parts.add_libraries(index, layout, &packages, language);
         match language {
@@ -86,6 +96,10 @@ impl Parts {
         tree.filter(|it| it.basis != Basis::Assumed).or_else(|| self.imported.get(paths::parent(path)))
     }
 
+    pub fn is_in_a_server(&self, path: &str) -> bool {
+        paths::ancestors(path).find_map(|folder| self.trees.get(folder)).is_some_and(|it| it.basis == Basis::Assumed)
+    }
+
     /// Programs that have no manifest of their own. A name counts only on a folder that something starts from.
     fn add_programs(&mut self, index: &Index, layout: &Layout, packages: &[&Package], language: Language) {
         let words = &WORDS.population;
@@ -94,7 +108,9 @@ impl Parts {
             let name = paths::file_name(folder);
             if is_named_a_server(name) {
                 self.trees.insert(folder.clone(), Census::default());
-            } else if words.agents.is_in(name) && may_be_agents {
+            } else if words.command_endings.iter().any(|ending| name.ends_with(ending)) {
+                self.trees.insert(folder.clone(), Census::new(Basis::Script, None));
+            } else if is_named_an_agent(name, true) && may_be_agents {
                 let start = index.files.read(entry).ok().map(|source| Place::new(&source, Span::at(0)));
                 let evidence = start.map(|it| it.says(format!("starts `{name}`, an agent going by its name")));
                 self.trees.insert(folder.clone(), Census::new(Basis::Agent, evidence));
@@ -115,6 +131,16 @@ impl Parts {
         }
     }
 
+    /// A crate that is not made to be published, and that a program here is built from, is that program's own.
+    fn drop_inner_clients(&mut self, packages: &[&Package]) {
+        let programs: Vec<_> = packages.iter().copied().filter(|it| it.has_program).collect();
+        for (used, _) in used_by(&programs, packages, |_| true) {
+            if !used.is_packaged && self.trees.get(&used.folder).is_some_and(|it| it.basis == Basis::Client) {
+                self.trees.remove(&used.folder);
+            }
+        }
+    }
+
     fn add_daemon_sets(&mut self, layout: &Layout) {
         for (workload, owners) in &layout.workloads {
             for owner in owners.iter().filter(|_| workload.scale != Scale::EachNode) {
@@ -127,7 +153,9 @@ impl Parts {
         }
         for (workload, owners) in layout.workloads.iter().filter(|it| it.0.scale == Scale::EachNode) {
             let census = Census::new(Basis::DaemonSet, [workload.evidence.clone()]);
-            self.trees.extend(owners.iter().map(|owner| (owner.clone(), census.clone())));
+            // A DaemonSet may only pull a server's image, or prepare its nodes.
+            let owners = owners.iter().filter(|owner| !is_named_a_server(paths::file_name(owner)));
+            self.trees.extend(owners.map(|owner| (owner.clone(), census.clone())));
         }
     }
 
@@ -153,7 +181,8 @@ impl Parts {
                 _ => {
                     (package.is_packaged || is_described_so)
                         && (!is_a_server(package) || is_described_so)
-                        && !in_servers.iter().any(|(used, _)| used.folder == package.folder)
+                        && (is_described_so && package.is_packaged
+                            || !in_servers.iter().any(|(used, _)| used.folder == package.folder))
                 }
             };
             if is_one {
