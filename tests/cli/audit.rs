@@ -110,7 +110,7 @@ fn a_suppressed_finding_is_listed_with_the_comments_reason() {
 }
 
 #[test]
-fn the_larger_fleet_ranks_first_unless_the_flag_says_otherwise() {
+fn the_larger_fleet_ranks_first_and_the_flag_gives_its_size() {
     let project = Project::new()
         .with("api/waits.py", WAITS)
         .with("api/deploy.yaml", "kind: Deployment\nspec:\n  replicas: 2\n")
@@ -120,8 +120,8 @@ fn the_larger_fleet_ranks_first_unless_the_flag_says_otherwise() {
     for wait in &report["waits"].as_array().unwrap()[..3] {
         assert_eq!((&wait["path"], &wait["fleet"]["size"]), (&json!("node/waits.py"), &json!(100)));
     }
+    assert_eq!(report["waits"][3]["fleet"], json!({"size": 2, "basis": "replica count"}));
     let report = audit(&project, &["--fleet", "7"]);
-    assert_eq!(report["waits"][0]["path"], "api/waits.py");
     assert_eq!(report["waits"][0]["fleet"], json!({"size": 7, "basis": "--fleet"}));
     assert_eq!(project.run(&["audit", "--fleet", "0"]).code, 2);
 }

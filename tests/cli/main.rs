@@ -17,6 +17,7 @@ mod layers;
 mod libraries;
 mod ordinary;
 mod pages;
+mod priority;
 mod programs;
 mod properties;
 mod samples;
