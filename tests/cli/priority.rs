@@ -9,8 +9,7 @@ const RETRY: &str = "import time\nimport requests\n\ndef fetch():\n    for _ in 
             time.sleep(2)\n";
 const POLL: &str = "import time\nimport requests\n\ndef poll(url):\n    while True:\n        requests.get(url)
         time.sleep(30)\n";
-const RECONNECT_JS: &str =
-    "export function open(url) {\n  new WebSocket(url).onclose = () => setTimeout(() => open(url), 5000);\n}\n";
+const RECONNECT_JS: &str = "export function open(url) {\n  const ws = new WebSocket(url);\n  ws.onclose = () => setTimeout(() => open(url), 5000);\n}\n";
 
 fn go_poll(package: &str) -> String {
     format!(
@@ -70,7 +69,7 @@ fn each_program_of_a_repository_has_its_own_population_alone_and_in_a_full_scan(
     let (project, expected) = (
         repository(),
         [
-            "internal/billing/poll.go few low 20",
+            "internal/billing/poll.go few low 3",
             "internal/report/poll.go many high 100",
             "ledger/agent/keys.py one low 1",
             "python/shop/keys.py many high 1000",

@@ -139,8 +139,13 @@ impl Programs {
         }
         let mut workloads = self.workloads(sites, path);
         if workloads.is_empty() && basis != Basis::Agent {
-            let unowned = self.layout(sites).workloads.iter().filter(|(_, owners)| owners.is_empty());
-            workloads.extend(unowned.map(|(workload, _)| workload));
+            // A Go program's code lies outside the folder that starts it.
+            let may_import_it = |owner: &String| {
+                let entry = self.layout(sites).programs.get(owner).filter(|it| it.ends_with(".go"));
+                path.ends_with(".go") && entry.is_some_and(|it| self.of_part(sites, it, Language::Go).is_none())
+            };
+            let others = self.layout(sites).workloads.iter().filter(|(_, owners)| owners.iter().all(may_import_it));
+            workloads.extend(others.map(|(workload, _)| workload));
         }
         let counts = workloads.into_iter().rev().filter_map(|workload| {
             let (size, basis) = match workload.scale {

@@ -179,8 +179,7 @@ impl Parts {
                 // Its modules share one release, whatever they are.
                 Language::Java => package.is_packaged && servers.is_empty() && layout.workloads.is_empty(),
                 _ => {
-                    (package.is_packaged || is_described_so)
-                        && (!is_a_server(package) || is_described_so)
+                    (is_described_so || package.is_packaged && !is_a_server(package))
                         && (is_described_so && package.is_packaged
                             || !in_servers.iter().any(|(used, _)| used.folder == package.folder))
                 }
