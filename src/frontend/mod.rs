@@ -1,10 +1,12 @@
 //! Frontends lower one language each to the common view. No parser's types leave this module.
 
 mod component;
-pub mod cst;
 mod go;
 mod java;
 mod javascript;
+pub mod json;
+mod lexer;
+mod parser;
 mod python;
 mod rust;
 
@@ -28,8 +30,6 @@ pub enum ParseError {
     BareCarriageReturns,
     #[error("nested or chained more than {} levels deep", limits::NESTING)]
     TooDeep,
-    #[error("more than {} different indentation widths", limits::INDENT_WIDTHS)]
-    TooManyIndents,
     #[error("takes more work to parse than the limit allows")]
     TooMuchWork,
 }

@@ -16,12 +16,14 @@ pub struct Draft<'s> {
     pub name: Cow<'s, str>,
     pub name_at: u32,
     pub children: Vec<Draft<'s>>,
+    /// The most levels below it.
+    pub height: u16,
 }
 
 impl<'s> Draft<'s> {
     pub fn new(kind: Kind, span: Span) -> Self {
         let (slot, flags) = (Slot::Item, Flags::empty());
-        Self { kind, slot, flags, span, name: Cow::Borrowed(""), name_at: span.start, children: Vec::new() }
+        Self { kind, slot, flags, span, name: Cow::Borrowed(""), name_at: span.start, children: Vec::new(), height: 0 }
     }
 
     pub fn leaf(kind: Kind, name: impl Into<Cow<'s, str>>, span: Span) -> Self {
@@ -35,7 +37,8 @@ impl<'s> Draft<'s> {
     }
 
     pub fn with(mut self, slot: Slot, children: impl IntoIterator<Item = Self>) -> Self {
-        self.children.extend(children.into_iter().map(|child| Self { slot, ..child }));
+        let children = children.into_iter().inspect(|child| self.height = self.height.max(child.height.saturating_add(1)));
+        self.children.extend(children.map(|child| Self { slot, ..child }));
         self
     }
 
@@ -77,7 +80,7 @@ impl<'s> Draft<'s> {
         Self::leaf(Kind::Class, type_name, self.span).flag(Flags::EXTENSION).with(Slot::Item, [self])
     }
 
-    fn size(&self) -> usize {
+    pub fn size(&self) -> usize {
         1 + self.children.iter().map(Self::size).sum::<usize>()
     }
 
@@ -90,7 +93,7 @@ impl<'s> Draft<'s> {
     }
 
     fn store(self, view: &mut View, parent: u32) {
-        let Self { kind, slot, flags, span, name, name_at, children } = self;
+        let Self { kind, slot, flags, span, name, name_at, children, .. } = self;
         let id = view.nodes.len();
         let name_start = view.names.len();
         view.names.push_str(&name);

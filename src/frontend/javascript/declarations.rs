@@ -1,146 +1,210 @@
-//! Variables, functions, classes and types.
+//! Variables and functions.
 
-use super::Script;
-use crate::frontend::cst::{Lower, Syntax};
+use super::{Position, Script};
+use crate::frontend::lexer::Class;
+use crate::frontend::parser::{Parsed, Parser, require};
 use crate::view::{Draft, Flags, Kind, Slot};
 
-impl Script {
-    pub(super) fn variables<'a>(&mut self, node: Syntax<'a>) -> Draft<'a> {
-        let hoisted = node.kind() == "variable_declaration";
-        let mut all: Vec<_> = node.children().map(|declarator| self.variable(declarator, hoisted)).collect();
-        if all.len() == 1 {
-            Draft { span: node.span(), ..all.remove(0) }
-        } else {
-            node.draft(Kind::Opaque).with(Slot::Item, all)
+impl<'s> Parser<'s, Script> {
+    /// None if the statement is not a declaration.
+    pub(super) fn declaration(&mut self) -> Parsed<Option<Draft<'s>>> {
+        let start = self.start();
+        Ok(Some(match self.current() {
+            "const" if self.peek().text == "enum" => self.enumeration()?,
+            _ if self.at_variables() => self.variables()?,
+            "function" | "async" if self.at_function() => match self.function()? {
+                whole if whole.children.last().is_some_and(|last| last.slot == Slot::Body) => whole,
+                // One of TypeScript's overloads.
+                _ => self.end().and_then(|()| Draft::at(Kind::Opaque, start).close(self))?,
+            },
+            "@" if self.sees(|script| script.decorators().and_then(|_| script.expect("export"))) => {
+                self.decorators()?;
+                self.export()?
+            }
+            "class" | "@" => self.class()?,
+            "abstract" if self.peek().text == "class" => self.class()?,
+            "enum" if self.leads_a_name() => self.enumeration()?,
+            "interface" if self.leads_a_name() => self.interface()?,
+            "type" | "opaque" if self.leads_a_name() => self.alias()?,
+            "namespace" | "module" if self.leads_a_name() || self.peek().class == Class::Text => {
+                let namespace = self.open(Kind::Opaque);
+                let name = self.separated(".", |script| Ok(script.bump().leaf(Kind::Name)))?;
+                namespace.with(Slot::Item, name).with(Slot::Item, self.provided(|it| it.at("{"), Self::block)?).close(self)?
+            }
+            "declare" if self.leads_a_name() => self.ambient()?,
+            _ => return Ok(None),
+        }))
+    }
+
+    /// `declare …` says what exists elsewhere, and runs nothing.
+    fn ambient(&mut self) -> Parsed<Draft<'s>> {
+        let (statement, imports) = (self.open(Kind::Opaque), self.facts.imports.len());
+        self.eat("global");
+        if self.attempt(|script| script.nested(Self::statement)).is_none() {
+            // Flow declares exports by their types alone.
+            while !self.at_end() {
+                self.skip_group()?;
+            }
+        }
+        self.facts.imports.truncate(imports);
+        statement.close(self)
+    }
+
+    pub(super) fn at_variables(&self) -> bool {
+        match self.current() {
+            "var" | "const" => true,
+            "let" => matches!(self.peek(), next if matches!(next.text, "[" | "{") || next.class == Class::Word),
+            "using" => self.leads_a_name(),
+            "await" => matches!(self.peek(), next if next.text == "using" && self.rest(next.end()).starts_with(' ')),
+            _ => false,
         }
     }
 
-    fn variable<'a>(&mut self, node: Syntax<'a>, hoisted: bool) -> Draft<'a> {
-        let name = node.field("name").or(node.field("property"));
-        let targets = self.pattern(name);
-        if self.require(&targets, node) {
-            return node.draft(Kind::Opaque);
-        }
-        let declared = node.field("type").filter(|_| targets.len() == 1);
-        let targets = targets
-            .into_iter()
-            .map(|target| target.flag_if(hoisted, Flags::HOISTED).with(Slot::Type, declared.map(type_name)));
-        self.shaped(node, node.draft(Kind::Assign).with(Slot::Target, targets), &[(Slot::Value, "value")])
-    }
-
-    /// The variables that a pattern declares, each with the key that it is read from.
-    pub(super) fn pattern<'a>(&mut self, node: Option<Syntax<'a>>) -> Vec<Draft<'a>> {
-        let Some(node) = node else { return Vec::new() };
-        match node.kind() {
-            "identifier" | "property_identifier" | "private_property_identifier" => vec![node.leaf(Kind::Bind)],
-            "shorthand_property_identifier_pattern" => {
-                vec![node.leaf(Kind::Bind).with(Slot::Key, node.leaf(Kind::Text))]
-            }
-            "pair_pattern" => {
-                let key = |bind: Draft<'a>| bind.with(Slot::Key, node.field("key").map(|key| key.leaf(Kind::Text)));
-                self.pattern(node.field("value")).into_iter().map(key).collect()
-            }
-            "assignment_pattern" | "object_assignment_pattern" => {
-                let mut binds = self.pattern(node.field("left"));
-                if let Some(only) = binds.pop_if(|_| node.field("left").is_some_and(|left| left.first().is_none())) {
-                    binds.push(self.shaped(node, only, &[(Slot::Value, "right")]));
-                }
-                binds
-            }
-            _ => node.children().flat_map(|part| self.pattern(Some(part))).collect(),
-        }
-    }
-
-    fn parameter<'a>(&mut self, node: Syntax<'a>) -> Draft<'a> {
-        let pattern = node.field("pattern").or(node.field("left")).unwrap_or(node);
-        let bind = match pattern.kind() {
-            "identifier" => pattern.leaf(Kind::Bind),
-            "rest_pattern" => pattern.first().unwrap_or(pattern).leaf(Kind::Bind),
-            _ => pattern.draft(Kind::Bind).with(Slot::Target, self.pattern(Some(pattern))),
+    pub(super) fn variables(&mut self) -> Parsed<Draft<'s>> {
+        let start = self.start();
+        self.eat("await");
+        let flags = if self.bump().text == "var" { Flags::HOISTED } else { Flags::empty() };
+        let declarator = |script: &mut Self| {
+            let (start, targets) = (script.start(), script.pattern()?);
+            script.variable(targets.into_iter().map(|target| target.flag(flags)).collect(), start)
         };
-        let is_field = node.child("accessibility_modifier").is_some() || node.has_token("readonly");
-        let bind = bind.flag_if(is_field, Flags::PROPERTY).with(Slot::Type, node.field("type").map(type_name));
-        self.shaped(node, bind, &[(Slot::Value, "value"), (Slot::Value, "right")])
+        let all = self.ended(|script| script.separated(",", declarator))?;
+        Ok(Draft::declarations(all, self.since(start)))
     }
 
-    pub(super) fn function<'a>(&mut self, node: Syntax<'a>) -> Draft<'a> {
-        let parameters = node
-            .inside("parameters")
-            .chain(node.field("parameter"))
-            .filter(|parameter| parameter.field_text("pattern") != "this");
-        let parameters: Vec<_> = parameters.map(|parameter| self.parameter(parameter)).collect();
-        let body = node.field("body").map(|body| match self.lower(body) {
-            block if block.kind == Kind::Block => block,
-            expression => expression.returned(),
+    /// A variable or field, from after its names.
+    pub(super) fn variable(&mut self, mut targets: Vec<Draft<'s>>, start: u32) -> Parsed<Draft<'s>> {
+        self.eat_on_line("!");
+        if let Some(declared) = self.annotation()?.filter(|_| targets.len() == 1) {
+            targets = vec![targets.remove(0).with(Slot::Type, declared)];
+        }
+        let value = self.after("=", Self::expression)?;
+        if value.as_ref().is_some_and(|value| self.require(&targets, value, start)) {
+            return Draft::at(Kind::Opaque, start).close(self);
+        }
+        Draft::at(Kind::Assign, start).with(Slot::Target, targets).with(Slot::Value, value).close(self)
+    }
+
+    pub(super) fn eat_on_line(&mut self, text: &str) -> bool {
+        !self.on_new_line() && self.eat(text)
+    }
+
+    /// The variables that a pattern declares, each with the keys that it is read from.
+    pub(super) fn pattern(&mut self) -> Parsed<Vec<Draft<'s>>> {
+        let (open, close, part): (_, _, fn(&mut Self) -> _) = match self.current() {
+            "[" => ("[", "]", |script| Ok(script.before(",", Self::element_pattern)?.unwrap_or_default())),
+            "{" => ("{", "}", Self::property_pattern),
+            _ => return Ok(vec![self.word()?.leaf(Kind::Bind)]),
+        };
+        let parts = self.nested(|script| script.inside(|script| script.list(open, close, part)))?;
+        let binds: Vec<_> = parts.into_iter().flatten().collect();
+        // Each level adds a key to every name below it.
+        self.spend(binds.len() * size_of::<Draft>());
+        Ok(binds)
+    }
+
+    fn element_pattern(&mut self) -> Parsed<Vec<Draft<'s>>> {
+        self.eat("...");
+        let (is_name, mut binds) = (self.is(Class::Word), self.pattern()?);
+        if let Some(default) = self.after("=", Self::expression)?.filter(|_| is_name) {
+            binds = vec![binds.remove(0).with(Slot::Value, default)];
+        }
+        Ok(binds)
+    }
+
+    fn property_pattern(&mut self) -> Parsed<Vec<Draft<'s>>> {
+        if self.at("...") {
+            return self.element_pattern();
+        }
+        let name = self.property_name()?;
+        match self.after(":", Self::element_pattern)? {
+            Some(binds) => Ok(binds.into_iter().map(|bind| bind.with(Slot::Key, name.leaf(Kind::Text))).collect()),
+            None => {
+                let bind = name.leaf(Kind::Bind).with(Slot::Key, name.leaf(Kind::Text));
+                Ok(vec![bind.with(Slot::Value, self.after("=", Self::expression)?)])
+            }
+        }
+    }
+
+    /// None for TypeScript's `this`.
+    fn parameter(&mut self) -> Parsed<Option<Draft<'s>>> {
+        self.decorators()?;
+        let mut is_field = false;
+        while matches!(self.current(), "public" | "protected" | "private" | "readonly" | "override")
+            && self.peek().class == Class::Word
+        {
+            is_field |= self.bump().text != "override";
+        }
+        self.eat("...");
+        let bind = match self.is(Class::Word) {
+            true => self.bump().leaf(Kind::Bind),
+            false => Draft::at(Kind::Bind, self.start()).with(Slot::Target, self.pattern()?).close(self)?,
+        };
+        self.eat("?");
+        let bind = bind.flag_if(is_field, Flags::PROPERTY).with(Slot::Type, self.annotation()?);
+        Ok(Some(bind.with(Slot::Value, self.after("=", Self::expression)?)).filter(|bind| bind.name != "this"))
+    }
+
+    /// Adds the parameters, which type parameters may precede.
+    fn parameters(&mut self, function: Draft<'s>) -> Parsed<Draft<'s>> {
+        self.type_parameters()?;
+        let parameters = self.inside(|script| script.list("(", ")", Self::parameter))?;
+        Ok(function.with(Slot::Param, parameters.into_iter().flatten()))
+    }
+
+    /// Adds all that follows a function's name. A signature has no body.
+    pub(super) fn signature_and_body(&mut self, function: Draft<'s>) -> Parsed<Draft<'s>> {
+        let function = self.parameters(function)?.with(Slot::Type, self.inside(Self::annotation)?);
+        // Flow's `%checks`.
+        self.after("%", Self::word)?;
+        function.with(Slot::Body, self.provided(|script| script.at("{"), Self::block)?).close(self)
+    }
+
+    pub(super) fn at_function(&self) -> bool {
+        self.at("function") || self.at("async") && matches!(self.peek(), next if next.text == "function" && next.indent.is_none())
+    }
+
+    pub(super) fn function(&mut self) -> Parsed<Draft<'s>> {
+        let function = Draft::at(Kind::Function, self.start()).flag_if(self.eat("async"), Flags::ASYNC);
+        self.expect("function")?;
+        self.eat("*");
+        let name = self.provided(|script| script.is(Class::Word), Self::word)?;
+        self.signature_and_body(name.into_iter().fold(function, Draft::named_by))
+    }
+
+    /// None if no arrow function starts here.
+    pub(super) fn arrow_function(&mut self) -> Parsed<Option<Draft<'s>>> {
+        let may_be_one = match self.current() {
+            "(" | "<" | "async" => true,
+            _ => self.is(Class::Word) && self.rest(self.token.end()).trim_ascii_start().starts_with("=>"),
+        };
+        if !may_be_one {
+            return Ok(None);
+        }
+        let is_ambiguous = |script: &Self, head: &Draft| {
+            script.grammar.position == Position::BeforeColon && head.children.last().is_some_and(|it| it.slot == Slot::Type)
+        };
+        let whole_or_head = self.attempt(|script| match script.arrow_head()? {
+            head if is_ambiguous(script, &head) => {
+                let whole = script.arrow_body(head)?;
+                require(script.at(":")).map(|()| Ok(whole))
+            }
+            head => Ok(Err(head)),
         });
-        let name = node.field_text("name");
-        let is_private =
-            name.starts_with('#') || node.child("accessibility_modifier").is_some_and(|word| word.text() == "private");
-        self.shaped(node, node.named_by(Kind::Function, "name"), &[(Slot::Decorator, "decorator")])
-            .flag_if(node.has_token("async"), Flags::ASYNC)
-            .flag_if(node.has_token("get"), Flags::PROPERTY)
-            .flag_if(name == "constructor", Flags::CONSTRUCTS)
-            .flag_if(is_private, Flags::PRIVATE)
-            .with(Slot::Param, parameters)
-            .with(Slot::Type, node.field("return_type").map(type_name))
-            .with(Slot::Body, body)
+        whole_or_head.map(|found| found.or_else(|head| self.arrow_body(head))).transpose()
     }
 
-    pub(super) fn class<'a>(&mut self, node: Syntax<'a>) -> Draft<'a> {
-        let is_type = matches!(node.kind(), "interface_declaration" | "type_alias_declaration");
-        let mut class = node.named_by(Kind::Class, "name").flag_if(is_type, Flags::INTERFACE);
-        let heritage = node
-            .child("class_heritage")
-            .into_iter()
-            .flat_map(Syntax::children)
-            .chain(node.child("extends_type_clause"));
-        for clause in heritage {
-            let bases = if clause.kind().ends_with("_clause") { clause.children().collect() } else { vec![clause] };
-            class =
-                class.with(Slot::Base, bases.into_iter().filter(|base| base.kind() != "type_arguments").map(type_name));
-        }
-        let body = node.field("body").or(node.field("value"));
-        if let Some(alias) = body.filter(|body| is_type && !matches!(body.kind(), "object_type" | "interface_body")) {
-            return class.with(Slot::Base, type_name(alias));
-        }
-        // TypeScript's grammar puts a method's decorators beside it.
-        let mut decorators = Vec::new();
-        for member in body.into_iter().flat_map(Syntax::children) {
-            let lowered = match member.kind() {
-                "decorator" => {
-                    decorators.push(self.lower(member));
-                    continue;
-                }
-                "method_definition" | "method_signature" | "abstract_method_signature" => {
-                    let mut method = self.function(member);
-                    let rest = std::mem::take(&mut method.children);
-                    method.span = decorators.first().map_or(method.span, |first| method.span.cover(first.span));
-                    method = method.with(Slot::Decorator, decorators.drain(..));
-                    method.children.extend(rest);
-                    method
-                }
-                "public_field_definition" | "field_definition" | "property_signature" | "enum_assignment" => {
-                    self.variable(member, false)
-                }
-                _ => self.lower(member),
-            };
-            class = class.with(Slot::Item, lowered);
-        }
-        class
+    fn arrow_head(&mut self) -> Parsed<Draft<'s>> {
+        let is_async = self.at("async") && self.peek().text != "=>";
+        let function = Draft::at(Kind::Function, self.start()).flag_if(is_async && self.eat("async"), Flags::ASYNC);
+        self.until("=>", |script| match script.is(Class::Word) {
+            true => Ok(function.with(Slot::Param, script.bump().leaf(Kind::Bind))),
+            false => Ok(script.parameters(function)?.with(Slot::Type, script.standing(Position::BeforeArrow, Self::annotation)?)),
+        })
     }
-}
 
-fn type_name(node: Syntax<'_>) -> Draft<'_> {
-    match node.kind() {
-        "type_annotation" | "parenthesized_type" => node.first().map_or_else(|| node.draft(Kind::Type), type_name),
-        "type_identifier" | "nested_type_identifier" | "predefined_type" | "identifier" | "member_expression" => {
-            node.leaf(Kind::Type)
-        }
-        "generic_type" => {
-            node.named_by(Kind::Type, "name").with(Slot::Item, node.inside("type_arguments").map(type_name))
-        }
-        "array_type" => Draft::leaf(Kind::Type, "[]", node.span()).with(Slot::Item, node.first().map(type_name)),
-        "union_type" | "intersection_type" => node.draft(Kind::Type).with(Slot::Item, node.children().map(type_name)),
-        _ => node.draft(Kind::Type),
+    fn arrow_body(&mut self, head: Draft<'s>) -> Parsed<Draft<'s>> {
+        let body = if self.at("{") { self.block()? } else { self.expression()?.returned() };
+        head.with(Slot::Body, body).close(self)
     }
 }

@@ -1,214 +1,209 @@
-//! JavaScript, TypeScript and JSX: statements and expressions.
+//! JavaScript, with TypeScript, Flow and JSX: statements.
+//!
+//! One grammar reads them all. Types are taken in any file, except where plain JavaScript would mean something else.
 
+mod classes;
 mod declarations;
+mod expressions;
+mod literals;
+mod markup;
 mod modules;
+mod types;
 
 use std::borrow::Cow;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use super::cst::{Grammar, Lower, Syntax};
+use super::lexer::Class;
+use super::parser::{Grammar, Parsed, Parser, require};
 use super::{ParseError, component};
 use crate::language::Language;
 use crate::paths;
 use crate::source::Source;
 use crate::view::{Draft, Facts, Flags, Kind, Slot, View};
 
-static JAVASCRIPT: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_javascript::LANGUAGE));
-static TYPESCRIPT: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TYPESCRIPT));
-static TSX: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TSX));
-
 pub fn lower(source: &Arc<Source>) -> Result<View, ParseError> {
-    let whole = Cow::Borrowed(source.text.as_str());
-    let (grammar, text) = match paths::extension(&source.path).as_str() {
-        "js" | "mjs" | "cjs" | "jsx" => (&JAVASCRIPT, whole),
-        "tsx" => (&TSX, whole),
+    let (mut text, mut script) = (Cow::Borrowed(source.text.as_str()), Script::default());
+    match paths::extension(&source.path).as_str() {
+        "js" | "mjs" | "cjs" | "jsx" => (script.has_jsx, script.is_typed) = (true, text.contains("@flow")),
+        "tsx" => (script.has_jsx, script.is_typed) = (true, true),
         "vue" | "svelte" => {
             let scripts = component::scripts(&source.text);
-            (if scripts.has_jsx { &TSX } else { &TYPESCRIPT }, Cow::Owned(scripts.text))
+            (text, script.has_jsx, script.is_typed) = (Cow::Owned(scripts.text), scripts.has_jsx, true);
         }
-        _ => (&TYPESCRIPT, whole),
-    };
-    let (cst, facts) = grammar.parse(&text)?;
-    let mut script =
-        Script { facts: Facts { has_markup: matches!(text, Cow::Owned(_)), falls_through: true, ..facts } };
-    let module = script.container(cst.root(), Kind::Module, Slot::Item);
-    Ok(module.pack(source, Language::JavaScript, script.facts))
+        _ => script.is_typed = true,
+    }
+    let facts = Facts { has_markup: matches!(text, Cow::Owned(_)), falls_through: true, ..Facts::default() };
+    Parser::new(&text, script, facts).module(source, Parser::<Script>::statement)
 }
 
+#[derive(Default)]
 struct Script {
-    facts: Facts,
+    /// An operand that starts with `<` is an element, and not a cast.
+    has_jsx: bool,
+    /// `f<a>(b)` is a call, and not two comparisons.
+    is_typed: bool,
+    position: Position,
 }
 
-const BRANCH: &[(Slot, &str)] = &[(Slot::Test, "condition"), (Slot::Then, "consequence"), (Slot::Else, "alternative")];
-const LOOP: &[(Slot, &str)] =
-    &[(Slot::Init, "initializer"), (Slot::Test, "condition"), (Slot::Update, "increment"), (Slot::Body, "body")];
+/// Where an expression stands, as far as that changes how it is read. Any bracket resets it.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Position {
+    #[default]
+    Anywhere,
+    /// First in `for (…)`, where `in` is not an operator.
+    LoopHead,
+    /// After `?` or `case`, where `(a) : b => c` need not be an arrow function with a result type.
+    BeforeColon,
+    /// The result type of an arrow function, where Flow's `A => B` is not a type.
+    BeforeArrow,
+}
 
-impl<'a> Lower<'a> for Script {
-    fn lower(&mut self, node: Syntax<'a>) -> Draft<'a> {
-        match node.kind() {
-            "identifier" | "super" => node.leaf(Kind::Name),
-            "this" => node.draft(Kind::This),
-            "number" => node.leaf(Kind::Number),
-            "true" | "false" | "null" => node.leaf(Kind::Constant),
-            "undefined" => Draft::leaf(Kind::Constant, "null", node.span()),
-            "string_fragment" => node.leaf(Kind::Text),
-            "template_string" if node.child("template_substitution").is_some() => {
-                self.container(node, Kind::Operator, Slot::Item).named("+", node.span())
+impl Grammar for Script {
+    const LANGUAGE: Language = Language::JavaScript;
+}
+
+impl<'s> Parser<'s, Script> {
+    fn standing<T>(&mut self, position: Position, part: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let outer = std::mem::replace(&mut self.grammar.position, position);
+        let part = part(self);
+        self.grammar.position = outer;
+        part
+    }
+
+    fn inside<T>(&mut self, part: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.standing(Position::Anywhere, part)
+    }
+
+    fn at_end(&self) -> bool {
+        self.on_new_line() || matches!(self.current(), ";" | "}" | "")
+    }
+
+    /// A `;`, or a place where one is implied.
+    fn end(&mut self) -> Parsed<()> {
+        require(self.eat(";") || self.at_end())
+    }
+
+    fn ended<T>(&mut self, part: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        let part = part(self)?;
+        self.end().map(|()| part)
+    }
+
+    /// Whether a word follows on the same line, which makes a keyword of `type`, `namespace` and their like.
+    fn leads_a_name(&self) -> bool {
+        let next = self.peek();
+        next.class == Class::Word && next.indent.is_none() && !matches!(next.text, "in" | "instanceof" | "as" | "of")
+    }
+
+    fn block(&mut self) -> Parsed<Draft<'s>> {
+        let block = Draft::at(Kind::Block, self.start());
+        block.with(Slot::Item, self.inside(|script| script.braced(Self::statement))?).close(self)
+    }
+
+    fn body(&mut self) -> Parsed<Draft<'s>> {
+        self.nested(Self::statement)
+    }
+
+    fn condition(&mut self) -> Parsed<Draft<'s>> {
+        self.expect("(")?;
+        self.until(")", |script| script.inside(Self::expressions))
+    }
+
+    fn statement(&mut self) -> Parsed<Draft<'s>> {
+        let statement = match self.current() {
+            "{" => return self.block(),
+            ";" => self.open(Kind::Opaque),
+            "if" => {
+                let branch = self.open(Kind::Branch).with(Slot::Test, self.condition()?).with(Slot::Then, self.body()?);
+                branch.with(Slot::Else, self.after("else", Self::body)?)
             }
-            "string" | "template_string" => {
-                node.draft(Kind::Text).named(node.unquoted(), node.first().unwrap_or(node).span())
-            }
-            "member_expression" => self.member(node),
-            "subscript_expression" => {
-                self.shaped(node, node.draft(Kind::Index), &[(Slot::Object, "object"), (Slot::Key, "index")])
-            }
-            "call_expression" | "new_expression" => self.call(node),
-            "object" => self.record(node),
-            "array" => self.container(node, Kind::List, Slot::Item),
-            "await_expression" => self.inner(node).wrapped(node.span()).flag(Flags::AWAITED),
-            "as_expression" | "satisfies_expression" | "non_null_expression" | "spread_element" => {
-                self.inner(node).wrapped(node.span())
-            }
-            "type_assertion" => self.lower(node.children().last().unwrap_or(node)).wrapped(node.span()),
-            "unary_expression" if node.field_text("operator") == "void" => self.inner(node).wrapped(node.span()),
-            "binary_expression" | "unary_expression" => {
-                let symbol = match node.field_text("operator") {
-                    "===" => "==",
-                    "!==" => "!=",
-                    "??" => "||",
-                    other => other,
-                };
-                self.container(node, Kind::Operator, Slot::Item).named(symbol, node.span())
-            }
-            "parenthesized_expression"
-            | "expression_statement"
-            | "template_substitution"
-            | "else_clause"
-            | "finally_clause"
-            | "decorator" => self.inner(node),
-            "labeled_statement" => {
-                let body = node.field("body").map_or_else(|| node.draft(Kind::Opaque), |body| self.lower(body));
-                body.labelled(node.field_text("label"))
-            }
-            "assignment_expression" | "augmented_assignment_expression" => self.assignment(node),
-            "update_expression" => self.inner(node).stepped(if node.has_token("++") { "+" } else { "-" }, node.span()),
-            "lexical_declaration" | "variable_declaration" => self.variables(node),
-            "statement_block" => self.container(node, Kind::Block, Slot::Item),
-            "if_statement" | "ternary_expression" => self.shaped(node, node.draft(Kind::Branch), BRANCH),
-            "while_statement" | "do_statement" | "for_statement" => {
-                let mut repetition = self.shaped(node, node.draft(Kind::Loop), LOOP);
-                repetition.children.retain(|part| part.kind != Kind::Opaque || !part.children.is_empty());
+            "while" => without_empty_parts(self.open(Kind::Loop).with(Slot::Test, self.condition()?).with(Slot::Body, self.body()?)),
+            "do" => {
+                let (repetition, body) = (self.open(Kind::Loop), self.until("while", Self::body)?);
+                let repetition = repetition.with(Slot::Test, self.condition()?).with(Slot::Body, body);
+                self.eat(";");
                 repetition
             }
-            "for_in_statement" => {
-                let each = node.draft(Kind::Loop).with(Slot::Target, self.pattern(node.field("left")));
-                self.shaped(node, each, &[(Slot::Source, "right"), (Slot::Body, "body")])
+            "for" => without_empty_parts(self.loop_head()?.with(Slot::Body, self.body()?)),
+            "switch" => {
+                let head = self.open(Kind::Match).flag(Flags::CATCHES_BREAK).with(Slot::Test, self.condition()?);
+                head.with(Slot::Item, self.braced(Self::arm)?)
             }
-            "switch_statement" => {
-                let head =
-                    self.shaped(node, node.draft(Kind::Match).flag(Flags::CATCHES_BREAK), &[(Slot::Test, "value")]);
-                head.with(Slot::Item, self.each(node.inside("body")))
+            "try" => {
+                let attempt = self.open(Kind::Try).with(Slot::Body, self.block()?);
+                let attempt = attempt.with(Slot::Handler, self.provided(|script| script.at("catch"), Self::handler)?);
+                attempt.with(Slot::Finally, self.after("finally", Self::block)?)
             }
-            "switch_case" | "switch_default" => {
-                let arm = self.shaped(node, node.draft(Kind::Arm), &[(Slot::Pattern, "value")]);
-                arm.with(Slot::Body, self.shaped(node, node.draft(Kind::Block), &[(Slot::Item, "body")]))
+            "return" | "throw" => {
+                let exit = self.open(if self.at("return") { Kind::Return } else { Kind::Throw });
+                exit.with(Slot::Value, self.ended(|it| it.provided(|it| !it.at_end(), Self::expressions))?)
             }
-            "try_statement" => self.shaped(
-                node,
-                node.draft(Kind::Try),
-                &[(Slot::Body, "body"), (Slot::Handler, "handler"), (Slot::Finally, "finalizer")],
-            ),
-            "catch_clause" => {
-                let arm = node.draft(Kind::Arm).with(Slot::Target, self.pattern(node.field("parameter")));
-                self.shaped(node, arm, &[(Slot::Body, "body")])
+            "break" | "continue" => {
+                let jump = self.open(if self.at("break") { Kind::Break } else { Kind::Continue });
+                let label = self.ended(|it| it.provided(|it| !it.at_end(), Self::word))?;
+                label.into_iter().fold(jump, Draft::named_by)
             }
-            "return_statement" => self.container(node, Kind::Return, Slot::Value),
-            "yield_expression" => self.container(node, Kind::Return, Slot::Value).flag(Flags::YIELDS),
-            "throw_statement" => self.container(node, Kind::Throw, Slot::Value),
-            "break_statement" => node.named_by(Kind::Break, "label"),
-            "continue_statement" => node.named_by(Kind::Continue, "label"),
-            "function_declaration"
-            | "function_expression"
-            | "arrow_function"
-            | "generator_function"
-            | "generator_function_declaration" => self.function(node),
-            "class_declaration"
-            | "abstract_class_declaration"
-            | "class"
-            | "interface_declaration"
-            | "type_alias_declaration"
-            | "enum_declaration" => self.class(node),
-            "import_statement" => self.import(node),
-            "export_statement" => self.export(node),
-            "type_annotation" | "type_arguments" | "type_parameters" | "ambient_declaration" | "regex" => {
-                node.draft(Kind::Opaque)
+            "with" => self.open(Kind::Opaque).with(Slot::Item, self.condition()?).with(Slot::Item, self.body()?),
+            "import" if !matches!(self.peek().text, "(" | ".") => self.import()?,
+            "export" => return self.export(),
+            _ if let Some(declaration) = self.declaration()? => return Ok(declaration),
+            _ if self.is(Class::Word) && self.peek().text == ":" => {
+                let label = self.until(":", Self::word)?;
+                return Ok(self.body()?.labelled(label.text));
             }
-            other => {
-                self.facts.has_markup |= other.starts_with("jsx_");
-                self.container(node, Kind::Opaque, Slot::Item)
-            }
+            _ => return self.ended(Self::expressions),
+        };
+        statement.close(self)
+    }
+
+    fn loop_head(&mut self) -> Parsed<Draft<'s>> {
+        let head = self.open(Kind::Loop);
+        self.eat("await");
+        self.expect("(")?;
+        if let Some(elements) = self.attempt(Self::loop_targets) {
+            return Ok(head.with(Slot::Target, elements).with(Slot::Source, self.until(")", Self::expressions)?));
         }
+        let part = |script: &mut Self, end| script.until(end, |script| script.before(end, Self::expressions));
+        let first = match self.at_variables() {
+            true => Some(self.variables()?),
+            false => self.before(";", |script| script.standing(Position::LoopHead, Self::expressions))?,
+        };
+        // `for (a.b of c)`
+        if self.eat("of") || self.eat("in") {
+            return Ok(head.with(Slot::Source, self.until(")", Self::expressions)?));
+        }
+        require(self.slice(0, self.last_end).ends_with(';') || self.eat(";"))?;
+        Ok(head.with(Slot::Init, first).with(Slot::Test, part(self, ";")?).with(Slot::Update, part(self, ")")?))
+    }
+
+    /// What comes up to and with `of` or `in`.
+    fn loop_targets(&mut self) -> Parsed<Vec<Draft<'s>>> {
+        if self.at_variables() {
+            self.eat("await");
+            self.bump();
+        }
+        let targets = self.pattern()?;
+        self.annotation()?;
+        require(self.eat("of") || self.eat("in")).map(|()| targets)
+    }
+
+    fn arm(&mut self) -> Parsed<Draft<'s>> {
+        let start = self.start();
+        let compared = self.after("case", |script| script.standing(Position::BeforeColon, Self::expressions))?;
+        require((compared.is_some() || self.eat("default")) && self.eat(":"))?;
+        let statements = self.items(|script| matches!(script.current(), "case" | "default" | "}"), Self::statement)?;
+        let body = Draft::at(Kind::Block, start).with(Slot::Item, statements).close(self)?;
+        Draft::at(Kind::Arm, start).with(Slot::Pattern, compared).with(Slot::Body, body).close(self)
+    }
+
+    fn handler(&mut self) -> Parsed<Draft<'s>> {
+        let arm = self.open(Kind::Arm);
+        let caught = |script: &mut Self| script.pattern().and_then(|names| script.annotation().map(|_| names));
+        let caught = self.after("(", |script| script.until(")", caught))?;
+        arm.with(Slot::Target, caught.unwrap_or_default()).with(Slot::Body, self.block()?).close(self)
     }
 }
 
-impl Script {
-    fn member<'a>(&mut self, node: Syntax<'a>) -> Draft<'a> {
-        if modules::is_exports(node.field_text("object")) {
-            return node.named_by(Kind::Name, "property");
-        }
-        self.shaped(node, node.named_by(Kind::Field, "property"), &[(Slot::Object, "object")])
-    }
-
-    fn call<'a>(&mut self, node: Syntax<'a>) -> Draft<'a> {
-        let callee = node.field("function").or(node.field("constructor"));
-        // `f.call(self, …)` and `f.apply(self, …)` are calls of `f`.
-        let indirect = callee.filter(|callee| {
-            let is_receiver = |first: Syntax| {
-                matches!(first.kind(), "this" | "null" | "undefined") || callee.text().starts_with(first.text())
-            };
-            matches!(callee.field_text("property"), "call" | "apply")
-                && node.inside("arguments").next().is_some_and(is_receiver)
-        });
-        node.draft(Kind::Call)
-            .flag_if(node.kind() == "new_expression", Flags::CONSTRUCTS)
-            .with(Slot::Callee, self.each(indirect.map_or(callee, Syntax::first)))
-            .with(Slot::Arg, self.each(node.inside("arguments").skip(usize::from(indirect.is_some()))))
-    }
-
-    fn record<'a>(&mut self, node: Syntax<'a>) -> Draft<'a> {
-        let entries = node.children().map(|entry| match entry.kind() {
-            "pair" => {
-                let key = entry.field("key").unwrap_or(entry);
-                let name = if key.kind() == "string" { key.unquoted() } else { key.text() };
-                self.shaped(entry, entry.draft(Kind::Pair).named(name, key.span()), &[(Slot::Value, "value")])
-            }
-            "shorthand_property_identifier" => entry.leaf(Kind::Pair).with(Slot::Value, entry.leaf(Kind::Name)),
-            "method_definition" => {
-                entry.named_by(Kind::Pair, "name").with(Slot::Value, self.function(entry).named("", entry.span()))
-            }
-            _ => self.lower(entry),
-        });
-        node.draft(Kind::Record).with(Slot::Item, entries)
-    }
-
-    fn assignment<'a>(&mut self, node: Syntax<'a>) -> Draft<'a> {
-        let (Some(left), Some(right)) = (node.field("left"), node.field("right")) else {
-            return node.draft(Kind::Opaque);
-        };
-        if let Some(export) = self.common_export(left, right, node) {
-            return export;
-        }
-        let value = self.lower(right);
-        let name = left.field("property").unwrap_or(left);
-        if let Some(class) =
-            left.field_text("object").strip_suffix(".prototype").filter(|_| value.kind == Kind::Function)
-        {
-            return value.named(name.text(), name.span()).extending(class);
-        }
-        let assignment = match node.field_text("operator") {
-            "??=" | "||=" | "&&=" => node.draft(Kind::Assign),
-            _ => node.assignment(),
-        };
-        assignment.with(Slot::Target, self.lower(left)).with(Slot::Value, value)
-    }
+fn without_empty_parts(mut repetition: Draft<'_>) -> Draft<'_> {
+    repetition.children.retain(|part| part.kind != Kind::Opaque || !part.children.is_empty());
+    repetition
 }
