@@ -4,6 +4,7 @@ use super::modules::is_exports;
 use super::{Position, Script};
 use crate::frontend::lexer::Class;
 use crate::frontend::parser::{Parsed, Parser, assignment_operator, require};
+use crate::limits;
 use crate::view::{Draft, Flags, Kind, Slot};
 
 fn precedence(symbol: &str) -> u8 {
@@ -21,6 +22,31 @@ fn precedence(symbol: &str) -> u8 {
         "*" | "/" | "%" => 11,
         "**" => 12,
         _ => 0,
+    }
+}
+
+/// The variables that `[a, { b: c }] = …` writes, each with the keys that it is read from.
+fn assigned_names(mut pattern: Draft<'_>) -> Vec<Draft<'_>> {
+    match pattern.kind {
+        Kind::Name => vec![pattern],
+        Kind::Record | Kind::List => pattern.children.into_iter().flat_map(assigned_names).collect(),
+        Kind::Pair => {
+            let at = pattern.name_at as usize;
+            let key = Draft::leaf(Kind::Text, pattern.name.clone(), (at..at + pattern.name.len()).into());
+            let names = pattern.children.into_iter().flat_map(assigned_names);
+            // Each level adds a key to every name below it.
+            names.map(|name| if name.children.len() < limits::COPIED_NAMES { name.with(Slot::Key, key.clone()) } else { name }).collect()
+        }
+        // A default, as in `[a = 1] = …`.
+        Kind::Assign => {
+            let default = pattern.children.pop();
+            let mut names: Vec<_> = pattern.children.into_iter().flat_map(assigned_names).collect();
+            if let Some(last) = names.pop() {
+                names.push(last.with(Slot::Value, default));
+            }
+            names
+        }
+        _ => Vec::new(),
     }
 }
 
@@ -55,7 +81,7 @@ impl<'s> Parser<'s, Script> {
         branch.with(Slot::Else, self.expression()?).close(self)
     }
 
-    fn assignment(&mut self, mut target: Draft<'s>, operator: &'s str, start: u32) -> Parsed<Draft<'s>> {
+    fn assignment(&mut self, target: Draft<'s>, operator: &'s str, start: u32) -> Parsed<Draft<'s>> {
         self.bump();
         let value = self.expression()?;
         if let Some(name) = self.exported_name(&target) {
@@ -65,12 +91,10 @@ impl<'s> Parser<'s, Script> {
         if let Some(class) = object.and_then(|object| self.source_of(object).strip_suffix(".prototype")) {
             return Ok(Draft { name: target.name, name_at: target.name_at, ..value }.extending(class));
         }
-        if matches!(target.kind, Kind::Record | Kind::List) {
-            let parts = target.children.into_iter().flat_map(|it| if it.kind == Kind::Pair { it.children } else { vec![it] });
-            target = Draft::new(Kind::Opaque, target.span).with(Slot::Item, parts);
-        }
         let operator = if matches!(operator, "??" | "||" | "&&") { "" } else { operator };
-        Draft::assignment(operator, start).with(Slot::Target, target).with(Slot::Value, value).close(self)
+        let is_pattern = matches!(target.kind, Kind::Record | Kind::List);
+        let targets = if is_pattern { assigned_names(target) } else { vec![target] };
+        Draft::assignment(operator, start).with(Slot::Target, targets).with(Slot::Value, value).close(self)
     }
 
     fn binary(&mut self, above: u8) -> Parsed<Draft<'s>> {
