@@ -9,7 +9,7 @@ use crate::schedule::{self, Scheduled};
 use crate::settings::Depth;
 use crate::wait::{Found, Wait};
 use crate::workspace::{Files, ReadError, SkipReason};
-use crate::{fix, rules};
+use crate::{budget, fix, rules};
 
 /// A wait, with what the rules made of it.
 #[derive(Clone, Debug)]
@@ -27,7 +27,7 @@ pub fn source_file(analyser: &Analyser, path: &str, language: Language) -> Resul
             Subject::Site(_) => openers.get(&wait.place.span).map_or(&[][..], Vec::as_slice),
             _ => &[],
         };
-        let mut findings = rules::judge(wait, || fix::plan(index, &analysed, own_openers()));
+        let mut findings = budget::apart(|| rules::judge(wait, || fix::plan(index, &analysed, own_openers())));
         for finding in findings.iter_mut().filter(|finding| !finding.rule.is_about_jitter()) {
             finding.fix.code = fix::advise(finding.rule.cure, &analysed);
         }

@@ -25,7 +25,7 @@ impl Language {
     }
 
     pub fn of_interpreter(name: &str) -> Option<Self> {
-        Some(match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
+        Some(match without_version(name) {
             "python" | "pypy" | "uv" => Self::Python,
             "node" | "nodejs" | "deno" | "bun" | "ts-node" | "tsx" | "zx" => Self::JavaScript,
             "java" => Self::Java,
@@ -33,6 +33,59 @@ impl Language {
             _ => return None,
         })
     }
+}
+
+fn without_version(interpreter: &str) -> &str {
+    interpreter.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+}
+
+/// The language of a source file that no frontend reads.
+pub fn unread_of_path(path: &str) -> Option<&'static str> {
+    Some(match crate::paths::extension(path).as_str() {
+        "c" | "h" => "C",
+        "cs" => "C#",
+        "cc" | "cpp" | "cxx" | "hh" | "hpp" | "hxx" => "C++",
+        "clj" | "cljc" | "cljs" => "Clojure",
+        "coffee" => "CoffeeScript",
+        "cr" => "Crystal",
+        "pyx" => "Cython",
+        "dart" => "Dart",
+        "ex" | "exs" => "Elixir",
+        "erl" => "Erlang",
+        "fs" | "fsx" => "F#",
+        "groovy" => "Groovy",
+        "hs" => "Haskell",
+        "jl" => "Julia",
+        "ipynb" => "Jupyter",
+        "kt" => "Kotlin",
+        "lua" => "Lua",
+        "nim" => "Nim",
+        "m" | "mm" => "Objective-C",
+        "ml" => "OCaml",
+        "pl" | "pm" => "Perl",
+        "php" => "PHP",
+        "ps1" | "psm1" => "PowerShell",
+        "r" => "R",
+        "rb" | "rake" => "Ruby",
+        "scala" => "Scala",
+        "sh" | "bash" | "ksh" | "zsh" => "Shell",
+        "swift" => "Swift",
+        "vb" => "Visual Basic",
+        "zig" => "Zig",
+        _ => return None,
+    })
+}
+
+pub fn unread_of_interpreter(name: &str) -> Option<&'static str> {
+    Some(match without_version(name) {
+        "lua" | "luajit" => "Lua",
+        "perl" => "Perl",
+        "php" => "PHP",
+        "pwsh" => "PowerShell",
+        "ruby" => "Ruby",
+        "sh" | "ash" | "bash" | "dash" | "ksh" | "zsh" => "Shell",
+        _ => return None,
+    })
 }
 
 /// The program that a `#!` line names, looking through `env`.

@@ -4,6 +4,7 @@ mod analysis;
 mod apply;
 mod atomic;
 mod audit;
+mod budget;
 mod check;
 mod cli;
 mod config;
@@ -15,6 +16,7 @@ mod frontend;
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub mod fuzzing;
+mod gaps;
 mod gate;
 mod index;
 mod language;

@@ -3,8 +3,6 @@
 pub const FILE_BYTES: u64 = 4 << 20;
 /// Levels of syntax, counting each link of a chain such as `a + a + …`.
 pub const NESTING: usize = 4096;
-/// tree-sitter's Python scanner aborts the process near 400 open indents.
-pub const INDENT_WIDTHS: usize = 200;
 pub const MACRO_NESTING: usize = 32;
 /// Nodes that are copied when several names share one declared type.
 pub const COPIED_NODES: usize = 1024;
@@ -18,16 +16,13 @@ pub const EXPANDED_BYTES: usize = 8 << 20;
 pub const REFERENCE_STEPS: usize = 500;
 pub const CRON_FIELD_BYTES: usize = 256;
 
-/// Bytes that a tree-sitter lexer may read, counting those it reads again.
+/// Bytes that a lexer may read, counting those it reads again.
 pub const fn lexer_bytes(file_bytes: usize) -> usize {
     8 * file_bytes + (32 << 20)
 }
 
-/// Progress reports, one per hundred parser operations.
-pub const PARSER_REPORTS: usize = 60_000;
-/// The same while recovering from a syntax error, where each operation costs far more.
-pub const RECOVERY_REPORTS: usize = 1_500;
-
+/// Visits to nodes of the view, by all the analyses of one wait together. The limits below stop each of them sooner.
+pub const ANALYSIS_STEPS: u64 = 50_000_000;
 /// Expressions followed in a row, and in all, to trace one delay.
 pub const DELAY_DEPTH: usize = 256;
 pub const DELAY_STEPS: usize = 4_000;

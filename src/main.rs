@@ -1,11 +1,6 @@
-use libmimalloc_sys::{mi_calloc, mi_free, mi_malloc, mi_realloc};
-
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    let allocator = tree_sitter::Allocator { malloc: mi_malloc, calloc: mi_calloc, realloc: mi_realloc, free: mi_free };
-    // SAFETY: the four functions are one allocator's, and no other thread or tree-sitter object exists yet.
-    unsafe { tree_sitter::set_allocator(Some(allocator)) };
     jitterlint::main()
 }

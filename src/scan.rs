@@ -1,16 +1,18 @@
 //! Checks the named files and folders of one project.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
 use crate::check::{self, Judged};
 use crate::finding::Problem;
+use crate::gaps::{Gaps, Unread};
+use crate::language::Language;
 use crate::settings::Settings;
 use crate::source::Place;
 use crate::wait::Found;
 use crate::workspace::{Files, Overlay, ReadError, Request, SkipReason, Skipped};
-use crate::{analysis, parallel, paths};
+use crate::{analysis, budget, parallel, paths};
 
 /// Everything is sorted by path, and paths are relative to `root`.
 #[derive(Debug, Default)]
@@ -22,6 +24,7 @@ pub struct Scan {
     pub directives: Vec<Place>,
     pub problems: Vec<Problem>,
     pub skipped: Vec<Skipped>,
+    pub gaps: Gaps,
     /// Repositories found inside the named folders. They are projects of their own, still to be scanned.
     pub nested: Vec<Request>,
 }
@@ -36,7 +39,7 @@ impl Progress for () {}
 
 #[derive(Default)]
 struct Named {
-    files: Vec<String>,
+    files: BTreeSet<String>,
     folders: Vec<String>,
 }
 
@@ -44,9 +47,14 @@ pub fn scan(request: &Request, settings: &Settings, overlay: &Overlay, progress:
     let mut scan = Scan { root: request.root.clone(), ..Scan::default() };
     for (base, named) in by_base(request, settings, &mut scan.skipped) {
         let files = Files::new(&request.root, &base, settings, overlay);
-        let targets = targets(&files, named, &mut scan);
-        check_all(&files, &targets, progress, &mut scan);
+        let walked = walked(&files, &named, &mut scan);
+        check_all(&files, &named.files, &walked, progress, &mut scan);
+        if named.folders.iter().any(String::is_empty) {
+            let checked = scan.checked.iter().filter_map(|path| Language::of_path(path)).count();
+            scan.gaps.bulk = files.bulk_of(&scan.skipped, checked);
+        }
     }
+    scan.gaps.unread.sort_unstable();
     scan.checked.sort_unstable();
     scan.checked.dedup();
     scan.waits.sort_by(|a, b| {
@@ -87,46 +95,51 @@ fn by_base(request: &Request, settings: &Settings, skipped: &mut Vec<Skipped>) -
         let ignored = (!settings.no_exclude && is_ignored(&path, false)).then_some(SkipReason::Ignored);
         match whole.skip_reason(&path).or(ignored) {
             Some(reason) => skipped.push(Skipped { path, reason }),
-            None => bases.entry(String::new()).or_default().files.push(path),
+            None => bases.entry(String::new()).or_default().files.extend([path]),
         }
     }
     bases
 }
 
-fn targets(files: &Files, named: Named, scan: &mut Scan) -> Vec<String> {
-    let Named { files: mut targets, folders } = named;
+/// The files in the named folders, sorted, without those that are named themselves.
+fn walked<'f>(files: &'f Files, named: &Named, scan: &mut Scan) -> Vec<&'f str> {
+    let (folders, mut walked) = (&named.folders, Vec::new());
     if !folders.is_empty() {
         let (listing, wanted) =
             (files.listing(), |path: &str| folders.iter().any(|folder| paths::is_within(path, folder)));
-        targets.extend(listing.files.iter().filter(|path| wanted(path)).cloned());
+        walked.extend(listing.files.iter().map(String::as_str).filter(|it| wanted(it) && !named.files.contains(*it)));
         scan.skipped.extend(listing.skipped.iter().filter(|skipped| wanted(&skipped.path)).cloned());
         scan.problems.extend(listing.problems.iter().filter(|problem| wanted(&problem.path)).cloned());
         let nested = listing.nested.iter().filter(|folder| wanted(folder)).map(|folder| files.root.join(folder));
         scan.nested.extend(nested.map(|root| Request { paths: vec![root.clone()], root }));
     }
-    targets.sort_unstable();
-    targets.dedup();
-    targets
+    walked
 }
 
-fn check_all(files: &Files, targets: &[String], progress: &dyn Progress, scan: &mut Scan) {
+fn check_all(files: &Files, named: &BTreeSet<String>, walked: &[&str], progress: &dyn Progress, scan: &mut Scan) {
+    let targets = Vec::from_iter(named.iter().map(String::as_str).chain(walked.iter().copied()));
     progress.add(targets.len());
-    let analyser = analysis::Analyser::new(files, targets);
-    let outcomes = parallel::map(files.settings.threads, targets, |path| {
+    let analyser = analysis::Analyser::new(files, walked);
+    let outcomes = parallel::map(files.settings.threads, &targets, |path| {
         let outcome = surviving_panics(|| match files.language(path) {
             Some(language) => check::source_file(&analyser, path, language),
             None => check::schedule_file(files, path),
         });
         progress.advance();
-        outcome
+        (outcome, files.unread_language(path))
     });
-    for (path, outcome) in targets.iter().cloned().zip(outcomes) {
+    for (path, (outcome, unread)) in targets.into_iter().map(str::to_owned).zip(outcomes) {
+        let unread = unread.map(|language| Unread { path: path.clone(), language, is_named: named.contains(&path) });
+        scan.gaps.unread.extend(unread);
         match outcome {
             Ok(checked) => {
                 scan.waits.extend(checked.waits);
                 scan.directives.extend(checked.directives);
                 scan.problems
                     .extend(checked.problems.into_iter().map(|message| Problem { path: path.clone(), message }));
+                for package in checked.unmodelled {
+                    *scan.gaps.unmodelled.entry(package).or_default() += 1;
+                }
                 scan.checked.push(path);
             }
             Err(ReadError::Foreign) => {}
@@ -137,7 +150,7 @@ fn check_all(files: &Files, targets: &[String], progress: &dyn Progress, scan: &
 }
 
 fn surviving_panics(check: impl FnOnce() -> Result<Found<Judged>, ReadError>) -> Result<Found<Judged>, ReadError> {
-    catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|panic| {
+    catch_unwind(AssertUnwindSafe(|| budget::within(check)?)).unwrap_or_else(|panic| {
         let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(ReadError::Bug(message.unwrap_or("no message").to_owned()))
     })

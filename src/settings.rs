@@ -16,6 +16,8 @@ pub struct Settings {
     pub depth: Depth,
     /// Off, every source file is parsed. The findings are the same.
     pub prefilter: bool,
+    /// Look for syntax errors also in the files that can hold no wait.
+    pub strict: bool,
     pub threads: usize,
 }
 
@@ -62,6 +64,7 @@ impl Default for Settings {
             fix: FixSettings::default(),
             depth: Depth::Findings,
             prefilter: true,
+            strict: false,
             threads: std::thread::available_parallelism().map_or(1, usize::from).min(MOST_DEFAULT_THREADS),
         }
     }

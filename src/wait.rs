@@ -156,18 +156,20 @@ pub struct Found<W> {
     /// Comments that mention this tool, from their opening mark on.
     pub directives: Vec<Place>,
     pub problems: Vec<String>,
+    /// The packages that it imports and that want a model.
+    pub unmodelled: Vec<String>,
 }
 
 impl<W> Default for Found<W> {
     fn default() -> Self {
-        Self { waits: Vec::new(), directives: Vec::new(), problems: Vec::new() }
+        Self { waits: Vec::new(), directives: Vec::new(), problems: Vec::new(), unmodelled: Vec::new() }
     }
 }
 
 impl<W> Found<W> {
     pub fn map<V>(self, each: impl FnMut(W) -> V) -> Found<V> {
-        let Self { waits, directives, problems } = self;
-        Found { waits: waits.into_iter().map(each).collect(), directives, problems }
+        let Self { waits, directives, problems, unmodelled } = self;
+        Found { waits: waits.into_iter().map(each).collect(), directives, problems, unmodelled }
     }
 }
 

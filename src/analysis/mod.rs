@@ -22,6 +22,7 @@ mod spread;
 mod testing;
 mod timed;
 mod ttl;
+mod unmodelled;
 mod usage;
 mod uses;
 mod work;
@@ -29,32 +30,30 @@ mod work;
 use std::collections::BTreeMap;
 
 pub use flow::Graph;
+use prefilter::{Prefilter, Verdict};
 pub use record::{Amount, Analysed, Subject};
 pub use sites::Site;
 use sites::Sites;
 pub use usage::{Setting, Usage};
 
 use crate::index::Index;
-use crate::limits;
+use crate::{budget, limits};
 use crate::models::Entry;
 use crate::source::{Place, Span};
 use crate::view::{Kind, Node, View};
 use crate::wait::Found;
 use crate::workspace::{Files, ReadError};
 
-/// A syntax error is worth a mention once the parser has given up on this share of a file.
-const DAMAGE_WORTH_LISTING: f64 = 0.1;
-
 pub struct Analyser<'p> {
     sites: Sites<'p>,
-    /// For the files that cannot hold a wait, what reading them showed.
-    passed_over: prefilter::PassedOver<'p>,
+    prefilter: Prefilter<'p>,
 }
 
 impl<'p> Analyser<'p> {
-    pub fn new(files: &'p Files<'p>, targets: &[String]) -> Self {
+    /// `walked` are the files that were found in folders, sorted. Any other that is read is taken as named outright.
+    pub fn new(files: &'p Files<'p>, walked: &'p [&'p str]) -> Self {
         let sites = Sites::new(Index::new(files));
-        Self { passed_over: prefilter::prefilter(&sites, targets), sites }
+        Self { prefilter: Prefilter::new(&sites, walked), sites }
     }
 
     pub fn index(&self) -> &Index<'p> {
@@ -67,11 +66,16 @@ impl<'p> Analyser<'p> {
     }
 
     pub fn read(&self, path: &str) -> Result<Found<Analysed<'p>>, ReadError> {
-        if let Some(outcome) = self.passed_over.get(path) {
-            return outcome.clone().map(|()| Found::default());
+        let files = self.index().files;
+        let is_thorough = files.settings.strict || self.sites.audits();
+        match self.prefilter.verdict(&self.sites, path)? {
+            Verdict::Admitted => {}
+            Verdict::PassedOver if !is_thorough => return Ok(Found::default()),
+            Verdict::PassedOver | Verdict::Suspect => return Ok(self.without_waits(&files.parse(path)?)),
         }
-        let view = self.index().files.view(path).map_err(Clone::clone)?;
-        let (waits, mut problems) = (self.waits(view), Vec::from_iter(damage(view)));
+        let view = files.view(path).map_err(Clone::clone)?;
+        let Found { mut problems, unmodelled, .. } = self.without_waits(view);
+        let waits = self.waits(view, &mut problems);
         for analysed in &waits {
             let line = || analysed.wait.place.line();
             if analysed.amount.overflowed {
@@ -83,10 +87,15 @@ impl<'p> Analyser<'p> {
             }
         }
         let directives = view.facts.directives.iter().map(|&span| Place::new(&view.source, span)).collect();
-        Ok(Found { waits, directives, problems })
+        Ok(Found { waits, directives, problems, unmodelled })
     }
 
-    fn waits(&self, view: &'p View) -> Vec<Analysed<'p>> {
+    fn without_waits(&self, view: &View) -> Found<Analysed<'p>> {
+        let unmodelled = if self.sites.audits() { unmodelled::packages(self.index(), view) } else { Vec::new() };
+        Found { problems: Vec::from_iter(damage(view)), unmodelled, ..Found::default() }
+    }
+
+    fn waits(&self, view: &'p View, problems: &mut Vec<String>) -> Vec<Analysed<'p>> {
         let sites = &self.sites;
         let is_candidate = |node: &Node| library::can_anchor(*node) || node.is(Kind::Call);
         let analyse = |node| match sites.site(node) {
@@ -101,7 +110,11 @@ impl<'p> Analyser<'p> {
                 })
                 .or_else(|| timed::unspread_call(sites, node)),
         };
-        let mut waits: Vec<_> = view.root().subtree().filter(is_candidate).filter_map(analyse).collect();
+        let within_budget = |node: Node<'p>| {
+            let note = |cause: &_| problems.push(format!("line {} {cause}", node.place().line()));
+            budget::within(|| analyse(node)).inspect_err(note).ok().flatten()
+        };
+        let mut waits: Vec<_> = view.root().subtree().filter(is_candidate).filter_map(within_budget).collect();
         if prefilter::may_reload(&view.source.text) {
             let names =
                 view.root().subtree().filter(|node| matches!(node.kind(), Kind::Name | Kind::Field | Kind::Bind));
@@ -116,9 +129,6 @@ impl<'p> Analyser<'p> {
 }
 
 fn damage(view: &View) -> Option<String> {
-    let skipped: usize = view.facts.errors.iter().map(|span| span.range().len()).sum();
-    let worst = view.facts.errors.iter().max_by_key(|span| span.range().len())?;
-    (skipped as f64 >= view.source.text.len() as f64 * DAMAGE_WORTH_LISTING).then(|| {
-        format!("syntax error on line {}: only the rest of the file was checked", view.source.line(worst.start))
-    })
+    let first = view.facts.errors.iter().min()?;
+    Some(format!("syntax error on line {}: only the rest of the file was checked", view.source.line(first.start)))
 }

@@ -15,12 +15,50 @@ use crate::language::Language;
 use crate::models::{Entry, Model, WORDS, WordList};
 use crate::view::Kind;
 use crate::workspace::ReadError;
-use crate::{parallel, paths};
+use crate::{budget, parallel, paths};
 
-pub(super) type PassedOver<'p> = FxHashMap<&'p str, Result<(), ReadError>>;
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Verdict {
+    /// It may hold a wait.
+    Admitted,
+    /// It can hold none.
+    PassedOver,
+    /// It can hold none, and looks broken.
+    Suspect,
+}
 
-/// Parsing this many files costs less than searching the whole project for wrappers.
-const FEW_FILES: usize = 24;
+/// The verdicts other than `Admitted`.
+type Verdicts<'p> = FxHashMap<&'p str, Result<Verdict, ReadError>>;
+
+/// Only the files that were found in folders are filtered, and a file that is named outright is always parsed. The
+/// filter has to search the whole project for sleep wrappers, while a hook's cost must follow the files it is given.
+pub(super) struct Prefilter<'p> {
+    walked: &'p [&'p str],
+    verdicts: OnceLock<Verdicts<'p>>,
+}
+
+/// Parsing and analysing a file costs about this many times as much as its share of a filtered scan.
+const COST_OF_PARSING: usize = 3;
+
+impl<'p> Prefilter<'p> {
+    pub fn new(sites: &Sites<'p>, walked: &'p [&'p str]) -> Self {
+        let pays = !walked.is_empty() && walked.len() * COST_OF_PARSING >= sites.index.files.listing().files.len();
+        Self { walked, verdicts: if pays { sift(sites, walked).into() } else { OnceLock::new() } }
+    }
+
+    pub fn verdict(&self, sites: &Sites<'p>, path: &str) -> Result<Verdict, ReadError> {
+        // Where the filter does not pay, it is still asked about a broken file, so that the problems are the same.
+        let is_broken = || match sites.index.files.view(path) {
+            Ok(view) => !view.facts.errors.is_empty(),
+            Err(error) => matches!(error, ReadError::Parse(_)),
+        };
+        if self.walked.binary_search(&path).is_err() || self.verdicts.get().is_none() && !is_broken() {
+            return Ok(Verdict::Admitted);
+        }
+        let verdicts = self.verdicts.get_or_init(|| sift(sites, self.walked));
+        verdicts.get(path).cloned().unwrap_or(Ok(Verdict::Admitted))
+    }
+}
 
 /// A name that is called with an argument, or imported under another name.
 const CALLED: &str = r"(?:\s*\(\s*[^)\s]|<|::<|\s+as\s|:\s*\w+\s*(?:,[^;(){}]*)?\}\s*=)";
@@ -76,12 +114,12 @@ impl<'m> Filter<'m> {
     }
 }
 
-pub fn prefilter<'p>(sites: &Sites<'p>, targets: &[String]) -> PassedOver<'p> {
+fn sift<'p>(sites: &Sites<'p>, walked: &[&str]) -> Verdicts<'p> {
     let files = sites.index.files;
-    if !files.settings.prefilter || targets.len() <= FEW_FILES {
-        return PassedOver::default();
+    if !files.settings.prefilter {
+        return Verdicts::default();
     }
-    let wanted: BTreeSet<_> = targets.iter().filter_map(|path| Language::of_path(path)).collect();
+    let wanted: BTreeSet<_> = walked.iter().filter_map(|path| Language::of_path(path)).collect();
     let is_wanted =
         |path: &'p String| Some((path.as_str(), Language::of_path(path).filter(|language| wanted.contains(language))?));
     let sources: Vec<_> = files.listing().files.iter().filter_map(is_wanted).collect();
@@ -91,14 +129,18 @@ pub fn prefilter<'p>(sites: &Sites<'p>, targets: &[String]) -> PassedOver<'p> {
         let text = frontend::live_text(&source.text, language, files.inline_tests());
         sites.index.remember(path, text);
         let filter = filters[language as usize].get_or_init(|| Filter::new(files.settings.models.of(language)));
-        Ok(filter.passes(text).then_some(text.len()))
+        Ok(match () {
+            () if filter.passes(text) => (Verdict::Admitted, text.len()),
+            () if frontend::looks_broken(&source) => (Verdict::Suspect, 0),
+            () => (Verdict::PassedOver, 0),
+        })
     });
 
-    let (mut passed_over, mut sized) = (PassedOver::default(), Vec::new());
+    let (mut passed_over, mut sized) = (Verdicts::default(), Vec::new());
     for (&(path, language), verdict) in sources.iter().zip(verdicts) {
         match verdict {
-            Ok(Some(size)) => sized.push((Reverse(size), path, language)),
-            other => drop(passed_over.insert(path, other.map(drop))),
+            Ok((Verdict::Admitted, size)) => sized.push((Reverse(size), path, language)),
+            other => drop(passed_over.insert(path, other.map(|(verdict, _)| verdict))),
         }
     }
     // Largest first, so that no thread is left with a long parse at the end.
@@ -107,7 +149,8 @@ pub fn prefilter<'p>(sites: &Sites<'p>, targets: &[String]) -> PassedOver<'p> {
     while !admitted.is_empty() {
         let users = parallel::map(files.settings.threads, &admitted, |&(path, language)| {
             // The panic comes again, and is reported, when the file itself is checked.
-            catch_unwind(AssertUnwindSafe(|| wrapper_users(sites, path, language))).unwrap_or_default()
+            let users = || budget::apart(|| wrapper_users(sites, path, language));
+            catch_unwind(AssertUnwindSafe(users)).unwrap_or_default()
         });
         admitted = users.into_iter().flatten().filter(|(path, _)| passed_over.remove(path).is_some()).collect();
     }

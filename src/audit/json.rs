@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Audit, Site, Verdict};
 use crate::gate::{Entry, Standing};
+use crate::report::gaps;
 use crate::source::Evidence;
 
 pub fn render(audit: &Audit) -> String {
@@ -24,6 +25,8 @@ pub(super) fn document(audit: &Audit) -> Value {
     for verdict in Verdict::ALL {
         summary[verdict.name()] = audit.with_verdict(verdict).count().into();
     }
+    summary["unread"] = json!(gaps::unread(audit.projects));
+    let unmodelled = audit.unmodelled().into_iter().map(|(package, files)| json!({"package": package, "files": files}));
     json!({
         "version": 1,
         "summary": summary,
@@ -32,6 +35,7 @@ pub(super) fn document(audit: &Audit) -> Value {
         "waits": Value::from_iter(audit.sites.iter().map(|site| wait(audit, site))),
         "problems": Value::from_iter(problems),
         "skipped": audit.skipped(),
+        "unmodelled": Value::from_iter(unmodelled),
     })
 }
 

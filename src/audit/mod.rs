@@ -16,6 +16,7 @@ use self::rank::Harm;
 use self::verdict::Verdict;
 use crate::gate::{Entry, Project, Reviewed};
 use crate::paths;
+use crate::report::gaps;
 use crate::settings::FixSettings;
 use crate::source::{Evidence, Place};
 use crate::wait::{Wait, duration};
@@ -104,6 +105,22 @@ impl<'a> Audit<'a> {
             }
         }
         by_reason
+    }
+
+    /// What was not read though nothing is wrong with it, in sentences.
+    fn not_read(&self) -> Vec<String> {
+        gaps::sentences(self.projects, self.working_directory)
+    }
+
+    /// The packages that want a model, each with the number of files that import it, most first.
+    fn unmodelled(&self) -> Vec<(&str, usize)> {
+        let mut files = BTreeMap::new();
+        for (package, importers) in self.projects.iter().flat_map(|project| &project.gaps.unmodelled) {
+            *files.entry(package.as_str()).or_default() += importers;
+        }
+        let mut packages = Vec::from_iter(files);
+        packages.sort_by_key(|&(_, files)| Reverse(files));
+        packages
     }
 
     fn path_in(&self, project: &Project, path: &str) -> String {

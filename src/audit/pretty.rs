@@ -110,14 +110,19 @@ fn hazard(out: &mut Formatter, site: &Site) -> fmt::Result {
 
 fn left_out(out: &mut Formatter, audit: &Audit) -> fmt::Result {
     heading(out, "Not audited")?;
-    let skipped = audit.skipped();
-    if skipped.is_empty() && audit.problems().next().is_none() {
+    let (skipped, not_read, unmodelled) = (audit.skipped(), audit.not_read(), audit.unmodelled());
+    if skipped.is_empty() && not_read.is_empty() && unmodelled.is_empty() && audit.problems().next().is_none() {
         return writeln!(out, "       nothing was skipped, and every file was read");
     }
     for (reason, paths) in skipped {
         let named = paths[..paths.len().min(NAMED)].join(", ");
         let more = if paths.len() > NAMED { ", …" } else { "" };
         writeln!(out, "{:>5}  skipped as {reason}: {}{more}", paths.len(), escape(&named))?;
+    }
+    not_read.iter().try_for_each(|sentence| writeln!(out, "       {}", escape(sentence)))?;
+    if !unmodelled.is_empty() {
+        let names = Vec::from_iter(unmodelled.iter().map(|(package, _)| *package)).join(", ");
+        writeln!(out, "{:>5}  imported with no model, so their waits and calls may be missed: {}", unmodelled.len(), escape(&names))?;
     }
     audit.problems().try_for_each(|(path, message)| writeln!(out, "       {}: {}", escape(&path), escape(message)))
 }

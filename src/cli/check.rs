@@ -121,6 +121,7 @@ impl Args {
         if !self.quiet {
             output::tell(outcome);
             output::tell(&summary::skipped(report, !self.show_skipped));
+            output::tell(&summary::not_read(report));
         }
     }
 }

@@ -107,6 +107,7 @@ impl Scope {
         config.exclude.extend(self.exclude.iter().cloned());
         let mut settings = config.settings()?;
         settings.depth = depth;
+        settings.strict = config.strict;
         settings.no_exclude = self.no_exclude;
         settings.prefilter = !self.no_prefilter;
         settings.threads = self.threads.map_or(settings.threads, usize::from);

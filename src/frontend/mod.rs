@@ -43,8 +43,7 @@ pub enum InlineTests {
 
 pub fn parse(source: &Arc<Source>, language: Language, tests: InlineTests) -> Result<View, ParseError> {
     reject_conflicts(source)?;
-    // The grammars would read one long line, and a comment would swallow the rest without a word.
-    if !source.text.contains('\n') && source.text.trim_end().contains('\r') {
+    if has_bare_returns(&source.text) {
         return Err(ParseError::BareCarriageReturns);
     }
     match language {
@@ -54,6 +53,20 @@ pub fn parse(source: &Arc<Source>, language: Language, tests: InlineTests) -> Re
         Language::Java => java::lower(source),
         Language::Go => go::lower(source),
     }
+}
+
+/// Whether a file shows the commonest signs of damage, at a small part of the cost of parsing it. Brackets in strings
+/// and comments count too, so only a parse can tell.
+pub fn looks_broken(source: &Source) -> bool {
+    let count = |bracket: u8| memchr::memchr_iter(bracket, source.text.as_bytes()).count();
+    [b"()", b"[]", b"{}"].iter().any(|&&[open, close]| count(open) != count(close))
+        || has_bare_returns(&source.text)
+        || reject_conflicts(source).is_err()
+}
+
+/// Whether its lines end in CR alone. It would be read as one line, and a comment would swallow the rest.
+pub fn has_bare_returns(text: &str) -> bool {
+    !text.trim_end().contains('\n') && text.trim_end().contains('\r')
 }
 
 /// The part of a file that `parse` reads, as far as can be told without parsing.

@@ -325,7 +325,8 @@ impl<'s, G: Grammar> Parser<'s, G> {
         let stuck_at = if self.is(Class::End) { self.last_end.max(start) } else { self.start() };
         let line_start = |offset: u32| self.slice(0, offset).rfind('\n').map_or(0, |at| at + 1);
         let indent = |line: &str| line.len() - line.trim_start().len();
-        let depth = indent(self.rest(line_start(start) as u32));
+        let first_line = self.rest(line_start(start) as u32);
+        let (depth, searched) = (indent(first_line), (start as usize - line_start(start)));
         let resumes = |line: &&str| {
             let (code, span) = (line.trim_start(), Span::of(line, self.text));
             let is_unread = span.start > start && span.start + indent(line) as u32 >= stuck_at;
@@ -336,6 +337,7 @@ impl<'s, G: Grammar> Parser<'s, G> {
         self.facts.errors.push(Span { start: stuck_at.min(end), end });
         self.facts.directives.retain(|comment| comment.start < end);
         self.seek(end);
+        self.spend(searched + end.saturating_sub(stuck_at) as usize);
     }
 
     pub fn slice(&self, start: u32, end: u32) -> &'s str {

@@ -15,6 +15,7 @@ use self::identity::Identity;
 pub use self::policy::{Policy, Selection};
 use crate::config::RuleId;
 use crate::finding::{Finding, Problem};
+use crate::gaps::Gaps;
 use crate::paths;
 use crate::scan::{self, Scan};
 use crate::settings::Settings;
@@ -36,6 +37,7 @@ pub struct Project {
     pub waits: Vec<Reviewed>,
     pub problems: Vec<Problem>,
     pub skipped: Vec<Skipped>,
+    pub gaps: Gaps,
     /// The findings that it is known to have had, and how that is known.
     history: Vec<(Age, Vec<Identity>)>,
     /// One for each of `entries`.
@@ -101,7 +103,7 @@ impl Project {
             standing: if setup.policy.selects(&finding) { Standing::Open } else { Standing::Deselected },
             finding: Finding { severity: setup.policy.severity(&finding), ..finding },
         };
-        let Scan { root, checked, waits, directives, mut problems, skipped, nested: _ } = scan;
+        let Scan { root, checked, waits, directives, mut problems, skipped, gaps, nested: _ } = scan;
         let mut waits: Vec<_> = waits
             .into_iter()
             .map(|judged| Reviewed { wait: judged.wait, entries: judged.findings.into_iter().map(entry).collect() })
@@ -109,7 +111,7 @@ impl Project {
         problems.extend(suppress::apply(&directives, &mut waits));
         problems.sort_by(|a, b| a.path.cmp(&b.path));
         let ages = waits.iter().flat_map(|reviewed| &reviewed.entries).map(|_| Age::New).collect();
-        Self { setup, root, checked, waits, problems, skipped, history: Vec::new(), ages, stale: 0 }
+        Self { setup, root, checked, waits, problems, skipped, gaps, history: Vec::new(), ages, stale: 0 }
     }
 
     /// The project as it would be with other text in some files.

@@ -3,6 +3,8 @@ use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+use crate::budget;
+
 /// Remembers the results of a pure function. Two threads may compute the same one; neither waits.
 pub struct Memo<K, V>(Mutex<FxHashMap<K, V>>);
 
@@ -18,7 +20,7 @@ impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
         if let Some(known) = table().get(key) {
             return known.clone();
         }
-        let value = compute();
+        let value = budget::apart(compute);
         table().insert(key.clone(), value.clone());
         value
     }

@@ -226,6 +226,12 @@ impl<'p> Index<'p> {
         self.imports.get(&key, || modules::of(from.language).locate(self, &from.source.path, specifier))
     }
 
+    /// The package that an import's specifier would name if it were a library's.
+    pub fn package_name<'s>(&self, from: &View, specifier: &'s str) -> Option<&'s str> {
+        let system = modules::of(from.language);
+        Some(system.package_name(system.library_name(specifier))).filter(|_| !specifier.starts_with(['.', '/', '#']))
+    }
+
     /// The files that may declare what a name or `module.name` refers to, found without parsing them.
     pub fn likely_origins(&self, name: Node<'p>) -> Vec<Arc<str>> {
         let system = modules::of(name.view.language);

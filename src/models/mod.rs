@@ -137,6 +137,13 @@ impl Model {
             .filter_map(|&position| Some((position, self.entries().nth(position)?)))
     }
 
+    /// Whether any entry or list names something in this package.
+    pub fn mentions(&self, package: &str) -> bool {
+        let lists = [&self.data.remote, &self.data.connects, &self.data.local, &self.data.pure];
+        lists.into_iter().chain(self.entries().map(Entry::calls)).any(|patterns| patterns.mentions(package))
+            || self.entries().flat_map(Entry::needs).any(|word| word == package)
+    }
+
     /// Whether the models say anything of this package, which spares a search for it in the project.
     pub fn knows(&self, package: &str) -> bool {
         let member = format!("{package}.member");

@@ -78,6 +78,15 @@ impl Patterns {
         paths.iter().any(|path| self.matches(path.as_ref()))
     }
 
+    /// Whether some pattern is about this package, or a part of it.
+    pub fn mentions(&self, package: &str) -> bool {
+        self.named.values().chain(self.open.values()).flatten().any(|pattern| {
+            let start = pattern.split('*').next().unwrap_or_default();
+            let is_inside = start.strip_prefix(package).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '/']));
+            is_inside || start.len() < pattern.len() && !start.is_empty() && package.starts_with(start)
+        })
+    }
+
     pub fn last_segments(&self) -> impl Iterator<Item = &str> {
         self.named.keys().map(String::as_str).chain(self.open.values().flatten().map(|pattern| last_segment(pattern)))
     }

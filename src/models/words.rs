@@ -263,6 +263,8 @@ pub struct ContextWords {
     pub lock_attempts: WordList,
     pub commands: WordList,
     pub browser_globals: Vec<String>,
+    pub library_parts: Vec<String>,
+    pub library_words: WordList,
     pub payments: WordList,
     pub browser_packages: WordList,
     pub scripts: WordList,

@@ -1,9 +1,11 @@
 //! The JSON report. Within a version, fields are only ever added.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::summary::Hidden;
-use super::{Report, terminal};
+use super::{Report, gaps, terminal};
 use crate::finding::{self, Severity};
 
 const VERSION: u32 = 1;
@@ -68,6 +70,7 @@ struct Summary {
     suppressed: usize,
     baselined: usize,
     stale_baseline_entries: usize,
+    unread: BTreeMap<&'static str, usize>,
 }
 
 pub fn render(report: &Report) -> String {
@@ -85,6 +88,7 @@ pub fn render(report: &Report) -> String {
             suppressed: hidden.suppressed,
             baselined: hidden.in_baseline,
             stale_baseline_entries: hidden.stale,
+            unread: gaps::unread(report.projects),
         },
     })
 }

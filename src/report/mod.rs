@@ -2,6 +2,7 @@
 
 mod concise;
 mod excerpt;
+pub mod gaps;
 mod github;
 mod gitlab;
 mod json;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Report;
+use super::{Report, gaps};
 use super::terminal::{BOLD, DIM, WARNING, count, escape};
 use crate::finding::Severity;
 use crate::gate::{Age, Standing};
@@ -86,6 +86,10 @@ pub fn skipped(report: &Report, offer_list: bool) -> String {
         .map(|((reason, kind), number)| (number, count(number, &format!("{} {kind}", reason.name()))));
     let offer = if offer_list { " (see --show-skipped)" } else { "" };
     list(counts).map(|counts| format!("{DIM}Skipped {counts}{offer}.{DIM:#}\n")).unwrap_or_default()
+}
+
+pub fn not_read(report: &Report) -> String {
+    gaps::sentences(report.projects, report.working_directory).iter().map(|line| format!("{}\n", escape(line))).collect()
 }
 
 pub fn each_skipped(report: &Report) -> String {

@@ -32,7 +32,7 @@ use crate::workspace::{Files, ReadError};
 pub fn read(files: &Files, path: &str) -> Result<Found<Scheduled>, ReadError> {
     let format = hosts::format_of(files, path).ok_or(ReadError::Foreign)?;
     let source = saved::read(files, path, &format)?;
-    if saved::has_bare_returns(source.body()) {
+    if frontend::has_bare_returns(source.body()) {
         return Ok(Found { problems: vec![ParseError::BareCarriageReturns.to_string()], ..Found::default() });
     }
     frontend::reject_conflicts(&source)?;

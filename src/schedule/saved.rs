@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::hosts::Format;
+use crate::frontend::has_bare_returns;
 use crate::source::Source;
 use crate::workspace::{Files, ReadError};
 
@@ -19,11 +20,6 @@ pub fn read(files: &Files, path: &str, format: &Format) -> Result<Arc<Source>, R
     let text = source.body();
     let lines = if has_bare_returns(text) { Cow::Owned(text.replace('\r', "\n")) } else { Cow::Borrowed(text) };
     if (format.may_schedule)(&lines) { Ok(source) } else { Err(ReadError::Foreign) }
-}
-
-/// Whether its lines end in CR alone, so that it would be read as one.
-pub fn has_bare_returns(text: &str) -> bool {
-    !text.trim_end().contains('\n') && text.trim_end().contains('\r')
 }
 
 /// The ASCII characters of a file in UTF-16 or UTF-32, of either byte order.

@@ -3,6 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use super::{Flags, Kind, Slot, Stored, View};
+use crate::budget;
 use crate::source::{Evidence, Place, Span};
 
 #[derive(Clone, Copy)]
@@ -33,6 +34,7 @@ impl std::fmt::Debug for Node<'_> {
 
 impl<'v> Node<'v> {
     pub(super) fn new(view: &'v View, id: u32) -> Self {
+        budget::step();
         Self { view, id }
     }
 

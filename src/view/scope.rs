@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 
 use super::{Flags, Kind, Node, Slot, View};
+use crate::budget;
 
 /// Sorted rows keyed by the hash of a name, so that a look-up is a binary search.
 #[derive(Debug, Default)]
@@ -21,7 +22,10 @@ fn key(name: &str) -> u32 {
 
 impl View {
     fn tables(&self) -> &Tables {
-        self.tables.get_or_init(|| {
+        self.tables.get_or_init(|| budget::apart(|| self.make_tables()))
+    }
+
+    fn make_tables(&self) -> Tables {
             let mut tables = Tables::default();
             for node in self.root().subtree() {
                 if node.is(Kind::Function) {
@@ -41,8 +45,7 @@ impl View {
             tables.occurrences.sort_unstable();
             tables.declarations.sort_unstable();
             tables.functions.sort_unstable();
-            tables
-        })
+tables
     }
 
     /// Whether anything of this name in the file is a function. Cheap, so that no other file is parsed in vain.

@@ -7,8 +7,9 @@ use std::sync::{Arc, OnceLock};
 
 use elsa::sync::FrozenMap;
 
-use super::skip::{self, SkipReason};
+use super::skip::{self, SkipReason, Skipped, Skips};
 use super::walk::{self, Listing};
+use crate::budget::Exhausted;
 use crate::frontend::{self, InlineTests, ParseError};
 use crate::language::{self, Language};
 use crate::settings::Settings;
@@ -31,6 +32,8 @@ pub enum ReadError {
     Binary,
     #[error(transparent)]
     Parse(#[from] ParseError),
+    #[error(transparent)]
+    Exhausted(#[from] Exhausted),
     #[error("is skipped as {} code", .0.name())]
     Skipped(SkipReason),
     #[error("is in no language that is checked")]
@@ -45,6 +48,12 @@ impl From<std::io::Error> for ReadError {
     }
 }
 
+/// Text may have a NUL in a string. In UTF-16, every second byte of it is one.
+fn is_binary(bytes: &[u8]) -> bool {
+    let nuls = memchr::memchr_iter(0, bytes).count();
+    nuls > 0 && (nuls > bytes.len() / 4 || std::str::from_utf8(bytes).is_err())
+}
+
 type Parsed = OnceLock<Result<View, ReadError>>;
 
 pub struct Files<'s> {
@@ -53,6 +62,7 @@ pub struct Files<'s> {
     pub base: String,
     pub settings: &'s Settings,
     overlay: &'s Overlay,
+    skips: Skips<'s>,
     listing: OnceLock<Listing>,
     opened: FrozenMap<String, Box<Parsed>>,
     folders: FrozenMap<String, Vec<String>>,
@@ -61,17 +71,28 @@ pub struct Files<'s> {
 impl<'s> Files<'s> {
     pub fn new(root: &Path, base: &str, settings: &'s Settings, overlay: &'s Overlay) -> Self {
         let (opened, folders) = (FrozenMap::new(), FrozenMap::new());
-        Self { root: root.into(), base: base.to_owned(), settings, overlay, listing: OnceLock::new(), opened, folders }
+        let (skips, listing) = (Skips::new(root, settings), OnceLock::new());
+        Self { root: root.into(), base: base.to_owned(), settings, overlay, skips, listing, opened, folders }
     }
 
     /// Every file that is not skipped by name. The first call walks the project.
     pub fn listing(&self) -> &Listing {
-        self.listing.get_or_init(|| walk::list(&self.root, &self.base, self.settings))
+        self.listing.get_or_init(|| walk::list(&self.root, &self.base, &self.skips))
+    }
+
+    /// The largest of these skipped folders, if together they hold more source files than were `checked`.
+    pub fn bulk_of(&self, skipped: &[Skipped], checked: usize) -> Option<Skipped> {
+        // Tests often outnumber the code that they test, and the user knows what the configuration excludes.
+        let is_unexpected = |reason| reason != SkipReason::Excluded && (reason != SkipReason::Test || checked == 0);
+        let folders = skipped.iter().filter(|it| it.path.ends_with('/') && is_unexpected(it.reason));
+        let sizes = Vec::from_iter(folders.map(|it| (walk::count_sources(&self.root.join(&it.path), checked + 1), it)));
+        let is_most = sizes.iter().map(|(size, _)| size).sum::<usize>() > checked;
+        sizes.into_iter().max().filter(|_| is_most).map(|(_, folder)| folder.clone())
     }
 
     /// Why a file is skipped for its path.
     pub fn skip_reason(&self, path: &str) -> Option<SkipReason> {
-        skip::by_path(path, if paths::is_within(path, &self.base) { &self.base } else { "" }, self.settings)
+        self.skips.by_path(path, if paths::is_within(path, &self.base) { &self.base } else { "" })
     }
 
     pub fn ignored_in(root: &Path) -> impl FnMut(&str, bool) -> bool + use<> {
@@ -126,12 +147,12 @@ impl<'s> Files<'s> {
                 }
                 let mut bytes = Vec::with_capacity(length as usize);
                 file.take(length).read_to_end(&mut bytes)?;
+                if is_binary(&bytes) {
+                    return Err(ReadError::Binary);
+                }
                 source::decode(bytes)
             }
         };
-        if memchr::memchr(0, text.as_bytes()).is_some() {
-            return Err(ReadError::Binary);
-        }
         Ok(Arc::new(Source::new(Arc::clone(&self.root), path.to_owned(), text)))
     }
 
@@ -149,6 +170,11 @@ impl<'s> Files<'s> {
         Language::of_path(path).or_else(|| Language::of_interpreter(&self.interpreter(path)?))
     }
 
+    /// The language of a source file that no frontend reads.
+    pub fn unread_language(&self, path: &str) -> Option<&'static str> {
+        language::unread_of_path(path).or_else(|| language::unread_of_interpreter(&self.interpreter(path)?))
+    }
+
     pub fn inline_tests(&self) -> InlineTests {
         if self.settings.no_exclude { InlineTests::Keep } else { InlineTests::Skip }
     }
@@ -159,12 +185,14 @@ impl<'s> Files<'s> {
         skip::by_text(path, &source.text, self.settings).map_or(Ok(source), |reason| Err(ReadError::Skipped(reason)))
     }
 
+    /// Parses a file anew. Nothing is kept.
+    pub fn parse(&self, path: &str) -> Result<View, ReadError> {
+        let language = self.language(path).ok_or(ReadError::Foreign)?;
+        Ok(frontend::parse(&self.read_code(path)?, language, self.inline_tests())?)
+    }
+
     pub fn view(&self, path: &str) -> Result<&View, &ReadError> {
-        let parse = || {
-            let language = self.language(path).ok_or(ReadError::Foreign)?;
-            Ok(frontend::parse(&self.read_code(path)?, language, self.inline_tests())?)
-        };
         let slot = self.opened.get(path).unwrap_or_else(|| self.opened.insert(path.to_owned(), Box::default()));
-        slot.get_or_init(parse).as_ref()
+        slot.get_or_init(|| self.parse(path)).as_ref()
     }
 }

@@ -1,5 +1,10 @@
 //! The code that is left out by default: it does not run as a fleet, or is not the project's to change.
 
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use ignore::gitignore::Gitignore;
+
 use crate::language::Language;
 use crate::paths;
 use crate::settings::Settings;
@@ -36,21 +41,40 @@ pub struct Skipped {
     pub reason: SkipReason,
 }
 
-/// Why this one file or folder is skipped, whatever the folders above it are called.
-pub fn by_name(path: &str, is_folder: bool, settings: &Settings) -> Option<SkipReason> {
-    if settings.no_exclude {
-        return None;
-    }
-    if settings.exclude.is_match(path) {
-        return Some(SkipReason::Excluded);
-    }
-    if is_folder { folder(path) } else { file(path) }
+/// The skips that go by a path.
+pub struct Skips<'s> {
+    pub settings: &'s Settings,
+    ignore_file: PathBuf,
+    ignored: OnceLock<Gitignore>,
 }
 
-/// Why a file is skipped, looking at each folder below `base` too.
-pub fn by_path(path: &str, base: &str, settings: &Settings) -> Option<SkipReason> {
-    let folders = paths::ancestors(path).take_while(|folder| folder.len() > base.len());
-    folders.filter_map(|folder| by_name(folder, true, settings)).last().or_else(|| by_name(path, false, settings))
+impl<'s> Skips<'s> {
+    pub fn new(root: &Path, settings: &'s Settings) -> Self {
+        Self { settings, ignore_file: root.join(".gitignore"), ignored: OnceLock::new() }
+    }
+
+    /// Why this one file or folder is skipped, whatever the folders above it are called.
+    pub fn by_name(&self, path: &str, is_folder: bool) -> Option<SkipReason> {
+        if self.settings.no_exclude {
+            return None;
+        }
+        if self.settings.exclude.is_match(path) {
+            return Some(SkipReason::Excluded);
+        }
+        if is_folder { folder(path).filter(|_| !self.holds_own_packages(path)) } else { file(path) }
+    }
+
+    /// Why a file is skipped, looking at each folder below `base` too.
+    pub fn by_path(&self, path: &str, base: &str) -> Option<SkipReason> {
+        let folders = paths::ancestors(path).take_while(|folder| folder.len() > base.len());
+        folders.filter_map(|folder| self.by_name(folder, true)).last().or_else(|| self.by_name(path, false))
+    }
+
+    /// Some projects keep their source where Node looks for packages, and say so: `!packages/node_modules`.
+    fn holds_own_packages(&self, folder: &str) -> bool {
+        let ignored = || self.ignored.get_or_init(|| Gitignore::new(&self.ignore_file).0);
+        folder.ends_with("/node_modules") && ignored().matched(folder, true).is_whitelist()
+    }
 }
 
 /// Below a Java source root, folders are package names such as `com/example`.

@@ -5,10 +5,10 @@ use std::sync::Mutex;
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
-use super::skip::{self, Skipped};
+use super::skip::{Skipped, Skips};
 use crate::finding::Problem;
+use crate::language::Language;
 use crate::paths;
-use crate::settings::Settings;
 
 #[derive(Debug, Default)]
 pub struct Listing {
@@ -34,13 +34,19 @@ pub fn ignored_in(root: &Path) -> impl FnMut(&str, bool) -> bool + use<> {
     move |path, is_folder| matchers.iter_mut().any(|matcher| matcher.matched(path, is_folder).is_ignore())
 }
 
-pub fn list(root: &Path, base: &str, settings: &Settings) -> Listing {
+/// The source files below a folder, counted up to `most`.
+pub fn count_sources(folder: &Path, most: usize) -> usize {
+    let entries = walker(folder).parents(true).build().flatten();
+    entries.filter(|entry| Language::of_path(&entry.file_name().to_string_lossy()).is_some()).take(most).count()
+}
+
+pub fn list(root: &Path, base: &str, skips: &Skips) -> Listing {
     let shared = Mutex::new(Listing::default());
     let lock = || shared.lock().expect("no walker panics");
-    walker(&root.join(base)).threads(settings.threads).build_parallel().run(|| {
+    walker(&root.join(base)).threads(skips.settings.threads).build_parallel().run(|| {
         Box::new(|entry| match entry {
             Ok(entry) if entry.depth() == 0 => WalkState::Continue,
-            Ok(entry) => visit(&entry, root, settings, lock),
+            Ok(entry) => visit(&entry, root, skips, lock),
             Err(error) => {
                 lock().problems.push(problem(&error, root));
                 WalkState::Continue
@@ -56,7 +62,7 @@ pub fn list(root: &Path, base: &str, settings: &Settings) -> Listing {
 fn visit<'l>(
     entry: &DirEntry,
     root: &Path,
-    settings: &Settings,
+    skips: &Skips,
     lock: impl Fn() -> std::sync::MutexGuard<'l, Listing>,
 ) -> WalkState {
     let path = paths::below(entry.path(), root);
@@ -65,7 +71,7 @@ fn visit<'l>(
     if entry.file_name() == ".git" || entry.path_is_symlink() {
         return WalkState::Skip;
     }
-    if let Some(reason) = skip::by_name(&path, is_folder, settings) {
+    if let Some(reason) = skips.by_name(&path, is_folder) {
         lock().skipped.push(Skipped { path: if is_folder { path + "/" } else { path }, reason });
         return WalkState::Skip;
     }

@@ -58,7 +58,7 @@ fn nested_brackets() {
 #[test]
 fn brackets_that_never_close() {
     for program in ALL {
-        assert_listed(program.path, program.text("", &"(".repeat(LONG)), "syntax error");
+        assert_listed(program.path, program.text("", &"(".repeat(1_000)), "syntax error");
     }
 }
 
@@ -109,7 +109,7 @@ fn hundreds_of_indents_however_they_are_written() {
     ];
     for indent in indents {
         let nest: String = (0..600).map(|level| indent(level) + "if a:\n").collect();
-        assert_listed(PYTHON.path, PYTHON.after(&format!("{nest}{}'text'", indent(600))), "indentation");
+        assert_linted(PYTHON.path, PYTHON.after(&format!("{nest}{}'text'", indent(600))));
     }
 }
 
@@ -119,8 +119,7 @@ fn a_long_run_of_comments_in_a_block() {
         let comments = format!("    {} remark\n", program.comment).repeat(40_000);
         program.after(&program.function("noted", &format!("a();\n{comments}    b();")))
     };
-    assert_listed(PYTHON.path, commented(&PYTHON), "more work to parse");
-    for program in [&GO, &JAVA, &RUST, &TYPESCRIPT] {
+    for program in ALL {
         assert_linted(program.path, commented(program));
     }
 }
@@ -135,7 +134,48 @@ fn random_punctuation() {
     let mut random = fastrand::Rng::with_seed(1);
     let noise: String =
         (0..1 << 20).map(|_| random.choice(b"(){}[]<>,;.=+-*!&|?:a ").map(|&it| it as char).unwrap()).collect();
-    assert_listed(TYPESCRIPT.path, TYPESCRIPT.after(&noise), "more work to parse");
+    for program in ALL {
+        let report = survived(&beside_a_finding().with(program.path, program.after(&noise)));
+        assert!(problem(&report, program.path).is_some(), "{}", program.path);
+    }
+}
+
+#[test]
+fn brackets_that_must_each_be_read_twice() {
+    let defaults = "(a = ".repeat(60) + "1" + &")".repeat(60);
+    assert_listed(TYPESCRIPT.path, TYPESCRIPT.text("", &defaults), "more work to parse");
+}
+
+/// Each opening leads round another cycle of a grammar, and none may overflow the stack.
+#[test]
+fn every_kind_of_nesting() {
+    let openings: [(&Program, &str); 5] = [
+        (&GO, "f(|[]|func(){|T{|a[|*|func(a |struct{a |if func(){|switch{case a:|a:"),
+        (&JAVA, "f(|@A((|@A(|a->|new A(){int a=|new A<|(A)|a?b:|a=|switch(a){case b->|new int[]{"),
+        (&PYTHON, "f(|[|{a:|lambda a=|not |a if b else |a**|await |f'{|a[|[a for a in |yield "),
+        (&RUST, "return |return -|&mut |V::<|a = |move |_| |a as fn()->|if |{use a::a::a::a::"),
+        (&TYPESCRIPT, "f(|[|{a:|a=>|`${|new |a as A<|class extends |@|function(a=|function({a:|a?b:|<A>|a**"),
+    ];
+    let (mut project, mut paths) = (beside_a_finding(), Vec::new());
+    for (program, openings) in openings {
+        for opening in openings.replace("|_|", "¦_¦").split('|') {
+            let closing = String::from_iter(opening.matches('{').map(|_| '}'));
+            let nest = opening.replace('¦', "|").repeat(LONG / 5) + &closing.repeat(LONG / 5);
+            paths.push(format!("{}/{}", paths.len(), program.path));
+            project = project.with(&paths[paths.len() - 1], program.text("", &nest));
+        }
+    }
+    let report = survived(&project.with("page.jsx", format!("setInterval(a, {}", "<a b={<a>".repeat(LONG / 5))));
+    for path in paths.iter().map(String::as_str).chain(["page.jsx"]) {
+        assert!(problem(&report, path).is_some_and(|message| !message.contains("bug")), "{path}");
+    }
+}
+
+#[test]
+fn fields_that_are_each_written_from_all_the_others() {
+    let writes = String::from_iter((0..40).map(|n| format!("  m{n}() {{ this.gap += this.gap; this.gap *= 2; }}\n")));
+    let class = format!("class A {{\n{writes}  run() {{ setInterval(() => fetch(url), this.gap); }}\n}}");
+    assert_eq!(problem(&survived(&beside_a_finding().with("a.js", class)), "a.js"), None);
 }
 
 #[test]

@@ -24,3 +24,5 @@ mod simulate;
 mod since;
 mod support;
 mod suppressions;
+mod syntax;
+mod unread;

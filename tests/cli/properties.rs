@@ -8,9 +8,6 @@ use serde_json::Value;
 use crate::scenarios::LANGUAGES;
 use crate::support::{Project, files_below, repository};
 
-/// The prefilter is not used on this many files or fewer.
-const FEW_FILES: usize = 24;
-
 /// All of one language's fixtures as one project, so that the same names meet in many files.
 fn combined() -> impl Iterator<Item = Project> {
     LANGUAGES.into_iter().map(Project::from_fixture).inspect(|project| {
@@ -48,7 +45,6 @@ fn neither_threads_nor_the_prefilter_change_the_output() {
     }
     let run = |arguments: &[&str]| project.run(&[&["audit", "--format", "json"], arguments].concat()).json();
     let reference = run(&["--threads", "1", "--no-prefilter"]);
-    assert!(reference["summary"]["files"].as_u64().unwrap() > FEW_FILES as u64);
     for threads in ["1", "2", "7"] {
         let audit = run(&["--threads", threads]);
         let [waits, expected] = [&audit, &reference].map(|audit| audit["waits"].as_array().unwrap());

@@ -90,16 +90,20 @@ impl<'a, 'p> Tracer<'a, 'p> {
         std::iter::successors(context.map(|at| self.frames[at]), |frame| frame.caller.map(|at| self.frames[at]))
     }
 
+    /// Counts a step. Past a limit, it gives the value to make do with.
+    fn step(&mut self, node: Node<'p>) -> Option<Value<'p>> {
+        self.steps += 1;
+        self.overflowed |= self.depth >= limits::DELAY_DEPTH;
+        let past_steps = || (self.steps > limits::DELAY_STEPS).then(|| Value::unresolved(node));
+        self.overflowed.then(|| Value::unknown(node)).or_else(past_steps)
+    }
+
     fn value(&mut self, node: Node<'p>, context: Context) -> Value<'p> {
         if let Some(known) = self.known.get(&(node, context)) {
             return *known;
         }
-        self.steps += 1;
-        self.overflowed |= self.depth >= limits::DELAY_DEPTH;
-        if self.overflowed {
-            return Value::unknown(node);
-        } else if self.steps > limits::DELAY_STEPS {
-            return Value::unresolved(node);
+        if let Some(cut_short) = self.step(node) {
+            return cut_short;
         }
         self.depth += 1;
         let value = self.evaluate(node, context);

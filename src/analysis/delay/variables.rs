@@ -168,6 +168,9 @@ impl<'p> Tracer<'_, 'p> {
             // `this.gap = options.gap * 2` meets its own name again, but is no cycle.
             return Value { is_cyclic: !target.is(Kind::Field) || target.text() == read.text(), ..Value::empty() };
         }
+        if let Some(cut_short) = self.step(target) {
+            return cut_short;
+        }
         self.active.push((target, context));
         let value = match (target.as_parameter(), target.assigned()) {
             (Some(parameter), _) => self.parameter(parameter, target, context),

@@ -48,6 +48,7 @@ fn context(audit: &Audit) -> Value {
     context["other_projects"] = json!(audit.projects.len().saturating_sub(1));
     context["tool_version"] = json!(env!("CARGO_PKG_VERSION"));
     context["guessed_fleet"] = json!(audit.guessed_fleet());
+    context["not_read"] = json!(audit.not_read());
     context["verdicts"] = json!(verdicts);
     context["featured"] = json!(featured);
     context["day"] = json!(day_map::of(&audit.sites));

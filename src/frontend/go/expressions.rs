@@ -138,6 +138,10 @@ impl<'s> Parser<'s, Go<'s>> {
     }
 
     fn call(&mut self, mut callee: Draft<'s>, start: u32) -> Parsed<Draft<'s>> {
+        // A conversion to a type in brackets, as in `([]byte)(text)`.
+        if callee.kind == Kind::Opaque && callee.children.is_empty() {
+            return self.leaf_since(Kind::Cast, start).with(Slot::Value, self.arguments()?).close(self);
+        }
         if callee.kind == Kind::Index && callee.children.get(1).is_some_and(|it| is_type_argument(self.source_of(it))) {
             callee = callee.children.swap_remove(0);
         }

@@ -61,7 +61,7 @@ impl<'s> Parser<'s, Java> {
         let mut modifiers = Modifiers::default();
         loop {
             match self.current() {
-                "@" if self.peek().text != "interface" => modifiers.annotations.push(self.annotation()?),
+                "@" if self.peek().text != "interface" => modifiers.annotations.push(self.nested(Self::annotation)?),
                 "non" if self.rest(self.start()).starts_with("non-sealed") => self.seek(self.start() + 10),
                 "sealed" if self.peek().class == Class::Word => _ = self.bump(),
                 word if is_modifier(word) => {
@@ -249,7 +249,8 @@ impl<'s> Parser<'s, Java> {
             return Ok(bound.unwrap_or(Draft::new(Kind::Type, first.span())));
         }
         loop {
-            self.word()?;
+            // `outer.new Inner()` is no declaration.
+            require(self.word()?.text != "new")?;
             let name = self.leaf_since(Kind::Type, first.start).with(Slot::Item, self.type_arguments()?);
             if !self.eat(".") {
                 return Ok(name);

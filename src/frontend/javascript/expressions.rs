@@ -25,17 +25,17 @@ fn precedence(symbol: &str) -> u8 {
     }
 }
 
-/// The variables that `[a, { b: c }] = …` writes, each with the keys that it is read from.
+/// What `[a, { b: c }] = …` writes to, each with the keys that it is read from.
 fn assigned_names(mut pattern: Draft<'_>) -> Vec<Draft<'_>> {
     match pattern.kind {
-        Kind::Name => vec![pattern],
+        Kind::Name | Kind::Field | Kind::Index => vec![pattern],
         Kind::Record | Kind::List => pattern.children.into_iter().flat_map(assigned_names).collect(),
         Kind::Pair => {
             let at = pattern.name_at as usize;
             let key = Draft::leaf(Kind::Text, pattern.name.clone(), (at..at + pattern.name.len()).into());
             let names = pattern.children.into_iter().flat_map(assigned_names);
             // Each level adds a key to every name below it.
-            names.map(|name| if name.children.len() < limits::COPIED_NAMES { name.with(Slot::Key, key.clone()) } else { name }).collect()
+            names.map(|name| if name.kind == Kind::Name && name.children.len() < limits::COPIED_NAMES { name.with(Slot::Key, key.clone()) } else { name }).collect()
         }
         // A default, as in `[a = 1] = …`.
         Kind::Assign => {

@@ -80,6 +80,7 @@ impl<'s> Parser<'s, Script> {
             (_, "(") if let Some(inner) = self.attempt(Self::bracketed_type) => return Ok(inner),
             (_, "(" | "<" | "new") => self.function_type()?,
             (_, "abstract") if self.peek().text == "new" => self.function_type()?,
+            (_, "this") if self.peek().text == "." => return self.named_type(),
             (_, "{" | "[") | (Class::Text | Class::Number, _) | (_, "*" | "null" | "undefined" | "true" | "false" | "this") => {
                 self.skip_group()?;
             }
@@ -106,7 +107,7 @@ impl<'s> Parser<'s, Script> {
 
     fn at_type_operator(&self) -> bool {
         let next = self.peek();
-        next.class == Class::Word || matches!(next.text, "(" | "[" | "{")
+        next.class == Class::Word || matches!(next.text, "(" | "[" | "{" | "`")
     }
 
     fn named_type(&mut self) -> Parsed<Draft<'s>> {

@@ -38,6 +38,9 @@ pub fn without_docs(mut text: Cow<'_, str>) -> Cow<'_, str> {
     text
 }
 
+/// Only the path of a `use` nests, and a short one costs little.
+const SHORT_PATH_COLONS: usize = 8;
+
 /// One open bracket, and how long the expression in it has run.
 struct Level {
     tokens: proc_macro2::token_stream::IntoIter,
@@ -49,6 +52,9 @@ struct Level {
     list_start: usize,
     after_block: bool,
     in_attribute: bool,
+    after_symbol: bool,
+    /// The colons of the path that is being read.
+    colons: usize,
 }
 
 impl Level {
@@ -58,7 +64,8 @@ impl Level {
         drop(group);
         let tokens = stream.into_iter();
         let passed = Vec::with_capacity(tokens.size_hint().0);
-        Self { tokens, passed, brackets, outer_depth, run: 0, list_start: 0, after_block: false, in_attribute: false }
+        let (run, list_start, colons, after_block, in_attribute, after_symbol) = Default::default();
+        Self { tokens, passed, brackets, outer_depth, run, list_start, after_block, in_attribute, after_symbol, colons }
     }
 
     fn close(self) -> Group {
@@ -75,16 +82,23 @@ impl Level {
         if starts_anew || symbol == ';' {
             (self.run, self.list_start) = (0, 0);
         }
+        let is_group = matches!(token, TokenTree::Group(_));
+        self.colons = if symbol == ':' { self.colons + 1 } else if symbol == ' ' && !is_group { self.colons } else { 0 };
+        // In `A::B | A::C`, only the `|` deepens the tree. A word after a word may, as in `return return a`.
         match symbol {
+            ':' if self.colons <= SHORT_PATH_COLONS => {}
+            ' ' if self.after_symbol && !is_group => {}
+            '<' => self.run += 2,
             ',' => self.run = self.list_start,
             '#' => {}
-            _ if self.in_attribute && matches!(token, TokenTree::Group(_)) => {}
+            _ if self.in_attribute && is_group => {}
             _ => self.run += 1,
         }
         if matches!(symbol, '<' | '|') {
             self.list_start = self.run;
         }
         self.in_attribute = symbol == '#';
+        self.after_symbol = symbol != ' ';
         self.after_block = matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
     }
 }

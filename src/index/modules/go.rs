@@ -1,4 +1,4 @@
-use super::ModuleSystem;
+use super::{ModuleSystem, leading};
 use crate::index::{Index, Module, Query, Shape};
 use crate::language::Language;
 use crate::paths;
@@ -39,6 +39,11 @@ impl ModuleSystem for Packages {
     fn library_name<'s>(&self, specifier: &'s str) -> &'s str {
         let is_version = |last: &str| last.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok());
         specifier.rsplit_once('/').filter(|(_, last)| is_version(last)).map_or(specifier, |(name, _)| name)
+    }
+
+    fn package_name<'s>(&self, library: &'s str) -> &'s str {
+        let has_owner = matches!(leading(library, '/', 1), "github.com" | "gitlab.com" | "bitbucket.org" | "golang.org");
+        leading(library, '/', if has_owner { 3 } else { 2 })
     }
 
     fn extending_files<'p>(&self, index: &Index<'p>, from: &str, query: Query) -> Vec<&'p str> {

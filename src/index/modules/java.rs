@@ -1,4 +1,4 @@
-use super::{ModuleSystem, first_file};
+use super::{ModuleSystem, first_file, leading};
 use crate::index::{Index, Module};
 use crate::language::Language;
 use crate::paths;
@@ -26,6 +26,10 @@ impl ModuleSystem for Packages {
     fn narrow(&self, index: &Index, module: &Module, name: &str) -> Vec<Module> {
         let Module::Folder(folder) = module else { return vec![module.clone()] };
         first_file(index, [paths::join(folder, &format!("{name}.java"))]).into_iter().collect()
+    }
+
+    fn package_name<'s>(&self, library: &'s str) -> &'s str {
+        leading(library, '.', 4)
     }
 
     fn nests(&self) -> bool {

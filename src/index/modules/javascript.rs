@@ -1,4 +1,4 @@
-use super::{ModuleSystem, first_file};
+use super::{ModuleSystem, first_file, leading};
 use crate::index::{Index, Module};
 use crate::paths;
 
@@ -34,9 +34,7 @@ fn through_aliases(index: &Index, from: &str, specifier: &str) -> Option<Module>
 }
 
 fn in_workspace(index: &Index, from: &str, specifier: &str) -> Option<Module> {
-    let name_end =
-        specifier.match_indices('/').nth(usize::from(specifier.starts_with('@'))).map_or(specifier.len(), |(at, _)| at);
-    let (name, inner) = specifier.split_at(name_end);
+    let (name, inner) = specifier.split_at(Files.package_name(specifier).len());
     let own = index.manifests_above(from, "package.json").next()?;
     let is_linked = own.requirement(name).is_some_and(|range| {
         range == "*" || ["workspace:", "file:", "link:"].iter().any(|kind| range.starts_with(kind))
@@ -59,6 +57,10 @@ impl ModuleSystem for Files {
             false => through_aliases(index, from, specifier).or_else(|| in_workspace(index, from, specifier)),
         };
         found.into_iter().collect()
+    }
+
+    fn package_name<'s>(&self, library: &'s str) -> &'s str {
+        leading(library, '/', if library.starts_with('@') && !library.starts_with("@/") { 2 } else { 1 })
     }
 
     fn library_name<'s>(&self, specifier: &'s str) -> &'s str {

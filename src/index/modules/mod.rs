@@ -39,6 +39,11 @@ pub(super) trait ModuleSystem: Sync {
         specifier
     }
 
+    /// The part of a library's name under which it is published.
+    fn package_name<'s>(&self, library: &'s str) -> &'s str {
+        leading(library, '.', 1)
+    }
+
     /// The other files that fit `query` and may add methods to a type declared in `from`.
     fn extending_files<'p>(&self, _index: &Index<'p>, _from: &str, _query: Query) -> Vec<&'p str> {
         Vec::new()
@@ -62,6 +67,11 @@ pub(super) fn of(language: Language) -> &'static dyn ModuleSystem {
         Language::Java => &java::Packages,
         Language::Go => &go::Packages,
     }
+}
+
+/// The first segments of a path.
+fn leading(path: &str, separator: char, segments: usize) -> &str {
+    path.match_indices(separator).nth(segments - 1).map_or(path, |(end, _)| path.split_at(end).0)
 }
 
 /// The first of these paths that is a file.
