@@ -37,12 +37,12 @@ use sites::Sites;
 pub use usage::{Setting, Usage};
 
 use crate::index::Index;
-use crate::{budget, limits};
 use crate::models::Entry;
 use crate::source::{Place, Span};
 use crate::view::{Kind, Node, View};
 use crate::wait::Found;
 use crate::workspace::{Files, ReadError};
+use crate::{budget, limits};
 
 pub struct Analyser<'p> {
     sites: Sites<'p>,

@@ -50,7 +50,7 @@ impl<'p> Prefilter<'p> {
         // Where the filter does not pay, it is still asked about a broken file, so that the problems are the same.
         let is_broken = || match sites.index.files.view(path) {
             Ok(view) => !view.facts.errors.is_empty(),
-            Err(error) => matches!(error, ReadError::Parse(_)),
+            Err(error) => matches!(error, ReadError::Parse(_) | ReadError::Binary),
         };
         if self.walked.binary_search(&path).is_err() || self.verdicts.get().is_none() && !is_broken() {
             return Ok(Verdict::Admitted);

@@ -122,7 +122,12 @@ fn left_out(out: &mut Formatter, audit: &Audit) -> fmt::Result {
     not_read.iter().try_for_each(|sentence| writeln!(out, "       {}", escape(sentence)))?;
     if !unmodelled.is_empty() {
         let names = Vec::from_iter(unmodelled.iter().map(|(package, _)| *package)).join(", ");
-        writeln!(out, "{:>5}  imported with no model, so their waits and calls may be missed: {}", unmodelled.len(), escape(&names))?;
+        writeln!(
+            out,
+            "{:>5}  imported with no model, so their waits and calls may be missed: {}",
+            unmodelled.len(),
+            escape(&names)
+        )?;
     }
     audit.problems().try_for_each(|(path, message)| writeln!(out, "       {}: {}", escape(&path), escape(message)))
 }

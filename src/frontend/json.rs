@@ -22,7 +22,10 @@ pub fn parse(source: &Arc<Source>) -> Result<(Vec<Draft<'_>>, Vec<Span>), ParseE
     while !json.is(Class::End) {
         let Ok(value) = json.value() else {
             let line = source.line(json.start());
-            return Err(json.finish().err().unwrap_or(ParseError::Syntax { line, message: "this is not valid JSON".into() }));
+            return Err(json
+                .finish()
+                .err()
+                .unwrap_or(ParseError::Syntax { line, message: "this is not valid JSON".into() }));
         };
         values.push(value);
     }
@@ -44,7 +47,9 @@ impl<'s> Parser<'s, Json> {
             _ => {
                 self.eat("-");
                 let is_constant = matches!(self.current(), "true" | "false" | "null");
-                require(is_constant || self.is(Class::Number) || self.is(Class::Text) && self.current().starts_with('"'))?;
+                require(
+                    is_constant || self.is(Class::Number) || self.is(Class::Text) && self.current().starts_with('"'),
+                )?;
                 self.bump();
                 self.leaf_since(Kind::Text, start)
             }

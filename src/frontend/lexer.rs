@@ -205,7 +205,10 @@ mod tests {
     fn symbols_depend_on_the_language() {
         assert_eq!(texts("a<-b//c", Go), ["a", "<-", "b"]);
         assert_eq!(texts("a<-b//c", Python), ["a", "<", "-", "b", "//", "c"]);
-        assert_eq!(texts("a?.5:b?.c??=d>>>=1", JavaScript), ["a", "?", ".5", ":", "b", "?.", "c", "??=", "d", ">>>=", "1"]);
+        assert_eq!(
+            texts("a?.5:b?.c??=d>>>=1", JavaScript),
+            ["a", "?", ".5", ":", "b", "?.", "c", "??=", "d", ">>>=", "1"]
+        );
     }
 
     #[test]

@@ -60,6 +60,7 @@ pub fn parse(source: &Arc<Source>, language: Language, tests: InlineTests) -> Re
 pub fn looks_broken(source: &Source) -> bool {
     let count = |bracket: u8| memchr::memchr_iter(bracket, source.text.as_bytes()).count();
     [b"()", b"[]", b"{}"].iter().any(|&&[open, close]| count(open) != count(close))
+        || count(0) > 0
         || has_bare_returns(&source.text)
         || reject_conflicts(source).is_err()
 }

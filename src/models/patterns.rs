@@ -82,7 +82,8 @@ impl Patterns {
     pub fn mentions(&self, package: &str) -> bool {
         self.named.values().chain(self.open.values()).flatten().any(|pattern| {
             let start = pattern.split('*').next().unwrap_or_default();
-            let is_inside = start.strip_prefix(package).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '/']));
+            let is_inside =
+                start.strip_prefix(package).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '/']));
             is_inside || start.len() < pattern.len() && !start.is_empty() && package.starts_with(start)
         })
     }

@@ -23,7 +23,8 @@ pub fn sentences(projects: &[Project], working_directory: &Path) -> Vec<String> 
     for Project { root, gaps, .. } in projects {
         let shown = |path: &str| paths::relative(&root.join(path), working_directory);
         let named = gaps.unread.iter().filter(|file| file.is_named);
-        sentences.extend(named.map(|it| format!("{}: jitterlint does not read {} code.", shown(&it.path), it.language)));
+        sentences
+            .extend(named.map(|it| format!("{}: jitterlint does not read {} code.", shown(&it.path), it.language)));
         sentences.extend(gaps.bulk.iter().map(|folder| {
             let (path, reason) = (shown(&folder.path), folder.reason.name());
             format!("Most source files were skipped, above all {path}/ as {reason} code. Name a folder to check it.")

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Report, gaps};
 use super::terminal::{BOLD, DIM, WARNING, count, escape};
+use super::{Report, gaps};
 use crate::finding::Severity;
 use crate::gate::{Age, Standing};
 
@@ -89,7 +89,10 @@ pub fn skipped(report: &Report, offer_list: bool) -> String {
 }
 
 pub fn not_read(report: &Report) -> String {
-    gaps::sentences(report.projects, report.working_directory).iter().map(|line| format!("{}\n", escape(line))).collect()
+    gaps::sentences(report.projects, report.working_directory)
+        .iter()
+        .map(|line| format!("{}\n", escape(line)))
+        .collect()
 }
 
 pub fn each_skipped(report: &Report) -> String {

@@ -37,7 +37,8 @@ impl<'s> Draft<'s> {
     }
 
     pub fn with(mut self, slot: Slot, children: impl IntoIterator<Item = Self>) -> Self {
-        let children = children.into_iter().inspect(|child| self.height = self.height.max(child.height.saturating_add(1)));
+        let children =
+            children.into_iter().inspect(|child| self.height = self.height.max(child.height.saturating_add(1)));
         self.children.extend(children.map(|child| Self { slot, ..child }));
         self
     }

@@ -26,26 +26,26 @@ impl View {
     }
 
     fn make_tables(&self) -> Tables {
-            let mut tables = Tables::default();
-            for node in self.root().subtree() {
-                if node.is(Kind::Function) {
-                    let named = std::iter::once(node).chain(node.destination());
-                    tables.functions.extend(named.map(|named| (key(named.name()), named.id)));
-                }
-                match node.kind() {
-                    _ if node.name().is_empty() => continue,
-                    Kind::Bind | Kind::Function | Kind::Class => {
-                        tables.declarations.push((key(node.name()), node.scope().id, node.id));
-                    }
-                    Kind::Name | Kind::Field | Kind::Pair | Kind::Type => {}
-                    _ => continue,
-                }
-                tables.occurrences.push((key(node.name()), node.id));
+        let mut tables = Tables::default();
+        for node in self.root().subtree() {
+            if node.is(Kind::Function) {
+                let named = std::iter::once(node).chain(node.destination());
+                tables.functions.extend(named.map(|named| (key(named.name()), named.id)));
             }
-            tables.occurrences.sort_unstable();
-            tables.declarations.sort_unstable();
-            tables.functions.sort_unstable();
-tables
+            match node.kind() {
+                _ if node.name().is_empty() => continue,
+                Kind::Bind | Kind::Function | Kind::Class => {
+                    tables.declarations.push((key(node.name()), node.scope().id, node.id));
+                }
+                Kind::Name | Kind::Field | Kind::Pair | Kind::Type => {}
+                _ => continue,
+            }
+            tables.occurrences.push((key(node.name()), node.id));
+        }
+        tables.occurrences.sort_unstable();
+        tables.declarations.sort_unstable();
+        tables.functions.sort_unstable();
+        tables
     }
 
     /// Whether anything of this name in the file is a function. Cheap, so that no other file is parsed in vain.

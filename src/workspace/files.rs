@@ -83,7 +83,7 @@ impl<'s> Files<'s> {
     /// The largest of these skipped folders, if together they hold more source files than were `checked`.
     pub fn bulk_of(&self, skipped: &[Skipped], checked: usize) -> Option<Skipped> {
         // Tests often outnumber the code that they test, and the user knows what the configuration excludes.
-        let is_unexpected = |reason| reason != SkipReason::Excluded && (reason != SkipReason::Test || checked == 0);
+        let is_unexpected = |reason| !matches!(reason, SkipReason::Test | SkipReason::Excluded);
         let folders = skipped.iter().filter(|it| it.path.ends_with('/') && is_unexpected(it.reason));
         let sizes = Vec::from_iter(folders.map(|it| (walk::count_sources(&self.root.join(&it.path), checked + 1), it)));
         let is_most = sizes.iter().map(|(size, _)| size).sum::<usize>() > checked;
@@ -188,7 +188,10 @@ impl<'s> Files<'s> {
     /// Parses a file anew. Nothing is kept.
     pub fn parse(&self, path: &str) -> Result<View, ReadError> {
         let language = self.language(path).ok_or(ReadError::Foreign)?;
-        Ok(frontend::parse(&self.read_code(path)?, language, self.inline_tests())?)
+        let source = self.read_code(path)?;
+        let view = frontend::parse(&source, language, self.inline_tests());
+        let is_whole = view.as_ref().is_ok_and(|view| view.facts.errors.is_empty());
+        if !is_whole && source.text.contains('\0') { Err(ReadError::Binary) } else { Ok(view?) }
     }
 
     pub fn view(&self, path: &str) -> Result<&View, &ReadError> {

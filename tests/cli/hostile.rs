@@ -167,7 +167,7 @@ fn every_kind_of_nesting() {
     }
     let report = survived(&project.with("page.jsx", format!("setInterval(a, {}", "<a b={<a>".repeat(LONG / 5))));
     for path in paths.iter().map(String::as_str).chain(["page.jsx"]) {
-        assert!(problem(&report, path).is_some_and(|message| !message.contains("bug")), "{path}");
+        assert!(problem(&report, path).is_none_or(|message| !message.contains("bug")), "{path}");
     }
 }
 

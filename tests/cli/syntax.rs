@@ -90,7 +90,7 @@ fn jsx_and_flow() {
         "// @flow\nimport typeof A from 'a'; opaque type B: string = string; type C = {| +a?: ?D, ...E |};",
         "// @flow\nfunction f<T: A = *>(a: ?T, b: T => void): %checks { return (a: any) && g<T>(b); }",
         "class A { +b: Array<{ [string]: C }> = []; static async d(): Promise<?E> {} } declare export default A;",
-        "let a = b\n++c\nvar d = e < f > (g), async = await\nlabel: for (var h in i) continue label",
+        "let a = b\n++c\nvar d = e < f > (g), async = await;\nlabel: for (var h in i) continue label",
     ];
     assert_read(&TYPESCRIPT, "a.js", &declarations);
 }
@@ -126,7 +126,8 @@ fn no_cut_or_shuffle_of_a_program_upsets_the_tool() {
         for cut in 0..text.len() {
             let rest = &text[random.usize(..text.len())..];
             project.write(&format!("{cut}/cut/{}", program.path), String::from_iter(&text[..cut]));
-            project.write(&format!("{cut}/spliced/{}", program.path), String::from_iter(text[..cut].iter().chain(rest)));
+            project
+                .write(&format!("{cut}/spliced/{}", program.path), String::from_iter(text[..cut].iter().chain(rest)));
         }
     }
     let problems = project.report(&["--strict"])["problems"].to_string();

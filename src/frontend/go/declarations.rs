@@ -140,7 +140,9 @@ impl<'s> Parser<'s, Go<'s>> {
         };
         self.bump();
         let members = self.braced(|go| go.ended(member))?.into_iter();
-        let add = |class: Draft<'s>, it: Draft<'s>| class.with(if it.kind == Kind::Type { Slot::Base } else { Slot::Item }, it);
+        let add = |class: Draft<'s>, it: Draft<'s>| {
+            class.with(if it.kind == Kind::Type { Slot::Base } else { Slot::Item }, it)
+        };
         members.fold(class.flag(flags), add).close(self)
     }
 
@@ -181,7 +183,9 @@ impl<'s> Parser<'s, Go<'s>> {
                 "[" | "map" => go.skip_group()?,
                 "<-" => go.expect("chan")?,
                 "chan" => _ = go.eat("<-"),
-                "struct" | "interface" => return go.skip_group().map(|()| Draft::new(Kind::Type, go.since(first.start))),
+                "struct" | "interface" => {
+                    return go.skip_group().map(|()| Draft::new(Kind::Type, go.since(first.start)));
+                }
                 "func" => {
                     go.signature(first.leaf(Kind::Function))?;
                     return Ok(Draft::new(Kind::Type, go.since(first.start)));

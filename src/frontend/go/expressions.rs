@@ -176,7 +176,8 @@ impl<'s> Parser<'s, Go<'s>> {
     }
 
     fn literal(&mut self, declared: Option<Draft<'s>>, start: u32) -> Parsed<Draft<'s>> {
-        let kind = if declared.as_ref().is_some_and(|declared| declared.name == "[]") { Kind::List } else { Kind::Record };
+        let kind =
+            if declared.as_ref().is_some_and(|declared| declared.name == "[]") { Kind::List } else { Kind::Record };
         let part = |go: &mut Self| match go.at("{") {
             true => go.nested(|go| go.literal(None, go.start())),
             false => go.expression(),

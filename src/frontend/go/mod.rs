@@ -139,7 +139,9 @@ impl<'s> Parser<'s, Go<'s>> {
                 left.iter_mut().for_each(|name| *name = Draft::leaf(Kind::Bind, self.source_of(name), name.span));
             }
             if self.eat("range") {
-                return Ok(Draft::at(Kind::Loop, start).with(Slot::Target, left).with(Slot::Source, self.expression()?));
+                return Ok(Draft::at(Kind::Loop, start)
+                    .with(Slot::Target, left)
+                    .with(Slot::Source, self.expression()?));
             }
             let assignment = Draft::assignment(operator.trim_start_matches(':'), start).with(Slot::Target, left);
             return assignment.with(Slot::Value, self.expressions()?).close(self);
@@ -202,9 +204,11 @@ impl<'s> Parser<'s, Go<'s>> {
         // `switch name := value.(type)` tests the value.
         let guard = head.children.pop_if(|test| test.slot == Slot::Test && self.source_of(test).ends_with("(type)"));
         let is_by_type = guard.is_some();
-        let subject = std::iter::successors(guard.as_ref(), |node| node.children.last()).find(|it| it.kind == Kind::Cast);
+        let subject =
+            std::iter::successors(guard.as_ref(), |node| node.children.last()).find(|it| it.kind == Kind::Cast);
         let head = head.with(Slot::Test, subject.and_then(|cast| cast.children.last()).cloned());
-        let compared = if head.children.iter().any(|part| part.slot == Slot::Test) { Slot::Pattern } else { Slot::Test };
+        let compared =
+            if head.children.iter().any(|part| part.slot == Slot::Test) { Slot::Pattern } else { Slot::Test };
         let arm = |go: &mut Self| {
             let arm = Draft::at(Kind::Arm, go.start());
             let test = match go.bump().text {

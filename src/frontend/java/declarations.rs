@@ -89,7 +89,8 @@ impl<'s> Parser<'s, Java> {
             "{" => {
                 let list = Draft::at(Kind::List, self.start());
                 let element = |java: &mut Self| java.before(",", Self::initializer);
-                list.with(Slot::Item, self.nested(|java| java.list("{", "}", element))?.into_iter().flatten()).close(self)
+                list.with(Slot::Item, self.nested(|java| java.list("{", "}", element))?.into_iter().flatten())
+                    .close(self)
             }
             _ => self.expression(),
         }
@@ -178,7 +179,8 @@ impl<'s> Parser<'s, Java> {
         let class = Draft::at(Kind::Class, start).named_by(self.word()?).with(Slot::Decorator, annotations);
         self.type_parameters()?;
         let components = self.provided(|java| java.at("("), |java| java.list("(", ")", Self::parameter))?;
-        let class = class.with(Slot::Base, self.types_after("extends")?).with(Slot::Base, self.types_after("implements")?);
+        let class =
+            class.with(Slot::Base, self.types_after("extends")?).with(Slot::Base, self.types_after("implements")?);
         self.types_after("permits")?;
         class
             .flag_if(keyword == "interface", Flags::INTERFACE)

@@ -35,12 +35,16 @@ impl<'s> Parser<'s, Java> {
         let left = self.without_lambda()?;
         let Some(operator) = assignment_operator(self.current()) else { return Ok(left) };
         self.bump();
-        Draft::assignment(operator, start).with(Slot::Target, left).with(Slot::Value, self.nested(Self::expression)?).close(self)
+        Draft::assignment(operator, start)
+            .with(Slot::Target, left)
+            .with(Slot::Value, self.nested(Self::expression)?)
+            .close(self)
     }
 
     fn lambda_parameters(&mut self) -> Option<Vec<Draft<'s>>> {
         let name = |java: &mut Self| java.word().map(|name| name.leaf(Kind::Bind));
-        let parameter = |java: &mut Self| if matches!(java.peek().text, "," | ")") { name(java) } else { java.parameter() };
+        let parameter =
+            |java: &mut Self| if matches!(java.peek().text, "," | ")") { name(java) } else { java.parameter() };
         match self.token.class {
             Class::Word if self.peek().text == "->" => self.attempt(|java| Ok(vec![java.until("->", name)?])),
             _ if self.at("(") => self.attempt(|java| java.until("->", |java| java.list("(", ")", parameter))),
@@ -63,7 +67,8 @@ impl<'s> Parser<'s, Java> {
         while precedence(self.current()) > above {
             left = match self.bump().text {
                 "instanceof" => {
-                    let tested = self.attempt(Self::pattern).map_or_else(|| self.tested_type().map(|it| vec![it]), Ok)?;
+                    let tested =
+                        self.attempt(Self::pattern).map_or_else(|| self.tested_type().map(|it| vec![it]), Ok)?;
                     Draft::at(Kind::Opaque, start).with(Slot::Item, left).with(Slot::Item, tested)
                 }
                 symbol => Draft::operator(symbol, start).with(Slot::Item, [left, self.binary(precedence(symbol))?]),
@@ -103,7 +108,8 @@ impl<'s> Parser<'s, Java> {
         let mut name = self.word()?.leaf(Kind::Name);
         while self.type_arguments().map(|_| self.eat("."))? {
             self.modifiers()?;
-            name = Draft::at(Kind::Field, name.span.start).named_by(self.word()?).with(Slot::Object, name).close(self)?;
+            name =
+                Draft::at(Kind::Field, name.span.start).named_by(self.word()?).with(Slot::Object, name).close(self)?;
         }
         Ok(name)
     }
@@ -146,7 +152,10 @@ impl<'s> Parser<'s, Java> {
         loop {
             value = match self.current() {
                 "." => self.selection(value, start)?,
-                "(" => Draft::at(Kind::Call, start).with(Slot::Callee, value).with(Slot::Arg, self.arguments()?).close(self)?,
+                "(" => Draft::at(Kind::Call, start)
+                    .with(Slot::Callee, value)
+                    .with(Slot::Arg, self.arguments()?)
+                    .close(self)?,
                 "[" if self.dimensions() => Draft::at(Kind::Opaque, start).with(Slot::Item, value).close(self)?,
                 "[" => {
                     self.bump();

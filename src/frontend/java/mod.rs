@@ -52,7 +52,9 @@ impl<'s> Parser<'s, Java> {
             "for" => self.loop_head()?.with(Slot::Body, self.body()?),
             "switch" => return self.choice(),
             "try" => self.attempt_statement()?,
-            "synchronized" => self.open(Kind::Block).with(Slot::Item, self.condition()?).with(Slot::Item, self.block()?),
+            "synchronized" => {
+                self.open(Kind::Block).with(Slot::Item, self.condition()?).with(Slot::Item, self.block()?)
+            }
             "return" | "throw" => {
                 let exit = self.open(if self.at("return") { Kind::Return } else { Kind::Throw });
                 exit.with(Slot::Value, self.until(";", |java| java.before(";", Self::expression))?)
@@ -156,7 +158,9 @@ impl<'s> Parser<'s, Java> {
     fn resource(&mut self) -> Parsed<Draft<'s>> {
         let start = self.start();
         match self.attempt(|java| java.until("=", Self::parameter)) {
-            Some(variable) => Draft::at(Kind::Assign, start).with(Slot::Target, variable).with(Slot::Value, self.expression()?),
+            Some(variable) => {
+                Draft::at(Kind::Assign, start).with(Slot::Target, variable).with(Slot::Value, self.expression()?)
+            }
             None => Draft::at(Kind::Opaque, start).with(Slot::Item, self.expression()?),
         }
         .close(self)

@@ -29,7 +29,10 @@ impl<'s> Parser<'s, Script> {
             let (start, first) = (self.start(), self.nested(Self::operand)?);
             let base = self.chain(first, start, |_| true)?;
             let is_named = matches!(base.kind, Kind::Name | Kind::Field) && base.span.start == start;
-            class = class.with(Slot::Base, Draft::leaf(Kind::Type, if is_named { self.source_of(&base) } else { "" }, base.span));
+            class = class.with(
+                Slot::Base,
+                Draft::leaf(Kind::Type, if is_named { self.source_of(&base) } else { "" }, base.span),
+            );
             self.provided(|script| script.at("<"), Self::type_arguments)?;
         }
         class.with(Slot::Base, self.types_after("implements")?).with(Slot::Item, self.members()?).close(self)
@@ -99,7 +102,8 @@ impl<'s> Parser<'s, Script> {
             self.signature_and_body(Draft::at(Kind::Function, start))?;
             return Draft::at(Kind::Opaque, start).close(self);
         }
-        let is_index = self.at("[") && self.sees(|it| it.expect("[").and_then(|()| it.word()).and_then(|_| require(it.at(":") || it.at("in"))));
+        let is_index = self.at("[")
+            && self.sees(|it| it.expect("[").and_then(|()| it.word()).and_then(|_| require(it.at(":") || it.at("in"))));
         if is_index {
             self.skip_group()?;
             while self.eat("?") || self.eat("+") || self.eat("-") {}

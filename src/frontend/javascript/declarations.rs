@@ -29,7 +29,10 @@ impl<'s> Parser<'s, Script> {
             "namespace" | "module" if self.leads_a_name() || self.peek().class == Class::Text => {
                 let namespace = self.open(Kind::Opaque);
                 let name = self.separated(".", |script| Ok(script.bump().leaf(Kind::Name)))?;
-                namespace.with(Slot::Item, name).with(Slot::Item, self.provided(|it| it.at("{"), Self::block)?).close(self)?
+                namespace
+                    .with(Slot::Item, name)
+                    .with(Slot::Item, self.provided(|it| it.at("{"), Self::block)?)
+                    .close(self)?
             }
             "declare" if self.leads_a_name() => self.ambient()?,
             _ => return Ok(None),
@@ -161,7 +164,8 @@ impl<'s> Parser<'s, Script> {
     }
 
     pub(super) fn at_function(&self) -> bool {
-        self.at("function") || self.at("async") && matches!(self.peek(), next if next.text == "function" && next.indent.is_none())
+        self.at("function")
+            || self.at("async") && matches!(self.peek(), next if next.text == "function" && next.indent.is_none())
     }
 
     pub(super) fn function(&mut self) -> Parsed<Draft<'s>> {
@@ -182,7 +186,8 @@ impl<'s> Parser<'s, Script> {
             return Ok(None);
         }
         let is_ambiguous = |script: &Self, head: &Draft| {
-            script.grammar.position == Position::BeforeColon && head.children.last().is_some_and(|it| it.slot == Slot::Type)
+            script.grammar.position == Position::BeforeColon
+                && head.children.last().is_some_and(|it| it.slot == Slot::Type)
         };
         let whole_or_head = self.attempt(|script| match script.arrow_head()? {
             head if is_ambiguous(script, &head) => {
@@ -199,7 +204,9 @@ impl<'s> Parser<'s, Script> {
         let function = Draft::at(Kind::Function, self.start()).flag_if(is_async && self.eat("async"), Flags::ASYNC);
         self.until("=>", |script| match script.is(Class::Word) {
             true => Ok(function.with(Slot::Param, script.bump().leaf(Kind::Bind))),
-            false => Ok(script.parameters(function)?.with(Slot::Type, script.standing(Position::BeforeArrow, Self::annotation)?)),
+            false => Ok(script
+                .parameters(function)?
+                .with(Slot::Type, script.standing(Position::BeforeArrow, Self::annotation)?)),
         })
     }
 

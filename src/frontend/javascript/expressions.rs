@@ -35,7 +35,15 @@ fn assigned_names(mut pattern: Draft<'_>) -> Vec<Draft<'_>> {
             let key = Draft::leaf(Kind::Text, pattern.name.clone(), (at..at + pattern.name.len()).into());
             let names = pattern.children.into_iter().flat_map(assigned_names);
             // Each level adds a key to every name below it.
-            names.map(|name| if name.kind == Kind::Name && name.children.len() < limits::COPIED_NAMES { name.with(Slot::Key, key.clone()) } else { name }).collect()
+            names
+                .map(|name| {
+                    if name.kind == Kind::Name && name.children.len() < limits::COPIED_NAMES {
+                        name.with(Slot::Key, key.clone())
+                    } else {
+                        name
+                    }
+                })
+                .collect()
         }
         // A default, as in `[a = 1] = …`.
         Kind::Assign => {
@@ -164,14 +172,20 @@ impl<'s> Parser<'s, Script> {
     }
 
     /// The members, indexes and calls that follow a value, for as long as `takes` their first symbol.
-    pub(super) fn chain(&mut self, mut value: Draft<'s>, start: u32, takes: impl Fn(&str) -> bool) -> Parsed<Draft<'s>> {
+    pub(super) fn chain(
+        &mut self,
+        mut value: Draft<'s>,
+        start: u32,
+        takes: impl Fn(&str) -> bool,
+    ) -> Parsed<Draft<'s>> {
         while takes(self.current()) {
             value = match self.current() {
                 "?." if matches!(self.peek().text, "(" | "[" | "<") => self.expect("?.").map(|()| value)?,
                 "." | "?." => {
                     let is_export = is_exports(self.slice(start, self.last_end));
                     self.bump();
-                    let member = Draft::at(if is_export { Kind::Name } else { Kind::Field }, start).named_by(self.word()?);
+                    let member =
+                        Draft::at(if is_export { Kind::Name } else { Kind::Field }, start).named_by(self.word()?);
                     member.with(Slot::Object, (!is_export).then_some(value)).close(self)?
                 }
                 "[" => {
@@ -216,7 +230,10 @@ impl<'s> Parser<'s, Script> {
             matches!(self.source_of(first), "this" | "null" | "undefined")
                 || self.source_of(&callee).starts_with(self.source_of(first))
         };
-        if callee.kind == Kind::Field && matches!(&*callee.name, "call" | "apply") && arguments.first().is_some_and(is_receiver) {
+        if callee.kind == Kind::Field
+            && matches!(&*callee.name, "call" | "apply")
+            && arguments.first().is_some_and(is_receiver)
+        {
             arguments.remove(0);
             callee = callee.children.remove(0);
         }

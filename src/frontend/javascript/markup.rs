@@ -48,7 +48,10 @@ impl<'s> Parser<'s, Script> {
             |script| {
                 let mut name = script.markup_name()?;
                 while let Some(member) = script.after(".", Self::word)? {
-                    name = Draft::at(Kind::Field, name.span.start).named_by(member).with(Slot::Object, name).close(script)?;
+                    name = Draft::at(Kind::Field, name.span.start)
+                        .named_by(member)
+                        .with(Slot::Object, name)
+                        .close(script)?;
                 }
                 Ok(name)
             },
@@ -91,7 +94,8 @@ impl<'s> Parser<'s, Script> {
     /// `{expression}`, which may be empty. Stops on the `}`.
     fn embedded(&mut self) -> Parsed<Option<Draft<'s>>> {
         self.expect("{")?;
-        let value = self.before("}", |script| if script.at("...") { script.element() } else { script.expressions() })?;
+        let value =
+            self.before("}", |script| if script.at("...") { script.element() } else { script.expressions() })?;
         require(self.at("}")).map(|()| value)
     }
 }

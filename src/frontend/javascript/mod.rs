@@ -116,7 +116,9 @@ impl<'s> Parser<'s, Script> {
                 let branch = self.open(Kind::Branch).with(Slot::Test, self.condition()?).with(Slot::Then, self.body()?);
                 branch.with(Slot::Else, self.after("else", Self::body)?)
             }
-            "while" => without_empty_parts(self.open(Kind::Loop).with(Slot::Test, self.condition()?).with(Slot::Body, self.body()?)),
+            "while" => without_empty_parts(
+                self.open(Kind::Loop).with(Slot::Test, self.condition()?).with(Slot::Body, self.body()?),
+            ),
             "do" => {
                 let (repetition, body) = (self.open(Kind::Loop), self.until("while", Self::body)?);
                 let repetition = repetition.with(Slot::Test, self.condition()?).with(Slot::Body, body);

@@ -50,7 +50,9 @@ impl<'s> Parser<'s, Script> {
         self.provided(|script| script.eat_on_line("with") || script.eat_on_line("assert"), Self::skip_group)?;
         self.end()?;
         let span = self.since(start);
-        self.facts.imports.extend(bindings.iter().map(|(local, name)| Import::new(local, &module, name.as_slice(), span)));
+        self.facts
+            .imports
+            .extend(bindings.iter().map(|(local, name)| Import::new(local, &module, name.as_slice(), span)));
         Ok(Draft::new(Kind::Opaque, span))
     }
 

@@ -81,7 +81,9 @@ impl<'s> Parser<'s, Script> {
             (_, "(" | "<" | "new") => self.function_type()?,
             (_, "abstract") if self.peek().text == "new" => self.function_type()?,
             (_, "this") if self.peek().text == "." => return self.named_type(),
-            (_, "{" | "[") | (Class::Text | Class::Number, _) | (_, "*" | "null" | "undefined" | "true" | "false" | "this") => {
+            (_, "{" | "[")
+            | (Class::Text | Class::Number, _)
+            | (_, "*" | "null" | "undefined" | "true" | "false" | "this") => {
                 self.skip_group()?;
             }
             (Class::Template, _) => _ = self.template(Self::type_name)?,
@@ -115,7 +117,8 @@ impl<'s> Parser<'s, Script> {
         self.word()?;
         while self.after(".", Self::word)?.is_some() {}
         let name = self.leaf_since(Kind::Type, start);
-        let arguments = self.provided(|it| matches!(it.current(), "<" | "<<") && !it.on_new_line(), Self::type_arguments)?;
+        let arguments =
+            self.provided(|it| matches!(it.current(), "<" | "<<") && !it.on_new_line(), Self::type_arguments)?;
         name.with(Slot::Item, arguments.unwrap_or_default()).close(self)
     }
 

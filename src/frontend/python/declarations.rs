@@ -67,7 +67,8 @@ impl<'s> Parser<'s, Python<'s>> {
         let class = self.open(Kind::Class).named_by(self.word()?).flag(Flags::HOISTED);
         self.provided(|python| python.at("["), Self::skip_group)?;
         let arguments = self.provided(|python| python.at("("), Self::arguments)?.unwrap_or_default();
-        let class = class.with(Slot::Base, arguments.iter().filter(|it| it.kind != Kind::Pair).map(|it| self.type_of(it)));
+        let class =
+            class.with(Slot::Base, arguments.iter().filter(|it| it.kind != Kind::Pair).map(|it| self.type_of(it)));
         let outer = std::mem::replace(&mut self.grammar.in_class, true);
         let body = self.suite(indent);
         self.grammar.in_class = outer;
@@ -100,7 +101,8 @@ impl<'s> Parser<'s, Python<'s>> {
             let name = if python.eat("*") { "*" } else { python.module_name()? };
             Ok((name, python.then("as", Self::word)?.map(|alias| alias.text)))
         };
-        let items = if self.at("(") { self.in_brackets(|it| it.list("(", ")", item))? } else { self.separated(",", item)? };
+        let items =
+            if self.at("(") { self.in_brackets(|it| it.list("(", ")", item))? } else { self.separated(",", item)? };
         let span = self.since(start);
         self.facts.imports.extend(items.into_iter().map(|(name, alias)| {
             let package = name.split('.').next().unwrap_or(name);

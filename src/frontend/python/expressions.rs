@@ -115,8 +115,11 @@ impl<'s> Parser<'s, Python<'s>> {
             };
             let right = if symbol == "**" { self.nested(|python| python.binary(SIGN))? } else { self.binary(level)? };
             // `a < b < c` is one comparison.
-            let operation =
-                if is_chain && level == COMPARISON { left } else { Draft::operator(symbol, start).with(Slot::Item, left) };
+            let operation = if is_chain && level == COMPARISON {
+                left
+            } else {
+                Draft::operator(symbol, start).with(Slot::Item, left)
+            };
             (left, is_chain) = (operation.with(Slot::Item, right).close(self)?, level == COMPARISON);
         }
         Ok(left)
@@ -125,8 +128,12 @@ impl<'s> Parser<'s, Python<'s>> {
     fn unary(&mut self) -> Parsed<Draft<'s>> {
         let start = self.start();
         match self.current() {
-            "not" => self.open(Kind::Operator).named("!", self.since(start)).with(Slot::Item, self.binary(NOT)?).close(self),
-            "-" | "+" | "~" => Draft::operator(self.bump().text, start).with(Slot::Item, self.binary(SIGN)?).close(self),
+            "not" => {
+                self.open(Kind::Operator).named("!", self.since(start)).with(Slot::Item, self.binary(NOT)?).close(self)
+            }
+            "-" | "+" | "~" => {
+                Draft::operator(self.bump().text, start).with(Slot::Item, self.binary(SIGN)?).close(self)
+            }
             "await" if self.attempt(|python| require(python.eat("await") && python.at_operand())).is_some() => {
                 Ok(self.nested(Self::unary)?.wrapped(self.since(start)).flag(Flags::AWAITED))
             }
@@ -184,7 +191,10 @@ impl<'s> Parser<'s, Python<'s>> {
         };
         let mut arguments = self.in_brackets(|python| python.list("(", ")", argument))?;
         // A generator shares the call's brackets.
-        arguments.iter_mut().filter(|it| it.span.start == start).for_each(|generator| generator.span.end = self.last_end);
+        arguments
+            .iter_mut()
+            .filter(|it| it.span.start == start)
+            .for_each(|generator| generator.span.end = self.last_end);
         Ok(arguments)
     }
 

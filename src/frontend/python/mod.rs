@@ -119,7 +119,13 @@ impl<'s> Parser<'s, Python<'s>> {
                 statement
             }
             "import" | "from" => self.import()?,
-            "type" | "print" | "exec" if self.at_soft_keyword() => {
+            "type" if self.at_soft_keyword() => {
+                let alias = self.open(Kind::Opaque);
+                self.word()?;
+                self.provided(|python| python.at("["), Self::skip_group)?;
+                alias.with(Slot::Item, self.after("=", Self::expression)?)
+            }
+            "print" | "exec" if self.at_soft_keyword() => {
                 let statement = self.open(Kind::Opaque);
                 self.eat(">>");
                 statement.with(Slot::Item, self.assignment()?)
@@ -133,7 +139,8 @@ impl<'s> Parser<'s, Python<'s>> {
     fn at_soft_keyword(&self) -> bool {
         let next = self.peek();
         let is_operator = matches!(next.text, "if" | "in" | "is" | "and" | "or");
-        next.indent.is_none() && (matches!(next.text, ">>" | "{") || !is_operator && !matches!(next.class, Class::Symbol | Class::End))
+        next.indent.is_none()
+            && (matches!(next.text, ">>" | "{") || !is_operator && !matches!(next.class, Class::Symbol | Class::End))
     }
 
     fn assignment(&mut self) -> Parsed<Draft<'s>> {
@@ -147,8 +154,12 @@ impl<'s> Parser<'s, Python<'s>> {
         if let Some(last) = targets.pop() {
             targets.push(last.with(Slot::Type, declared));
         }
-        let value = self.provided(|python| operator.inspect(|_| _ = python.bump()).is_some(), |it| it.nested(Self::assignment))?;
-        Draft::assignment(operator.unwrap_or_default(), start).with(Slot::Target, targets).with(Slot::Value, value).close(self)
+        let value = self
+            .provided(|python| operator.inspect(|_| _ = python.bump()).is_some(), |it| it.nested(Self::assignment))?;
+        Draft::assignment(operator.unwrap_or_default(), start)
+            .with(Slot::Target, targets)
+            .with(Slot::Value, value)
+            .close(self)
     }
 
     /// What an expression declares or writes, where it is assigned to.
@@ -193,12 +204,15 @@ impl<'s> Parser<'s, Python<'s>> {
             callee.is_some_and(|callee| matches!(self.source_of(callee), "suppress" | "contextlib.suppress"))
         };
         let handler = items.iter().find(suppresses).map(|call| {
-            Draft::new(Kind::Arm, call.span).with(Slot::Pattern, call.children.iter().skip(1).map(|it| self.type_of(it)))
+            Draft::new(Kind::Arm, call.span)
+                .with(Slot::Pattern, call.children.iter().skip(1).map(|it| self.type_of(it)))
         });
         let block = Draft::at(Kind::Block, start).with(Slot::Item, items);
         let block = block.with(Slot::Item, self.suite(indent)?.children).close(self)?;
         match handler {
-            Some(handler) => Draft::at(Kind::Try, start).with(Slot::Body, block).with(Slot::Handler, handler).close(self),
+            Some(handler) => {
+                Draft::at(Kind::Try, start).with(Slot::Body, block).with(Slot::Handler, handler).close(self)
+            }
             None => Ok(block),
         }
     }
@@ -215,7 +229,10 @@ impl<'s> Parser<'s, Python<'s>> {
             let arm = arm.with(Slot::Target, caught.unwrap_or_default()).with(Slot::Body, self.suite(indent)?);
             attempt = attempt.with(Slot::Handler, arm.close(self)?);
         }
-        attempt.with(Slot::Else, self.clause("else", indent)?).with(Slot::Finally, self.clause("finally", indent)?).close(self)
+        attempt
+            .with(Slot::Else, self.clause("else", indent)?)
+            .with(Slot::Finally, self.clause("finally", indent)?)
+            .close(self)
     }
 
     fn match_head(&mut self) -> Parsed<Draft<'s>> {
@@ -233,7 +250,10 @@ impl<'s> Parser<'s, Python<'s>> {
             self.provided(|python| !python.at(":") && !python.at("if"), Self::star_target)?;
         }
         let guard = self.provided(|python| python.at("if"), Self::filter)?;
-        arm.with(Slot::Pattern, pattern(first)).with(Slot::Test, guard).with(Slot::Body, self.suite(indent)?).close(self)
+        arm.with(Slot::Pattern, pattern(first))
+            .with(Slot::Test, guard)
+            .with(Slot::Body, self.suite(indent)?)
+            .close(self)
     }
 }
 
@@ -241,7 +261,9 @@ impl<'s> Parser<'s, Python<'s>> {
 fn pattern(written: Draft<'_>) -> Option<Draft<'_>> {
     Some(match written.kind {
         Kind::Name if written.name == "_" => return None,
-        Kind::Field => Draft::leaf(Kind::Name, written.name, (written.name_at as usize..written.span.end as usize).into()),
+        Kind::Field => {
+            Draft::leaf(Kind::Name, written.name, (written.name_at as usize..written.span.end as usize).into())
+        }
         Kind::Operator if written.name == "|" => {
             let choices = written.children.into_iter().filter_map(pattern);
             let choices = choices.flat_map(|it| if it.kind == Kind::List { it.children } else { vec![it] });

@@ -83,7 +83,13 @@ impl Level {
             (self.run, self.list_start) = (0, 0);
         }
         let is_group = matches!(token, TokenTree::Group(_));
-        self.colons = if symbol == ':' { self.colons + 1 } else if symbol == ' ' && !is_group { self.colons } else { 0 };
+        self.colons = if symbol == ':' {
+            self.colons + 1
+        } else if symbol == ' ' && !is_group {
+            self.colons
+        } else {
+            0
+        };
         // In `A::B | A::C`, only the `|` deepens the tree. A word after a word may, as in `return return a`.
         match symbol {
             ':' if self.colons <= SHORT_PATH_COLONS => {}

@@ -42,7 +42,8 @@ impl ModuleSystem for Packages {
     }
 
     fn package_name<'s>(&self, library: &'s str) -> &'s str {
-        let has_owner = matches!(leading(library, '/', 1), "github.com" | "gitlab.com" | "bitbucket.org" | "golang.org");
+        let has_owner =
+            matches!(leading(library, '/', 1), "github.com" | "gitlab.com" | "bitbucket.org" | "golang.org");
         leading(library, '/', if has_owner { 3 } else { 2 })
     }
 
