@@ -7,8 +7,9 @@ use std::sync::{Arc, OnceLock};
 use elsa::sync::FrozenMap;
 
 use super::Overlay;
-use super::skip::{self, SkipReason};
+use super::skip::{self, SkipReason, Skipped, Skips};
 use super::walk::{self, Listing};
+use crate::budget::Exhausted;
 use crate::frontend::{self, InlineTests, ParseError};
 use crate::language::{self, Language};
 use crate::settings::Settings;
@@ -28,6 +29,8 @@ pub enum ReadError {
     Binary,
     #[error(transparent)]
     Parse(#[from] ParseError),
+    #[error(transparent)]
+    Exhausted(#[from] Exhausted),
     #[error("is skipped as {} code", .0.name())]
     Skipped(SkipReason),
     #[error("is in no language that is checked")]
@@ -42,6 +45,12 @@ impl From<std::io::Error> for ReadError {
     }
 }
 
+/// Text may have a NUL in a string. In UTF-16, every second byte of it is one.
+fn is_binary(bytes: &[u8]) -> bool {
+    let nuls = memchr::memchr_iter(0, bytes).count();
+    nuls > 0 && (nuls > bytes.len() / 4 || std::str::from_utf8(bytes).is_err())
+}
+
 type Parsed = OnceLock<Result<View, ReadError>>;
 
 pub struct Files<'s> {
@@ -50,6 +59,7 @@ pub struct Files<'s> {
     pub base: String,
     pub settings: &'s Settings,
     pub overlay: &'s Overlay,
+    skips: Skips<'s>,
     listing: OnceLock<Arc<Listing>>,
     opened: FrozenMap<String, Arc<Parsed>>,
     folders: FrozenMap<String, Vec<String>>,
@@ -58,18 +68,29 @@ pub struct Files<'s> {
 impl<'s> Files<'s> {
     pub fn new(root: &Path, base: &str, settings: &'s Settings, overlay: &'s Overlay) -> Self {
         let (opened, folders) = (FrozenMap::new(), FrozenMap::new());
-        Self { root: root.into(), base: base.to_owned(), settings, overlay, listing: OnceLock::new(), opened, folders }
+        let (skips, listing) = (Skips::new(root, settings), OnceLock::new());
+        Self { root: root.into(), base: base.to_owned(), settings, overlay, skips, listing, opened, folders }
     }
 
     /// Every file that is not skipped by name. The first call walks the project.
     pub fn listing(&self) -> &Listing {
-        let walk = || walk::list(&self.root, &self.base, self.settings);
+        let walk = || walk::list(&self.root, &self.base, &self.skips);
         self.listing.get_or_init(|| self.overlay.listing(self.root.join(&self.base), walk))
+    }
+
+    /// The largest of these skipped folders, if together they hold more source files than were `checked`.
+    pub fn bulk_of(&self, skipped: &[Skipped], checked: usize) -> Option<Skipped> {
+        // Tests often outnumber the code that they test, and the user knows what the configuration excludes.
+        let is_unexpected = |reason| !matches!(reason, SkipReason::Test | SkipReason::Excluded);
+        let folders = skipped.iter().filter(|it| it.path.ends_with('/') && is_unexpected(it.reason));
+        let sizes = Vec::from_iter(folders.map(|it| (walk::count_sources(&self.root.join(&it.path), checked + 1), it)));
+        let is_most = sizes.iter().map(|(size, _)| size).sum::<usize>() > checked;
+        sizes.into_iter().max().filter(|_| is_most).map(|(_, folder)| folder.clone())
     }
 
     /// Why a file is skipped for its path.
     pub fn skip_reason(&self, path: &str) -> Option<SkipReason> {
-        skip::by_path(path, if paths::is_within(path, &self.base) { &self.base } else { "" }, self.settings)
+        self.skips.by_path(path, if paths::is_within(path, &self.base) { &self.base } else { "" })
     }
 
     pub fn ignored_in(root: &Path) -> impl FnMut(&str, bool) -> bool + use<> {
@@ -127,12 +148,12 @@ impl<'s> Files<'s> {
                 }
                 let mut bytes = Vec::with_capacity(length as usize);
                 file.take(length).read_to_end(&mut bytes)?;
+                if is_binary(&bytes) {
+                    return Err(ReadError::Binary);
+                }
                 source::decode(bytes)
             }
         };
-        if memchr::memchr(0, text.as_bytes()).is_some() {
-            return Err(ReadError::Binary);
-        }
         Ok(Arc::new(Source::new(Arc::clone(&self.root), path.to_owned(), text)))
     }
 
@@ -153,6 +174,11 @@ impl<'s> Files<'s> {
         Language::of_path(path).or_else(|| Language::of_interpreter(&self.interpreter(path)?))
     }
 
+    /// The language of a source file that no frontend reads.
+    pub fn unread_language(&self, path: &str) -> Option<&'static str> {
+        language::unread_of_path(path).or_else(|| language::unread_of_interpreter(&self.interpreter(path)?))
+    }
+
     pub fn inline_tests(&self) -> InlineTests {
         if self.settings.no_exclude { InlineTests::Keep } else { InlineTests::Skip }
     }
@@ -163,13 +189,18 @@ impl<'s> Files<'s> {
         skip::by_text(path, &source.text, self.settings).map_or(Ok(source), |reason| Err(ReadError::Skipped(reason)))
     }
 
+    /// Parses a file anew. Nothing is kept.
+    pub fn parse(&self, path: &str) -> Result<View, ReadError> {
+        let language = self.language(path).ok_or(ReadError::Foreign)?;
+        let source = self.read_code(path)?;
+        let view = frontend::parse(&source, language, self.inline_tests());
+        let is_whole = view.as_ref().is_ok_and(|view| view.facts.errors.is_empty());
+        if !is_whole && source.text.contains('\0') { Err(ReadError::Binary) } else { Ok(view?) }
+    }
+
     pub fn view(&self, path: &str) -> Result<&View, &ReadError> {
-        let parse = || {
-            let language = self.language(path).ok_or(ReadError::Foreign)?;
-            Ok(frontend::parse(&self.read_code(path)?, language, self.inline_tests())?)
-        };
         let open = || self.opened.insert(path.to_owned(), self.overlay.parse_slot(&self.root, path));
         let slot = self.opened.get(path).unwrap_or_else(open);
-        slot.get_or_init(parse).as_ref()
+        slot.get_or_init(|| self.parse(path)).as_ref()
     }
 }

@@ -29,3 +29,5 @@ mod simulate;
 mod since;
 mod support;
 mod suppressions;
+mod syntax;
+mod unread;
