@@ -71,7 +71,7 @@ impl<'p> Analyser<'p> {
             let inner = |node: &Node<'p>| node.children().find(|child| child.span().contains(place.span));
             std::iter::successors(Some(view.root()), inner).last()
         };
-        self.programs.census(&self.sites, wait, view.and_then(holder))
+        budget::within(|| self.programs.census(&self.sites, wait, view.and_then(holder))).unwrap_or_default()
     }
 
     /// A file's fixed first waits, by the periodic wait that each leads into.
