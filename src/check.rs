@@ -1,8 +1,6 @@
 //! Hands one file's records to the rules, and gives each finding its fix.
 
-use std::cell::LazyCell;
-
-use crate::analysis::{Analysed, Analyser, Subject};
+use crate::analysis::{Analysed, Analyser};
 use crate::finding::Finding;
 use crate::language::Language;
 use crate::schedule::{self, Scheduled};
@@ -20,17 +18,13 @@ pub struct Judged {
 
 pub fn source_file<'p>(analyser: &Analyser<'p>, path: &str, language: Language) -> Result<Found<Judged>, ReadError> {
     let index = analyser.index();
-    let (settings, openers) = (index.files.settings, LazyCell::new(|| analyser.openers(path)));
+    let settings = index.files.settings;
     let judge = |mut analysed: Analysed<'p>| {
         if settings.depth == Depth::Audit || rules::concern(&analysed.wait) {
             analysed.wait.population = analyser.census(&analysed.wait);
         }
         let Analysed { wait, subject, .. } = &analysed;
-        let own_openers = || match subject {
-            Subject::Site(_) => openers.get(&wait.place.span).map_or(&[][..], Vec::as_slice),
-            _ => &[],
-        };
-        let mut findings = budget::apart(|| rules::judge(wait, || fix::plan(index, &analysed, own_openers())));
+        let mut findings = budget::apart(|| rules::judge(wait, || fix::plan(index, &analysed, &analyser.openers(subject))));
         for finding in findings.iter_mut().filter(|finding| !finding.rule.is_about_jitter()) {
             finding.fix.code = fix::advise(finding.rule.cure, &analysed);
         }

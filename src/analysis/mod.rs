@@ -28,7 +28,7 @@ mod usage;
 mod uses;
 mod work;
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
 pub use flow::Graph;
 use prefilter::{Prefilter, Verdict};
@@ -37,10 +37,10 @@ pub use sites::Site;
 use sites::Sites;
 pub use usage::{Setting, Usage};
 
-use crate::index::Index;
+use crate::index::{Index, Memo};
 use crate::models::Entry;
 use crate::population::Census;
-use crate::source::{Place, Span};
+use crate::source::Place;
 use crate::view::{Kind, Node, View};
 use crate::wait::{Found, Wait};
 use crate::workspace::{Files, ReadError};
@@ -50,13 +50,14 @@ pub struct Analyser<'p> {
     sites: Sites<'p>,
     programs: population::Programs,
     prefilter: Prefilter<'p>,
+    forerunners: Memo<Node<'p>, Arc<timed::Forerunners<'p>>>,
 }
 
 impl<'p> Analyser<'p> {
     /// `walked` are the files that were found in folders, sorted. Any other that is read is taken as named outright.
     pub fn new(files: &'p Files<'p>, walked: &'p [&'p str]) -> Self {
         let sites = Sites::new(Index::new(files));
-        Self { prefilter: Prefilter::new(&sites, walked), sites, programs: Default::default() }
+        Self { prefilter: Prefilter::new(&sites, walked), forerunners: Memo::default(), sites, programs: Default::default() }
     }
 
     pub fn index(&self) -> &Index<'p> {
@@ -74,9 +75,12 @@ impl<'p> Analyser<'p> {
         budget::within(|| self.programs.census(&self.sites, wait, view.and_then(holder))).unwrap_or_default()
     }
 
-    /// A file's fixed first waits, by the periodic wait that each leads into.
-    pub fn openers(&self, path: &str) -> BTreeMap<Span, Vec<Analysed<'p>>> {
-        self.index().files.view(path).map(|view| timed::openers(&self.sites, view)).unwrap_or_default()
+    /// The fixed first waits, in its own file, that lead into a periodic wait.
+    pub fn openers(&self, subject: &Subject<'p>) -> Vec<Analysed<'p>> {
+        let Subject::Site(next) = subject else { return Vec::new() };
+        let view = next.call.view;
+        let all = self.forerunners.get(&view.root(), || Arc::new(timed::forerunners(&self.sites, view)));
+        all.get(&next.call).into_iter().flatten().filter_map(|site| timed::as_opener(&self.sites, site, next)).collect()
     }
 
     pub fn read(&self, path: &str) -> Result<Found<Analysed<'p>>, ReadError> {

@@ -21,8 +21,8 @@ fn works_first<'p>(opener: &Site<'p>, next: &Site<'p>, cycle: &Cycle<'p>) -> boo
         || cycle.anchor != next.at && opener.at.destination().is_some()
 }
 
-/// The periodic waits that a one-off `site` leads into.
-pub fn sequels<'p>(sites: &Sites<'p>, site: &Site<'p>) -> impl Iterator<Item = (Site<'p>, Cycle<'p>)> {
+/// The waits that come next after `site`, in a loop or in its task.
+pub fn followers<'p>(sites: &Sites<'p>, site: &Site<'p>) -> impl Iterator<Item = Site<'p>> {
     let regions: Vec<_> = match site.kind {
         WaitKind::Timer => site.work.into_iter().flat_map(|task| sites.index.runnables(task)).collect(),
         _ => {
@@ -38,10 +38,11 @@ pub fn sequels<'p>(sites: &Sites<'p>, site: &Site<'p>) -> impl Iterator<Item = (
         .into_iter()
         .flat_map(|region| sites.sites_in(region))
         .filter(|next| next.call != site.call && next.kind != WaitKind::Repeat)
-        .filter_map(|next| {
-            let cycle = role::cycle(sites, &next);
-            (cycle.role.value == Role::Periodic && works_first(site, &next, &cycle)).then_some((next, cycle))
-        })
+}
+
+/// The cycle of a wait that follows a one-off `site`, if it is periodic and `site` decides when it starts.
+pub fn sequel<'p>(sites: &Sites<'p>, site: &Site<'p>, next: &Site<'p>) -> Option<Cycle<'p>> {
+    Some(role::cycle(sites, next)).filter(|cycle| cycle.role.value == Role::Periodic && works_first(site, next, cycle))
 }
 
 /// An opener's delay, if it brings every instance to the first round together.
@@ -56,6 +57,6 @@ pub fn fixed_first<'p>(sites: &Sites<'p>, site: &Site<'p>) -> Option<Traced<'p>>
 /// The jittered cycle that a one-off `site` opens with a fixed delay, and that delay.
 pub fn jittered_sequel<'p>(sites: &Sites<'p>, site: &Site<'p>) -> Option<(Cycle<'p>, Traced<'p>)> {
     let is_jittered = |next: &Site<'p>| trace(sites, next, next.delay).answer.value.spreads();
-    let (_, sequel) = sequels(sites, site).find(|(next, _)| is_jittered(next))?;
-    Some((sequel, fixed_first(sites, site)?))
+    let cycle = followers(sites, site).filter(is_jittered).find_map(|next| sequel(sites, site, &next))?;
+    Some((cycle, fixed_first(sites, site)?))
 }

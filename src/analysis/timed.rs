@@ -1,6 +1,6 @@
 //! Puts the answers for a sleep or timer together.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use super::delay::{Traced, Tracer, trace};
 use super::reach::{self, Clues, Reached};
@@ -11,7 +11,7 @@ use super::work::Work;
 use super::{context, opener, retries, spread};
 use crate::limits;
 use crate::models::{WORDS, WaitKind};
-use crate::source::{Evidence, Span};
+use crate::source::Evidence;
 use crate::view::{Kind, Node, Slot, View};
 use crate::wait::{Answer, Delay, Purpose, Reach, Role, Wait, Weakness};
 
@@ -54,19 +54,22 @@ pub fn shared_wait<'p>(sites: &Sites<'p>, function: Node<'p>) -> Option<(Site<'p
     })
 }
 
-/// A file's fixed openers, by the wait that each leads into, as they would be judged once that wait had jitter.
-pub fn openers<'p>(sites: &Sites<'p>, view: &'p View) -> BTreeMap<Span, Vec<Analysed<'p>>> {
-    let mut openers = BTreeMap::<_, Vec<_>>::new();
+/// A file's waits, by the call of each wait that may follow them.
+pub type Forerunners<'p> = FxHashMap<Node<'p>, Vec<Site<'p>>>;
+
+pub fn forerunners<'p>(sites: &Sites<'p>, view: &'p View) -> Forerunners<'p> {
+    let mut forerunners = Forerunners::default();
     for site in view.root().subtree().filter_map(|call| sites.site(call)) {
-        let mut sequels = opener::sequels(sites, &site).filter(|(next, _)| next.call.same_file(site.call)).peekable();
-        if sequels.peek().is_some() && role::cycle(sites, &site).role.value == Role::Other(Purpose::Once) {
-            for (next, sequel) in sequels {
-                let opener = opener::fixed_first(sites, &site).map(|first| record(sites, &site, &sequel, &first));
-                openers.entry(next.call.place().span).or_default().extend(opener);
-            }
-        }
+        opener::followers(sites, &site).for_each(|next| forerunners.entry(next.call).or_default().push(site.clone()));
     }
-    openers
+    forerunners
+}
+
+/// `site` as it would be judged once `next` had jitter, if it is a fixed opener of that wait.
+pub fn as_opener<'p>(sites: &Sites<'p>, site: &Site<'p>, next: &Site<'p>) -> Option<Analysed<'p>> {
+    let first = opener::fixed_first(sites, site)?;
+    let sequel = opener::sequel(sites, site, next)?;
+    (role::cycle(sites, site).role.value == Role::Other(Purpose::Once)).then(|| record(sites, site, &sequel, &first))
 }
 
 fn record<'p>(sites: &Sites<'p>, site: &Site<'p>, cycle: &Cycle<'p>, traced: &Traced<'p>) -> Analysed<'p> {

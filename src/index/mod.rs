@@ -53,6 +53,9 @@ pub enum Referent<'p> {
 
 pub struct Index<'p> {
     pub files: &'p Files<'p>,
+    /// Kept for the analyses: whether a call does any work, within so many further calls.
+    pub working: Memo<(Node<'p>, usize), bool>,
+    referents: Memo<Node<'p>, Arc<[Referent<'p>]>>,
     meanings: Memo<Node<'p>, Arc<[Referent<'p>]>>,
     imports: Memo<(Language, String, String), Vec<Module>>,
     searches: Memo<Query, Arc<[&'p str]>>,
@@ -67,6 +70,8 @@ impl<'p> Index<'p> {
     pub fn new(files: &'p Files<'p>) -> Self {
         Self {
             files,
+            working: Memo::default(),
+            referents: Memo::default(),
             meanings: Memo::default(),
             imports: Memo::default(),
             searches: Memo::default(),
@@ -98,10 +103,11 @@ impl<'p> Index<'p> {
 
     /// What an expression may evaluate to.
     pub fn referents(&self, node: Node<'p>) -> Vec<Referent<'p>> {
-        match node.kind() {
-            Kind::Name | Kind::Field => self.resolver().evaluate(self.meaning(node).to_vec()),
-            _ => self.resolver().referents(node),
-        }
+        let resolve = || match node.kind() {
+            Kind::Name | Kind::Field => self.resolver().evaluate(self.meaning(node).to_vec()).into(),
+            _ => self.resolver().referents(node).into(),
+        };
+        self.referents.get(&node, resolve).to_vec()
     }
 
     /// What a call calls, or the type that a literal builds.

@@ -16,36 +16,58 @@ pub static WORDS: LazyLock<Words> = LazyLock::new(|| {
 
 /// An identifier or sentence as lower-case words between spaces: `retryHTTPCall` is ` retry http call `.
 pub fn split(name: &str) -> String {
-    let mut words = String::with_capacity(name.len() + 8);
-    words.push(' ');
-    let bytes = name.as_bytes();
+    with_words(name, |spaced| spaced.iter().copied().map(char::from).collect())
+}
+
+/// Most names fit, and are then split without an allocation.
+const SPACED_BYTES: usize = 96;
+
+/// Runs `look` on what `split` would give.
+fn with_words<T>(name: &str, look: impl FnOnce(&[u8]) -> T) -> T {
+    let (bytes, mut short, mut long) = (name.as_bytes(), [b' '; SPACED_BYTES], Vec::new());
+    let spaced = if 2 * bytes.len() + 2 <= SPACED_BYTES {
+        &mut short[..]
+    } else {
+        long.resize(2 * bytes.len() + 2, b' ');
+        &mut long
+    };
+    let (mut length, mut previous) = (1, b' ');
     for (at, &byte) in bytes.iter().enumerate() {
-        let follows = |test: fn(&u8) -> bool| at > 0 && test(&bytes[at - 1]);
-        let ends_acronym = follows(u8::is_ascii_uppercase) && bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
-        let starts_word = byte.is_ascii_uppercase()
-            && (follows(u8::is_ascii_lowercase) || follows(u8::is_ascii_digit) || ends_acronym);
-        if (starts_word || !byte.is_ascii_alphanumeric()) && !words.ends_with(' ') {
-            words.push(' ');
-        }
         if byte.is_ascii_alphanumeric() {
-            words.push(char::from(byte.to_ascii_lowercase()));
+            let starts_word = byte.is_ascii_uppercase()
+                && previous.is_ascii_alphanumeric()
+                && (!previous.is_ascii_uppercase() || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase));
+            length += usize::from(starts_word);
+            spaced[length] = byte.to_ascii_lowercase();
+            length += 1;
+        } else {
+            length += usize::from(previous.is_ascii_alphanumeric());
         }
+        previous = byte;
     }
-    if !words.ends_with(' ') {
-        words.push(' ');
-    }
-    words
+    look(&spaced[..length + usize::from(previous.is_ascii_alphanumeric())])
 }
 
 /// Words separated by spaces. `_` joins the words of a phrase, and a trailing `*` allows any ending.
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(from = "String")]
 pub struct WordList {
-    words: FxHashSet<String>,
+    words: FxHashSet<Vec<u8>>,
     /// Spaced as `split` spaces them.
     phrases: Vec<String>,
     /// The same, but with nothing after their last letter unless a new word must start there.
     stems: Vec<String>,
+    /// For the words, and for the rest, a bit for the first two letters of each. Few names get past these.
+    word_openings: u128,
+    other_openings: u128,
+}
+
+/// The bit for the first two letters of spaced words. The second may be a space.
+fn opening(spaced: &[u8]) -> u128 {
+    match spaced {
+        [_, first, second, ..] => 1 << ((u32::from(*first) * 11 + u32::from(*second)) % u128::BITS),
+        _ => u128::MAX,
+    }
 }
 
 impl From<String> for WordList {
@@ -55,9 +77,13 @@ impl From<String> for WordList {
             match entry.strip_suffix('*') {
                 Some(stem) => list.stems.push(format!(" {stem}")),
                 None if entry.contains(' ') => list.phrases.push(format!(" {entry} ")),
-                None => drop(list.words.insert(entry)),
+                None => {
+                    list.word_openings |= opening(format!(" {entry} ").as_bytes());
+                    list.words.insert(entry.into_bytes());
+                }
             }
         }
+        list.other_openings = list.phrases.iter().chain(&list.stems).fold(0, |all, it| all | opening(it.as_bytes()));
         list
     }
 }
@@ -65,9 +91,7 @@ impl From<String> for WordList {
 impl WordList {
     /// Whether any word of the name is listed.
     pub fn is_in(&self, name: &str) -> bool {
-        let spaced = split(name);
-        let mut word_starts = (0..spaced.len()).filter(|&at| spaced.as_bytes()[at] == b' ').map(|at| &spaced[at..]);
-        word_starts.any(|rest| rest.len() > 1 && self.opens(rest))
+        with_words(name, |spaced| (0..spaced.len() - 1).any(|at| spaced[at] == b' ' && self.opens(&spaced[at..])))
     }
 
     pub fn is_in_any<'n>(&self, names: impl IntoIterator<Item = &'n str>) -> bool {
@@ -76,22 +100,27 @@ impl WordList {
 
     /// Whether the whole name is listed.
     pub fn has(&self, name: &str) -> bool {
-        let spaced = split(name);
-        self.words.contains(spaced.trim())
-            || self.phrases.contains(&spaced)
-            || self.stems.iter().any(|stem| spaced.starts_with(stem) && spaced != *stem)
+        with_words(name, |spaced| {
+            let is_longer = |stem: &String| spaced.starts_with(stem.as_bytes()) && spaced.len() > stem.len();
+            self.word_openings & opening(spaced) != 0 && self.words.contains(spaced.trim_ascii())
+                || self.other_openings & opening(spaced) != 0
+                    && (self.phrases.iter().any(|it| it.as_bytes() == spaced) || self.stems.iter().any(is_longer))
+        })
     }
 
     /// Whether the name's last word is listed: the noun that says what a thing is.
     pub fn ends(&self, name: &str) -> bool {
-        let spaced = split(name);
-        let Some(last) = spaced.trim_end().rfind(' ').map(|at| &spaced[at..]) else { return false };
-        self.opens(last) || self.phrases.iter().any(|phrase| spaced.ends_with(phrase))
+        with_words(name, |spaced| {
+            let last = spaced.trim_ascii_end().iter().rposition(|&byte| byte == b' ');
+            last.is_some_and(|at| {
+                self.opens(&spaced[at..]) || at > 0 && self.phrases.iter().any(|it| spaced.ends_with(it.as_bytes()))
+            })
+        })
     }
 
     /// Whether the name's first word is listed: the verb that says what a call does.
     pub fn starts(&self, name: &str) -> bool {
-        self.opens(&split(name))
+        with_words(name, |spaced| self.opens(spaced))
     }
 
     /// The phrases as identifiers, in snake case and in camel case.
@@ -103,12 +132,11 @@ impl WordList {
         })
     }
 
-    fn opens(&self, spaced: &str) -> bool {
-        let initial = spaced.as_bytes().get(1);
-        let is_prefix = |entry: &String| entry.as_bytes().get(1) == initial && spaced.starts_with(entry);
-        let length = spaced.bytes().skip(1).position(|byte| byte == b' ');
-        length.is_some_and(|length| self.words.contains(&spaced[1..=length]))
-            || self.phrases.iter().chain(&self.stems).any(is_prefix)
+    fn opens(&self, spaced: &[u8]) -> bool {
+        let is_prefix = |entry: &String| entry.as_bytes().get(1) == spaced.get(1) && spaced.starts_with(entry.as_bytes());
+        let first = || spaced[1..].split(|&byte| byte == b' ').next().unwrap_or_default();
+        self.word_openings & opening(spaced) != 0 && self.words.contains(first())
+            || self.other_openings & opening(spaced) != 0 && self.phrases.iter().chain(&self.stems).any(is_prefix)
     }
 }
 

@@ -43,8 +43,15 @@ pub fn holds_work<'p>(index: &Index<'p>, region: Node<'p>) -> bool {
 }
 
 fn works<'p>(index: &Index<'p>, call: Node<'p>, hops: usize) -> bool {
-    if !call.is(Kind::Call) || is_incidental(call) || call.get(Slot::Body).is_some() {
-        return call.is(Kind::Send);
+    match call.kind() {
+        Kind::Call => index.working.get(&(call, hops), || call_works(index, call, hops)),
+        kind => kind == Kind::Send,
+    }
+}
+
+fn call_works<'p>(index: &Index<'p>, call: Node<'p>, hops: usize) -> bool {
+    if is_incidental(call) || call.get(Slot::Body).is_some() {
+        return false;
     }
     let body_works = |body: Node<'p>| {
         let mut calls = body.subtree().filter(|node| matches!(node.kind(), Kind::Call | Kind::Send));

@@ -9,6 +9,7 @@ mod call;
 mod evaluate;
 mod graph;
 mod leads;
+mod liveness;
 mod relevance;
 mod result;
 mod rounds;

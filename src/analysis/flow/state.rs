@@ -151,7 +151,7 @@ pub struct State<'p>(Vec<(Key<'p>, Value<'p>)>);
 
 impl PartialEq for State<'_> {
     fn eq(&self, other: &Self) -> bool {
-        self.0.len() == other.0.len() && self.0.iter().all(|entry| other.0.contains(entry))
+        self.0.len() == other.0.len() && self.0.iter().zip(&other.0).all(|(own, its)| own == its || other.0.contains(own))
     }
 }
 
@@ -178,7 +178,7 @@ impl<'p> State<'p> {
         self.0.iter().copied()
     }
 
-    pub fn forget(&mut self, is_stale: impl Fn(Key<'p>) -> bool) {
+    pub fn forget(&mut self, mut is_stale: impl FnMut(Key<'p>) -> bool) {
         self.0.retain(|&(key, _)| !is_stale(key));
     }
 
@@ -190,13 +190,13 @@ impl<'p> State<'p> {
     /// What both states agree on.
     pub fn merged(&self, other: &Self) -> Self {
         let mut merged = Self::default();
-        for (key, _) in self.entries().chain(other.entries()) {
-            let [one, two] = [self, other].map(|state| state.get(key));
+        let only_own = self.entries().filter(|&(key, _)| other.get(key).is_none()).map(|(key, it)| (key, Some(it), None));
+        for (key, one, two) in only_own.chain(other.entries().map(|(key, it)| (key, self.get(key), Some(it)))) {
             let value = match (one, two) {
                 (Some(check @ Value::Check { .. }), None) | (None, Some(check @ Value::Check { .. })) => check,
                 _ => one.unwrap_or(Value::ANYTHING).merged(two.unwrap_or(Value::ANYTHING)),
             };
-            merged.set(key, value);
+            merged.0.extend((value != Value::ANYTHING).then_some((key, value)));
         }
         merged
     }

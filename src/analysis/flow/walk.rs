@@ -6,6 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::graph::{Graph, StepId};
+use super::liveness::Liveness;
 use super::relevance::Relevance;
 use super::state::{State, Value};
 use super::summary::Summary;
@@ -152,6 +153,7 @@ pub(super) struct Walker<'w, 'a, 'p> {
     pub goal: &'w Goal<'p>,
     pub relevance: Relevance<'p>,
     pub walk: Walk<'p>,
+    liveness: Liveness<'p>,
     seen: FxHashMap<Position, Vec<usize>>,
     pending: VecDeque<usize>,
 }
@@ -192,8 +194,8 @@ impl<'a, 'p> Flows<'a, 'p> {
         relevance: Relevance<'p>,
     ) -> Walk<'p> {
         let Some(start) = self.entry(function, 0) else { return Walk { is_cut_short: true, ..Walk::default() } };
-        let (walk, seen, pending) = Default::default();
-        let mut walker = Walker { flows: self, goal, relevance, walk, seen, pending };
+        let (walk, liveness, seen, pending) = Default::default();
+        let mut walker = Walker { flows: self, goal, relevance, walk, liveness, seen, pending };
         walker.visit(start, state);
         walker.run();
         walker.walk
@@ -232,18 +234,25 @@ impl<'p> Walker<'_, '_, 'p> {
 
     /// The visit for a state. Past a handful at one step, a state is merged with the one that is most like it.
     fn visit(&mut self, position: Position, mut state: State<'p>) -> usize {
+        let graph = &self.flows.graphs[position.graph];
+        let node = graph.steps[position.step].node;
+        // A summary tells the ways that failed from those that worked by what they leave behind.
+        if self.flows.summary_depth == 0 {
+            self.liveness.prune(&mut state, graph.function, node);
+        }
         let (known, visits) = (self.seen.entry(position).or_default(), &mut self.walk.visits);
         let find = |state: &State<'p>| known.iter().copied().find(|&id| visits[id].state == *state);
         let handful = if self.flows.is_coarse { 1 } else { limits::STATES_PER_STEP };
-        if known.len() >= handful && find(&state).is_none() {
+        let mut found = find(&state);
+        if known.len() >= handful && found.is_none() {
             let agreement =
                 |id: &&usize| visits[**id].state.entries().filter(|&(key, it)| state.get(key) == Some(it)).count();
             let is_crowded = known.len() >= 2 * handful;
             let nearest = if is_crowded { known.last() } else { known.iter().max_by_key(agreement) };
-            state = nearest.map_or(state.clone(), |&id| visits[id].state.merged(&state));
+            state = nearest.map(|&id| visits[id].state.merged(&state)).unwrap_or(state);
+            found = find(&state);
         }
-        find(&state).unwrap_or_else(|| {
-            let node = self.flows.graphs[position.graph].steps[position.step].node;
+        found.unwrap_or_else(|| {
             visits.push(Visit { node, event: Event::Plain, choice: None, edges: Vec::new(), position, state });
             known.push(visits.len() - 1);
             self.pending.push_back(visits.len() - 1);
