@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::state::{Key, State};
-use crate::view::{Flags, Kind, Node};
+use crate::view::{Flags, Kind, Node, Slot};
 
 #[derive(Default)]
 pub struct Liveness<'p> {
@@ -36,7 +36,9 @@ fn consumer(value: Node<'_>) -> Node<'_> {
         Kind::Block => !parent.has(Flags::YIELDS),
         kind => matches!(kind, Kind::Function | Kind::Module),
     };
-    value.steps_up().find(ends_here).map_or(value, |(child, _)| child)
+    let statement = value.steps_up().find(ends_here).map_or(value, |(child, _)| child);
+    // `let … else` is tested by the statement after it.
+    statement.get(Slot::Pattern).and_then(|_| statement.later_siblings().next()).unwrap_or(statement)
 }
 
 /// None for a variable that a closure may read at any time.
