@@ -24,7 +24,8 @@ pub fn source_file<'p>(analyser: &Analyser<'p>, path: &str, language: Language) 
             analysed.wait.population = analyser.census(&analysed.wait);
         }
         let Analysed { wait, subject, .. } = &analysed;
-        let mut findings = budget::apart(|| rules::judge(wait, || fix::plan(index, &analysed, &analyser.openers(subject))));
+        let mut findings =
+            budget::apart(|| rules::judge(wait, || fix::plan(index, &analysed, &analyser.openers(subject))));
         for finding in findings.iter_mut().filter(|finding| !finding.rule.is_about_jitter()) {
             finding.fix.code = fix::advise(finding.rule.cure, &analysed);
         }

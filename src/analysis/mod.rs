@@ -57,7 +57,12 @@ impl<'p> Analyser<'p> {
     /// `walked` are the files that were found in folders, sorted. Any other that is read is taken as named outright.
     pub fn new(files: &'p Files<'p>, walked: &'p [&'p str]) -> Self {
         let sites = Sites::new(Index::new(files));
-        Self { prefilter: Prefilter::new(&sites, walked), forerunners: Memo::default(), sites, programs: Default::default() }
+        Self {
+            prefilter: Prefilter::new(&sites, walked),
+            forerunners: Memo::default(),
+            sites,
+            programs: Default::default(),
+        }
     }
 
     pub fn index(&self) -> &Index<'p> {

@@ -1,14 +1,14 @@
-//! The tokens of Go, Java, JavaScript and Python, read one at a time from any offset.
+//! The tokens of every language, read one at a time from any offset.
 //!
 //! Where only the grammar can tell how to go on, as in a regular expression or a template, the token is just the
 //! opening, and the parser reads the rest.
 
-use crate::language::Language::{self, Go, Java, JavaScript, Python};
+use crate::language::Language::{self, Go, Java, JavaScript, Python, Rust};
 use crate::source::{BOM, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
-    /// A name or a keyword.
+    /// A name, a keyword, or one of Rust's lifetimes.
     Word,
     Number,
     /// A whole string or character literal, with its prefix and quotes.
@@ -67,9 +67,11 @@ pub fn token(text: &str, mut at: usize, language: Language, mut on_comment: impl
                 continue;
             }
             [b'#', ..] if language == Python => line_length(rest),
-            [b'#', b'!', ..] if at <= BOM.len_utf8() => line_length(rest),
+            [b'#', b'!', after @ ..] if at <= BOM.len_utf8() && !after.trim_ascii_start().starts_with(b"[") => {
+                line_length(rest)
+            }
             [b'/', b'/', ..] if language != Python => line_length(rest),
-            [b'/', b'*', inside @ ..] if language != Python => match memchr::memmem::find(inside, b"*/") {
+            [b'/', b'*', inside @ ..] if language != Python => match comment_length(inside, language) {
                 Some(length) => {
                     line_start = memchr::memrchr(b'\n', &inside[..length]).map(|last| at + last + 3).or(line_start);
                     length + 4
@@ -89,6 +91,18 @@ fn line_length(rest: &[u8]) -> usize {
     memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())
 }
 
+/// The bytes ahead of the `*/` that closes a comment. Rust's comments nest.
+fn comment_length(inside: &[u8], language: Language) -> Option<usize> {
+    let (mut open, mut at) = (1, 0);
+    while open > 0 {
+        let slash = at + memchr::memchr(b'/', &inside[at..])?;
+        let closes = slash > at && inside[slash - 1] == b'*';
+        let opens = !closes && language == Rust && inside.get(slash + 1) == Some(&b'*');
+        (open, at) = (open + usize::from(opens) - usize::from(closes), slash + 1 + usize::from(opens));
+    }
+    Some(at - 2)
+}
+
 fn wide_space(text: &str, at: usize) -> Option<char> {
     text.get(at..)?.chars().next().filter(|&first| first.is_whitespace() || first == BOM)
 }
@@ -98,6 +112,12 @@ fn classify(text: &str, at: usize, language: Language) -> (Class, usize) {
     let rest = text.as_bytes().get(at..).unwrap_or_default();
     match rest {
         [] => (Class::End, 0),
+        [b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';', ..] => (Class::Symbol, 1),
+        _ if language == Rust
+            && let Some(found) = classify_rust(text, at) =>
+        {
+            found
+        }
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Class::Number, number_length(rest, language)),
         [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | b'#' | b'\\' | 0x80..=0xff, ..] => {
             let (word, after) = rest.split_at(word_length(text, at));
@@ -116,6 +136,55 @@ fn classify(text: &str, at: usize, language: Language) -> (Class, usize) {
         }
         _ => (Class::Symbol, symbol_length(rest, language)),
     }
+}
+
+/// The tokens that Rust alone spells so.
+#[inline]
+fn classify_rust(text: &str, at: usize) -> Option<(Class, usize)> {
+    let rest = text.as_bytes().get(at..)?;
+    let prefixed = |prefix: usize, (class, length): (Class, usize)| (class, prefix + length);
+    Some(match rest {
+        [b'.', b'.', b'.' | b'=', ..] => (Class::Symbol, 3),
+        [b'.', b'.', ..] | [b':', b':', ..] | [b'-' | b'=', b'>', ..] => (Class::Symbol, 2),
+        [b'.' | b'#' | b'$', ..] => (Class::Symbol, 1),
+        [b'0'..=b'9', ..] => (Class::Number, rust_number_length(rest)),
+        [b'r', b'#', b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => (Class::Word, 2 + word_length(text, at + 2)),
+        [b'r', b'#' | b'"', ..] => prefixed(1, raw_string(&rest[1..])),
+        [b'b' | b'c', b'r', b'#' | b'"', ..] => prefixed(2, raw_string(&rest[2..])),
+        [b'b' | b'c', b'"', ..] | [b'b', b'\'', ..] => prefixed(1, string(&rest[1..], Rust)),
+        [b'\'', b'a'..=b'z' | b'A'..=b'Z' | b'_', ..]
+            if let length = word_length(text, at)
+                && rest.get(length) != Some(&b'\'') =>
+        {
+            (Class::Word, length)
+        }
+        _ => return None,
+    })
+}
+
+/// A dot belongs to it unless it starts `..` or a member, and a sign if it is an exponent's.
+fn rust_number_length(rest: &[u8]) -> usize {
+    let mut is_plain = true;
+    let continues = |&(at, &byte): &(usize, &u8)| match byte {
+        b'.' => {
+            let is_fraction =
+                rest.get(at + 1).is_none_or(|&next| !next.is_ascii_alphabetic() && !b"._".contains(&next));
+            is_plain && is_fraction && !rest[..at].contains(&b'.')
+        }
+        b'+' | b'-' => is_plain && rest[at - 1].eq_ignore_ascii_case(&b'e'),
+        _ => {
+            is_plain &= matches!(byte, b'0'..=b'9' | b'_' | b'e' | b'E');
+            byte.is_ascii_alphanumeric() || byte == b'_'
+        }
+    };
+    rest.iter().enumerate().take_while(continues).count()
+}
+
+/// `#"…"#`, with any number of `#`s.
+fn raw_string(rest: &[u8]) -> (Class, usize) {
+    let fence = &rest[..rest.iter().take_while(|&&byte| byte == b'#').count()];
+    let end = memchr::memchr_iter(b'"', rest).skip(1).find(|&quote| rest[quote + 1..].starts_with(fence));
+    end.map_or((Class::Broken, rest.len()), |quote| (Class::Text, quote + 1 + fence.len()))
 }
 
 fn word_length(text: &str, start: usize) -> usize {
@@ -159,7 +228,7 @@ fn string(rest: &[u8], language: Language) -> (Class, usize) {
         at += match &rest[at..] {
             [b'\\', b'\r', b'\n', ..] => 3,
             [b'\\', ..] => 2,
-            [b'\n', ..] if quote.len() == 1 => return (Class::Broken, at),
+            [b'\n', ..] if quote.len() == 1 && (language != Rust || quote == b"'") => return (Class::Broken, at),
             closing if closing.starts_with(quote) => return (Class::Text, at + quote.len()),
             _ => 1,
         };
@@ -213,6 +282,8 @@ mod tests {
 
     #[test]
     fn literals_end_where_the_language_ends_them() {
+        let rust = ["'a", "'b'", "br#\"\"c\"#", "r#d", "1", "..", "2.5e-3", "4usize", "-", "5", ".", "e"];
+        assert_eq!(texts("'a 'b' br#\"\"c\"# /* /* */ */ r#d 1..2.5e-3 4usize-5.e", Rust), rust);
         assert_eq!(texts("1e-3-0xe-1..a", JavaScript), ["1e-3", "-", "0xe", "-", "1.", ".", "a"]);
         assert_eq!(texts(r#"rb'\'' """a"b""" f"x"#, Python), [r"rb'\''", r#""""a"b""""#, "f\"", "x"]);
         assert_eq!(texts("`a\\`\u{a0}é", Go), ["`a\\`", "é"]);

@@ -1,4 +1,4 @@
-//! What the parsers of Go, Java, JavaScript and Python share: a cursor over tokens, the limits, and recovery.
+//! What the parsers share: a cursor over tokens, the limits, and recovery.
 //!
 //! Each descends recursively and builds the view as it goes. They read all valid code, and do not try to refuse all
 //! that is invalid: that is a compiler's job.
@@ -21,6 +21,11 @@ pub type Parsed<T> = Result<T, Stuck>;
 /// What one language's parser keeps track of.
 pub trait Grammar {
     const LANGUAGE: Language;
+
+    /// Whether a statement that does not fit is left out here, and not a reason to be stuck.
+    fn recovers(&self) -> bool {
+        true
+    }
 }
 
 pub struct Parser<'s, G> {
@@ -54,16 +59,16 @@ impl<'s, G: Grammar> Parser<'s, G> {
     }
 
     /// Reads the whole text as a run of items.
-    pub fn module(
+    pub fn module<T: IntoIterator<Item = Draft<'s>>>(
         mut self,
         source: &Arc<Source>,
-        item: impl Fn(&mut Self) -> Parsed<Draft<'s>>,
+        item: impl Fn(&mut Self) -> Parsed<T>,
     ) -> Result<View, ParseError> {
         let mut items = Vec::new();
         while !self.is(Class::End) {
             let start = self.start();
             match item(&mut self) {
-                Ok(item) => items.push(item),
+                Ok(item) => items.extend(item),
                 Err(Stuck) => self.recover(start),
             }
         }
@@ -217,7 +222,7 @@ impl<'s, G: Grammar> Parser<'s, G> {
     }
 
     /// Takes the first character of a symbol.
-    fn split(&mut self, first: char) -> Parsed<()> {
+    pub fn split(&mut self, first: char) -> Parsed<()> {
         require(self.token.text.starts_with(first)).map(|()| self.seek(self.start() + 1))
     }
 
@@ -300,7 +305,7 @@ impl<'s, G: Grammar> Parser<'s, G> {
             let first = self.token;
             match self.nested(&mut item) {
                 Ok(item) => items.extend(item),
-                Err(Stuck) if first.indent.is_some() => self.recover(first.start),
+                Err(Stuck) if first.indent.is_some() && self.grammar.recovers() => self.recover(first.start),
                 Err(Stuck) => return Err(Stuck),
             }
         }
@@ -415,11 +420,16 @@ impl<'s> Draft<'s> {
         self.named(name.text, name.span())
     }
 
-    /// Ends the node with the last token that was read. A chain such as `a + a + …` deepens the tree in a loop, which
-    /// `Parser::nested` does not see.
+    /// Ends the node with the last token that was read.
     #[inline]
     pub fn close<G: Grammar>(mut self, parser: &mut Parser<'s, G>) -> Parsed<Self> {
         self.span.end = parser.last_end.max(self.span.start);
+        self.within_limit(parser)
+    }
+
+    /// A chain such as `a + a + …` deepens the tree in a loop, which `Parser::nested` does not see.
+    #[inline]
+    pub fn within_limit<G: Grammar>(self, parser: &mut Parser<'s, G>) -> Parsed<Self> {
         if usize::from(self.height) > limits::NESTING { Err(parser.give_up(ParseError::TooDeep)) } else { Ok(self) }
     }
 

@@ -133,7 +133,8 @@ impl WordList {
     }
 
     fn opens(&self, spaced: &[u8]) -> bool {
-        let is_prefix = |entry: &String| entry.as_bytes().get(1) == spaced.get(1) && spaced.starts_with(entry.as_bytes());
+        let is_prefix =
+            |entry: &String| entry.as_bytes().get(1) == spaced.get(1) && spaced.starts_with(entry.as_bytes());
         let first = || spaced[1..].split(|&byte| byte == b' ').next().unwrap_or_default();
         self.word_openings & opening(spaced) != 0 && self.words.contains(first())
             || self.other_openings & opening(spaced) != 0 && self.phrases.iter().chain(&self.stems).any(is_prefix)

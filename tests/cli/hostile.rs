@@ -153,7 +153,10 @@ fn every_kind_of_nesting() {
         (&GO, "f(|[]|func(){|T{|a[|*|func(a |struct{a |if func(){|switch{case a:|a:"),
         (&JAVA, "f(|@A((|@A(|a->|new A(){int a=|new A<|(A)|a?b:|a=|switch(a){case b->|new int[]{"),
         (&PYTHON, "f(|[|{a:|lambda a=|not |a if b else |a**|await |f'{|a[|[a for a in |yield "),
-        (&RUST, "return |return -|&mut |V::<|a = |move |_| |a as fn()->|if |{use a::a::a::a::"),
+        (
+            &RUST,
+            "return |return -|&mut |V::<|a = |move |_| |a as fn()->|if |{use a::{|m!(|a as <|match a{(|a as &dyn A<B:|a..",
+        ),
         (&TYPESCRIPT, "f(|[|{a:|a=>|`${|new |a as A<|class extends |@|function(a=|function({a:|a?b:|<A>|a**"),
     ];
     let (mut project, mut paths) = (beside_a_finding(), Vec::new());

@@ -1,6 +1,6 @@
 //! However a source file was saved, it gives the clean file's finding, at the right line and column.
 
-use crate::programs::{ALL, GO, JAVA, PYTHON, Program, RUST, TYPESCRIPT};
+use crate::programs::{ALL, JAVA, PYTHON, Program, RUST, TYPESCRIPT};
 use crate::support::Project;
 
 /// Asserts that the file's one finding starts at the wait, and returns its problems.
@@ -86,7 +86,7 @@ fn a_script_with_a_shebang_and_no_extension() {
 
 #[test]
 fn a_syntax_error_in_another_function() {
-    for program in [&GO, &JAVA, &PYTHON, &TYPESCRIPT] {
+    for program in ALL {
         let text = program.after(&program.function("unfinished", "a = = 1;"));
         let problems = problems_beside_the_finding(program.path, text);
         assert!(problems.iter().all(|problem| problem.contains("syntax error")), "{problems:?}");

@@ -96,6 +96,22 @@ fn jsx_and_flow() {
 }
 
 #[test]
+fn rust() {
+    let declarations = [
+        "fn f<'a, T: ?Sized + 'a, const N: usize = { 1 }>(&'a mut self, (a, b): (u8, [T; N])) -> impl Fn(u8) -> u8 + use<T> \
+         where for<'b> &'b T: Into<Vec<Vec<u8>>>, { move |c: &dyn A<B = <T as C>::D>| c.0.1 }",
+        "fn f() { let Some(a @ 1..=9 | a @ ..0) = b else { return }; 'c: while let [d, ..] = e && d > 1 { continue 'c } }",
+        "fn f() { match a { A { b: ref c, .. } if d => {} -1 | b'\\'' => 1., _ => |e| async move { e.await? } }.g::<H>(); }",
+        "const A: &str = r##\"a \"# /* \"##; /* b /* c */ ' */ static mut r#fn: [char; 2] = ['\"', '\\u{1}'];",
+        "#[extension] pub(crate) impl<T> !A for B<T> { type C<'a> = D where T: 'a; } unsafe extern \"C\" { safe fn f(...); }",
+        "macro_rules! m { ($a:expr, $($b:tt)*) => { $a; }; } m! { a => b, <c d=\"e\"/> } union U { a: u8 }",
+        "pub struct A<T>(pub (u8, u8), pub(in crate::a) T) where T: B; use ::a::{self as b, c::{*, d}};",
+        "fn f() { let a = &raw const b as *const u8; if c == (D { e, ..f }) {} else { const { 1 }; } g(..); }",
+    ];
+    assert_read(&RUST, "a.rs", &declarations);
+}
+
+#[test]
 fn a_pattern_of_thousands_of_alternatives() {
     let pattern = Vec::from_iter((0..3_000).map(|number| format!("kinds::Kind::A{number}"))).join(" | ");
     let functions = [format!("matches!(a, {pattern});"), format!("match a {{ {pattern} => 1 }};")];
@@ -105,9 +121,9 @@ fn a_pattern_of_thousands_of_alternatives() {
 
 #[test]
 fn the_smallest_loss_is_a_problem_and_the_rest_is_read() {
-    for program in [&GO, &JAVA, &PYTHON, &TYPESCRIPT] {
+    for program in ALL {
         let filler = String::from_iter((0..500).map(|number| program.constant(&format!("A{number}"), "1")));
-        for broken in ["a = = 1;", "f(a;", "a = 'b;", "a = [1, ) 2];"] {
+        for broken in ["a = = 1;", "f(a;", "a = '+;", "a = [1, ) 2];"] {
             let text = program.after(&(program.function("unfinished", broken) + &filler));
             let line = text.lines().position(|line| line.contains(broken)).unwrap() + 1;
             let report = Project::new().with(program.path, text).report(&[]);

@@ -151,7 +151,8 @@ pub struct State<'p>(Vec<(Key<'p>, Value<'p>)>);
 
 impl PartialEq for State<'_> {
     fn eq(&self, other: &Self) -> bool {
-        self.0.len() == other.0.len() && self.0.iter().zip(&other.0).all(|(own, its)| own == its || other.0.contains(own))
+        self.0.len() == other.0.len()
+            && self.0.iter().zip(&other.0).all(|(own, its)| own == its || other.0.contains(own))
     }
 }
 
@@ -190,7 +191,8 @@ impl<'p> State<'p> {
     /// What both states agree on.
     pub fn merged(&self, other: &Self) -> Self {
         let mut merged = Self::default();
-        let only_own = self.entries().filter(|&(key, _)| other.get(key).is_none()).map(|(key, it)| (key, Some(it), None));
+        let only_own =
+            self.entries().filter(|&(key, _)| other.get(key).is_none()).map(|(key, it)| (key, Some(it), None));
         for (key, one, two) in only_own.chain(other.entries().map(|(key, it)| (key, self.get(key), Some(it)))) {
             let value = match (one, two) {
                 (Some(check @ Value::Check { .. }), None) | (None, Some(check @ Value::Check { .. })) => check,

@@ -1,245 +1,290 @@
-//! Statements and expressions.
+//! Expressions.
 
-use quote::ToTokens;
-use syn::{Expr, Lit, Stmt};
+use std::borrow::Cow;
 
-use super::items::returning;
-use super::{Rust, at, fitted};
+use super::types::Path;
+use super::{Rust, returning, word};
+use crate::frontend::lexer::{Class, Token};
+use crate::frontend::parser::{Parsed, Parser, Stuck, assignment_operator, require};
 use crate::source::Span;
 use crate::view::{Draft, Flags, Kind, Slot};
 
-fn node<'s>(kind: Kind, token: proc_macro2::Span) -> Draft<'s> {
-    Draft::new(kind, at(token))
+const ASSIGNMENT: u8 = 1;
+const RANGE: u8 = 2;
+const AND: u8 = 4;
+
+fn precedence(symbol: &str) -> u8 {
+    match symbol {
+        ")" | "," | ";" | "{" | "}" => 0,
+        ".." | "..=" => RANGE,
+        "||" => 3,
+        "&&" => AND,
+        "==" | "!=" | "<" | "<=" | ">" | ">=" => 5,
+        "|" => 6,
+        "^" => 7,
+        "&" => 8,
+        "<<" | ">>" => 9,
+        "+" | "-" => 10,
+        "*" | "/" | "%" => 11,
+        "as" => 12,
+        _ => u8::from(assignment_operator(symbol).is_some() && !symbol.ends_with('"')),
+    }
 }
 
-impl<'s> Rust<'s> {
-    pub(super) fn block(&mut self, block: &syn::Block) -> Draft<'s> {
-        self.statements(&block.stmts, at(block.brace_token.span.join()))
+/// A number in base ten, without its `_`s and its type.
+fn digits(written: &str) -> Cow<'_, str> {
+    if written.bytes().all(|byte| byte.is_ascii_digit()) {
+        return written.into();
+    }
+    let plain = written.replace('_', "");
+    let radix = [("0x", 16), ("0o", 8), ("0b", 2)].into_iter().find_map(|(mark, radix)| {
+        u128::from_str_radix(plain.strip_prefix(mark)?.split(['i', 'u']).next()?, radix).ok()
+    });
+    radix.map_or_else(|| plain.split(['i', 'u', 'f']).next().unwrap_or_default().to_owned(), |it| it.to_string()).into()
+}
+
+impl<'s> Parser<'s, Rust<'s>> {
+    pub(super) fn expression(&mut self) -> Parsed<Draft<'s>> {
+        self.binary(0)
     }
 
-    pub(super) fn statements(&mut self, statements: &[Stmt], span: Span) -> Draft<'s> {
-        let yields = matches!(
-            statements.last(),
-            Some(Stmt::Expr(_, None) | Stmt::Macro(syn::StmtMacro { semi_token: None, .. }))
-        );
-        statements.iter().fold(Draft::new(Kind::Block, span).flag_if(yields, Flags::YIELDS), |block, statement| {
-            match statement {
-                Stmt::Local(local) => block.with(Slot::Item, self.local(local)),
-                Stmt::Item(item) => block.with(Slot::Item, self.item(item)),
-                Stmt::Expr(expression, _) => block.with(Slot::Item, self.expression(expression)),
-                Stmt::Macro(statement) => block.with(Slot::Item, self.invocation(&statement.mac)),
-            }
-        })
-    }
-
-    /// `let … else` becomes the `let`, then a branch on its pattern.
-    fn local(&mut self, local: &syn::Local) -> impl Iterator<Item = Draft<'s>> + use<'s> {
-        let assign = self.pattern(node(Kind::Assign, local.let_token.span), &local.pat);
-        let assign = fitted(assign.with(Slot::Value, local.init.as_ref().map(|init| self.expression(&init.expr))));
-        let otherwise = local.init.as_ref().and_then(|init| init.diverge.as_ref()).map(|(keyword, otherwise)| {
-            let patterns = assign.children.iter().filter(|part| part.slot == Slot::Pattern).cloned();
-            let test = node(Kind::Assign, keyword.span).with(Slot::Pattern, patterns);
-            fitted(node(Kind::Branch, keyword.span).with(Slot::Test, test).with(Slot::Else, self.expression(otherwise)))
-        });
-        std::iter::once(assign).chain(otherwise)
-    }
-
-    fn each<'e>(&mut self, expressions: impl IntoIterator<Item = &'e Expr>) -> Vec<Draft<'s>> {
-        expressions.into_iter().map(|expression| self.expression(expression)).collect()
-    }
-
-    pub(super) fn expression(&mut self, expression: &Expr) -> Draft<'s> {
-        fitted(match expression {
-            Expr::Lit(it) => self.literal(&it.lit),
-            Expr::Path(it) => self.path(&it.path),
-            Expr::Field(it) => self.member(Kind::Field, &it.member).with(Slot::Object, self.expression(&it.base)),
-            Expr::Index(it) => node(Kind::Index, it.bracket_token.span.join())
-                .with(Slot::Object, self.expression(&it.expr))
-                .with(Slot::Key, self.expression(&it.index)),
-            Expr::Call(it) => node(Kind::Call, it.paren_token.span.close())
-                .with(Slot::Callee, self.expression(&it.func))
-                .with(Slot::Arg, self.each(&it.args)),
-            Expr::MethodCall(it) => {
-                let method =
-                    fitted(self.word(Kind::Field, &it.method).with(Slot::Object, self.expression(&it.receiver)));
-                node(Kind::Call, it.paren_token.span.close())
-                    .with(Slot::Callee, method)
-                    .with(Slot::Arg, self.each(&it.args))
-            }
-            Expr::Macro(it) => self.invocation(&it.mac),
-            Expr::Await(it) => self.expression(&it.base).wrapped(at(it.await_token.span)).flag(Flags::AWAITED),
-            Expr::Try(it) => self.expression(&it.expr).wrapped(at(it.question_token.span)).flag(Flags::PROPAGATES),
-            Expr::Reference(it) => self.expression(&it.expr).wrapped(at(it.and_token.span)),
-            Expr::Paren(it) => self.expression(&it.expr).wrapped(at(it.paren_token.span.join())),
-            Expr::Group(it) => self.expression(&it.expr),
-            Expr::Unary(it) => match it.op {
-                syn::UnOp::Deref(star) => self.expression(&it.expr).wrapped(at(star.span)),
-                _ => self.symbol(Kind::Operator, &it.op).with(Slot::Item, self.expression(&it.expr)),
-            },
-            Expr::Binary(it) => self.binary(it),
-            Expr::Range(it) => self
-                .symbol(Kind::Operator, &it.limits)
-                .named("..", Span::default())
-                .with(Slot::Item, self.each(it.start.iter().chain(&it.end).map(|end| &**end))),
-            Expr::Cast(it) => {
-                let target = self.type_name(&it.ty);
-                let span = if target.name.is_empty() { at(it.as_token.span) } else { target.span };
-                Draft::leaf(Kind::Cast, target.name, span).with(Slot::Value, self.expression(&it.expr))
-            }
-            Expr::Struct(it) => self.record(it),
-            Expr::Array(it) => node(Kind::List, it.bracket_token.span.join()).with(Slot::Item, self.each(&it.elems)),
-            Expr::Tuple(it) => node(Kind::List, it.paren_token.span.join()).with(Slot::Item, self.each(&it.elems)),
-            Expr::Repeat(it) => {
-                node(Kind::List, it.bracket_token.span.join()).with(Slot::Item, self.expression(&it.expr))
-            }
-            Expr::Assign(it) => node(Kind::Assign, it.eq_token.span)
-                .with(Slot::Target, self.expression(&it.left))
-                .with(Slot::Value, self.expression(&it.right)),
-            Expr::Let(it) => self
-                .pattern(node(Kind::Assign, it.let_token.span), &it.pat)
-                .with(Slot::Value, self.expression(&it.expr)),
-            Expr::Block(it) => self.block(&it.block),
-            Expr::Unsafe(it) => self.block(&it.block),
-            Expr::Const(it) => self.block(&it.block),
-            Expr::TryBlock(it) => self.block(&it.block),
-            Expr::Async(it) => node(Kind::Function, it.async_token.span)
-                .flag(Flags::ASYNC | Flags::ASYNC_BLOCK)
-                .with(Slot::Body, returning(self.block(&it.block))),
-            Expr::Closure(it) => {
-                let parameters: Vec<_> =
-                    it.inputs.iter().map(|input| self.parameter(input, it.inputs_begin.span)).collect();
-                node(Kind::Function, it.inputs_begin.span)
-                    .with(Slot::Param, parameters)
-                    .with(Slot::Body, returning(self.expression(&it.body)))
-            }
-            other => self.control(other),
-        })
-    }
-
-    fn control(&mut self, expression: &Expr) -> Draft<'s> {
-        match expression {
-            Expr::If(it) => node(Kind::Branch, it.if_token.span)
-                .with(Slot::Test, self.expression(&it.cond))
-                .with(Slot::Then, self.block(&it.then_branch))
-                .with(Slot::Else, it.else_branch.as_ref().map(|(_, otherwise)| self.expression(otherwise))),
-            Expr::Match(it) => {
-                let head = Draft::new(Kind::Match, at(it.match_token.span).cover(at(it.brace_token.span.close())));
-                let head = head.with(Slot::Test, self.expression(&it.expr));
-                head.with(
-                    Slot::Item,
-                    it.arms.iter().map(|arm| {
-                        fitted(
-                            self.pattern(node(Kind::Arm, arm.fat_arrow_token.spans[0]), &arm.pat)
-                                .with(Slot::Body, self.expression(&arm.body)),
-                        )
-                    }),
-                )
-            }
-            Expr::Loop(it) => {
-                self.repetition(it.loop_token.span, it.label.as_ref()).with(Slot::Body, self.block(&it.body))
-            }
-            Expr::While(it) => self
-                .repetition(it.while_token.span, it.label.as_ref())
-                .with(Slot::Test, self.expression(&it.cond))
-                .with(Slot::Body, self.block(&it.body)),
-            Expr::ForLoop(it) => self
-                .pattern(self.repetition(it.for_token.span, it.label.as_ref()), &it.pat)
-                .with(Slot::Source, self.expression(&it.expr))
-                .with(Slot::Body, self.block(&it.body)),
-            Expr::Return(it) => {
-                node(Kind::Return, it.return_token.span).with(Slot::Value, self.each(it.expr.as_deref()))
-            }
-            Expr::Break(it) => {
-                let exit = it
-                    .label
-                    .as_ref()
-                    .map_or(node(Kind::Break, it.break_token.span), |label| self.word(Kind::Break, &label.ident));
-                exit.with(Slot::Value, self.each(it.expr.as_deref()))
-            }
-            Expr::Continue(it) => it
-                .label
-                .as_ref()
-                .map_or(node(Kind::Continue, it.continue_token.span), |label| self.word(Kind::Continue, &label.ident)),
-            other => node(
-                Kind::Opaque,
-                other
-                    .to_token_stream()
-                    .into_iter()
-                    .next()
-                    .map_or_else(proc_macro2::Span::call_site, |token| token.span()),
-            ),
-        }
-    }
-
-    fn repetition(&self, keyword: proc_macro2::Span, label: Option<&syn::Label>) -> Draft<'s> {
-        let name = label.map(|label| self.word(Kind::Loop, &label.name.ident).name);
-        Draft { name: name.unwrap_or_default(), ..node(Kind::Loop, keyword) }
-    }
-
-    fn symbol(&self, kind: Kind, operator: &impl ToTokens) -> Draft<'s> {
-        let span = operator
-            .to_token_stream()
-            .into_iter()
-            .map(|token| at(token.span()))
-            .reduce(Span::cover)
-            .unwrap_or_default();
-        Draft::leaf(kind, self.slice(span), span)
-    }
-
-    fn binary(&mut self, binary: &syn::ExprBinary) -> Draft<'s> {
-        let operator = self.symbol(Kind::Operator, &binary.op);
-        let (left, right) = (self.expression(&binary.left), self.expression(&binary.right));
-        match self.slice(operator.span).strip_suffix('=') {
-            Some("=" | "!" | "<" | ">") | None => operator.with(Slot::Item, [left, right]),
-            Some(compound) => {
-                Draft::leaf(Kind::Assign, compound, operator.span).with(Slot::Target, left).with(Slot::Value, right)
-            }
-        }
-    }
-
-    fn member(&self, kind: Kind, member: &syn::Member) -> Draft<'s> {
-        match member {
-            syn::Member::Named(name) => self.word(kind, name),
-            syn::Member::Unnamed(index) => Draft::leaf(kind, index.index.to_string(), at(index.span)),
-        }
-    }
-
-    fn record(&mut self, literal: &syn::ExprStruct) -> Draft<'s> {
-        let span = self.path(&literal.path).span.cover(at(literal.brace_token.span.close()));
-        let record = Draft::new(Kind::Record, span).with(Slot::Type, self.type_path(&literal.path));
-        let record = record.with(
-            Slot::Item,
-            literal.fields.iter().map(|field| {
-                fitted(self.member(Kind::Pair, &field.member).with(Slot::Value, self.expression(&field.expr)))
-            }),
-        );
-        record.with(Slot::Item, self.each(literal.rest.as_deref()))
-    }
-
-    pub(super) fn literal(&self, literal: &Lit) -> Draft<'s> {
-        let span = at(literal.span());
-        match literal {
-            Lit::Int(it) => Draft::leaf(Kind::Number, it.base10_digits().to_owned(), span),
-            Lit::Float(it) => Draft::leaf(Kind::Number, it.base10_digits().to_owned(), span),
-            Lit::Bool(_) => Draft::leaf(Kind::Constant, self.slice(span), span),
-            _ => {
-                let content = self.slice(span).split_once('"').and_then(|(_, rest)| rest.rsplit_once('"'));
-                content.map_or(Draft::new(Kind::Text, span), |(text, _)| {
-                    Draft::new(Kind::Text, span).named(text, Span::of(text, self.text))
-                })
-            }
-        }
-    }
-
-    pub(super) fn path(&self, path: &syn::Path) -> Draft<'s> {
-        let mut words = path.segments.iter().map(|segment| self.word(Kind::Field, &segment.ident));
-        let Some(first) = words.next() else { return Draft::new(Kind::Opaque, Span::default()) };
-        let root = match (&*first.name, path.segments.len()) {
-            ("self", 1) => Draft::new(Kind::This, first.span),
-            ("Self", _) => Draft::leaf(Kind::Name, self.self_type.clone(), first.span),
-            ("None", 1) => Draft::leaf(Kind::Constant, "null", first.span),
-            _ => Draft { kind: Kind::Name, ..first },
+    /// An expression at the start of a statement or an arm's body, and whether it is complete with no `;` or `,`.
+    pub(super) fn leading_expression(&mut self) -> Parsed<(Draft<'s>, bool)> {
+        let is_braced_macro = |rust: &mut Self| rust.path(false).and_then(|_| require(rust.eat("!") && rust.at("{")));
+        let may_be_macro = self.is(Class::Word) && self.rest(self.token.end()).starts_with(['!', ':']);
+        let first = match self.compound()? {
+            Some(compound) => compound,
+            None if may_be_macro && self.sees(is_braced_macro) => self.operand()?,
+            None => return Ok((self.expression()?, false)),
         };
-        words.fold(root, |object, member| fitted(member.with(Slot::Object, object)))
+        if !self.at(".") && !self.at("?") {
+            return Ok((first, true));
+        }
+        let first = self.postfix(first)?;
+        Ok((self.operations(first, 0)?, false))
+    }
+
+    fn at_operand(&self) -> bool {
+        match self.current() {
+            "{" => !self.grammar.in_header,
+            "(" | "[" | "!" | "-" | "*" | "&" | "&&" | "|" | "||" | "<" | "::" | ".." | "#" => true,
+            "else" | "as" => false,
+            _ => !matches!(self.token.class, Class::Symbol | Class::End),
+        }
+    }
+
+    fn binary(&mut self, above: u8) -> Parsed<Draft<'s>> {
+        self.nested(|rust| {
+            let first = if precedence(rust.current()) == RANGE { rust.range(None)? } else { rust.unary()? };
+            rust.operations(first, above)
+        })
+    }
+
+    fn operations(&mut self, mut left: Draft<'s>, above: u8) -> Parsed<Draft<'s>> {
+        while let level = precedence(self.current())
+            && level > above
+        {
+            left = match level {
+                RANGE => self.range(Some(left))?,
+                ASSIGNMENT => {
+                    let symbol = self.bump();
+                    let assign = Draft::leaf(Kind::Assign, symbol.text.trim_end_matches('='), symbol.span());
+                    assign.with(Slot::Target, left).with(Slot::Value, self.expression()?)
+                }
+                _ if self.at("as") => {
+                    let (keyword, target) = (self.bump().span(), self.type_name()?);
+                    let span = if target.name.is_empty() { keyword } else { target.span };
+                    Draft::leaf(Kind::Cast, target.name, span).with(Slot::Value, left)
+                }
+                _ => self.bump().leaf(Kind::Operator).with(Slot::Item, [left, self.binary(level)?]),
+            }
+            .fit(self)?;
+        }
+        Ok(left)
+    }
+
+    fn range(&mut self, start: Option<Draft<'s>>) -> Parsed<Draft<'s>> {
+        let range = Draft::leaf(Kind::Operator, "..", self.bump().span()).with(Slot::Item, start);
+        range.with(Slot::Item, self.provided(|rust| rust.at_operand(), |rust| rust.binary(RANGE))?).fit(self)
+    }
+
+    fn unary(&mut self) -> Parsed<Draft<'s>> {
+        self.attributes()?;
+        let sign = self.token;
+        match sign.text {
+            "-" | "!" => self.bump().leaf(Kind::Operator).with(Slot::Item, self.nested(Self::unary)?).fit(self),
+            "*" | "&" | "&&" => {
+                self.bump();
+                if self.at("raw") && matches!(self.peek().text, "const" | "mut") {
+                    self.bump();
+                    self.eat("const");
+                }
+                self.eat("mut");
+                Ok(self.nested(Self::unary)?.wrapped(sign.span()))
+            }
+            _ => self.operand().and_then(|first| self.postfix(first)),
+        }
+    }
+
+    fn postfix(&mut self, mut value: Draft<'s>) -> Parsed<Draft<'s>> {
+        loop {
+            value = match self.current() {
+                "?" => value.wrapped(self.bump().span()).flag(Flags::PROPAGATES),
+                "." => self.member(value)?,
+                "(" => {
+                    let arguments = self.expressions("(", ")")?;
+                    let closing = Span { start: self.last_end - 1, end: self.last_end };
+                    Draft::new(Kind::Call, closing).with(Slot::Callee, value).with(Slot::Arg, arguments).fit(self)?
+                }
+                "[" => {
+                    let index = Draft::at(Kind::Index, self.start()).with(Slot::Object, value);
+                    index.with(Slot::Key, self.expressions("[", "]")?).close(self)?.fit(self)?
+                }
+                _ => return Ok(value),
+            };
+        }
+    }
+
+    pub(super) fn expressions(&mut self, open: &str, close: &str) -> Parsed<Vec<Draft<'s>>> {
+        self.with_header(false, |rust| rust.list(open, close, Self::expression))
+    }
+
+    fn member(&mut self, object: Draft<'s>) -> Parsed<Draft<'s>> {
+        self.bump();
+        let name = match self.token.class {
+            // In `a.0.1`, `0.1` is no number.
+            Class::Number => {
+                let position = Token { text: self.current().split('.').next().unwrap_or_default(), ..self.token };
+                self.seek(position.end());
+                position
+            }
+            _ => self.word()?,
+        };
+        if name.text == "await" {
+            return Ok(object.wrapped(name.span()).flag(Flags::AWAITED));
+        }
+        self.after("::", Self::type_arguments)?;
+        word(Kind::Field, name).with(Slot::Object, object).fit(self)
+    }
+
+    fn operand(&mut self) -> Parsed<Draft<'s>> {
+        if let Some(literal) = self.literal().map_or_else(|| self.compound(), |it| Ok(Some(it)))? {
+            return Ok(literal);
+        }
+        let start = self.start();
+        match self.current() {
+            "(" => {
+                let mut parts = self.expressions("(", ")")?;
+                let is_tuple =
+                    parts.len() != 1 || self.slice(parts[0].span.end, self.last_end).trim_start().starts_with(',');
+                match parts.pop_if(|_| !is_tuple) {
+                    Some(only) => Ok(only.wrapped(self.since(start))),
+                    None => Draft::at(Kind::List, start).with(Slot::Item, parts).close(self),
+                }
+            }
+            "[" => {
+                let element = |rust: &mut Self| {
+                    let element = rust.expression()?;
+                    rust.after(";", Self::expression).map(|_| element)
+                };
+                let elements = self.with_header(false, |rust| rust.list("[", "]", element))?;
+                Draft::at(Kind::List, start).with(Slot::Item, elements).close(self)
+            }
+            "let" => {
+                let assign = self.open(Kind::Assign);
+                self.until("=", |rust| rust.pattern(assign))?.with(Slot::Value, self.binary(AND)?).fit(self)
+            }
+            "return" | "break" | "continue" | "yield" | "become" => self.jump(),
+            "|" | "||" | "move" | "async" | "static" | "const" | "for" => self.closure(),
+            "_" => Ok(self.open(Kind::Opaque)),
+            "else" | "fn" | "pub" | "impl" | "struct" | "mut" | "ref" | "as" | "in" | "type" | "use" => Err(Stuck),
+            _ => {
+                let path = self.path(false)?;
+                match self.current() {
+                    "!" if matches!(self.peek().text, "(" | "[" | "{") => self.invocation(&path),
+                    "{" if !self.grammar.in_header => self.record(path),
+                    _ => self.value_of(&path),
+                }
+            }
+        }
+    }
+
+    fn jump(&mut self) -> Parsed<Draft<'s>> {
+        let jump = self.open(match self.current() {
+            "return" | "become" => Kind::Return,
+            "break" => Kind::Break,
+            "continue" => Kind::Continue,
+            _ => Kind::Opaque,
+        });
+        let jump = Draft { name: self.lifetime().unwrap_or_default().into(), ..jump }.close(self)?;
+        jump.with(Slot::Value, self.provided(|rust| rust.at_operand(), Self::expression)?).fit(self)
+    }
+
+    /// A closure or an `async` block.
+    fn closure(&mut self) -> Parsed<Draft<'s>> {
+        let first = self.token;
+        self.after("for", Self::type_arguments)?;
+        while self.eat("const") || self.eat("static") || self.eat("async") || self.eat("move") {}
+        if first.text == "async" && self.at("{") {
+            let function = Draft::new(Kind::Function, first.span()).flag(Flags::ASYNC | Flags::ASYNC_BLOCK);
+            return function.with(Slot::Body, returning(self.block()?)).fit(self);
+        }
+        let bar = Span { start: self.start(), end: self.start() + 1 };
+        let mut function = Draft::new(Kind::Function, bar);
+        self.split('|')?;
+        while self.split('|').is_err() {
+            self.attributes()?;
+            let whole = self.typed_pattern(Draft::new(Kind::Bind, bar), Self::single_pattern)?;
+            function = function.with(Slot::Param, super::patterns::parameter(whole));
+            self.eat(",");
+        }
+        let body = if self.after("->", Self::type_name)?.is_some() { self.block()? } else { self.expression()? };
+        function.with(Slot::Body, returning(body)).fit(self)
+    }
+
+    fn record(&mut self, path: Path<'s>) -> Parsed<Draft<'s>> {
+        let record = Draft::at(Kind::Record, path.first.start).with(Slot::Type, self.bound(path.into_type()));
+        let field = |rust: &mut Self| {
+            rust.attributes()?;
+            if rust.eat("..") {
+                return rust.before("}", Self::expression);
+            }
+            require(rust.is(Class::Word) || rust.is(Class::Number))?;
+            let name = rust.bump();
+            let value = rust.after(":", Self::expression)?.unwrap_or_else(|| word(Kind::Name, name));
+            word(Kind::Pair, name).with(Slot::Value, value).fit(rust).map(Some)
+        };
+        record.with(Slot::Item, self.list("{", "}", field)?.into_iter().flatten()).close(self)
+    }
+
+    /// Takes a number, string, character or truth value, if one comes next.
+    pub(super) fn literal(&mut self) -> Option<Draft<'s>> {
+        let Token { class, text, .. } = self.token;
+        Some(match class {
+            Class::Number => Draft::leaf(Kind::Number, digits(text), self.bump().span()),
+            Class::Text => {
+                let content =
+                    text.split_once('"').and_then(|(_, rest)| rest.rsplit_once('"')).map(|(inside, _)| inside);
+                content
+                    .into_iter()
+                    .fold(self.open(Kind::Text), |it, inside| it.named(inside, Span::of(inside, self.text)))
+            }
+            Class::Word if matches!(text, "true" | "false") => self.bump().leaf(Kind::Constant),
+            _ => return None,
+        })
+    }
+
+    /// A path as an expression.
+    pub(super) fn value_of(&mut self, path: &Path<'s>) -> Parsed<Draft<'s>> {
+        let span = path.first.span();
+        let root = match path.first.text {
+            "self" if path.rest.is_empty() => Draft::new(Kind::This, span),
+            "None" if path.rest.is_empty() => Draft::leaf(Kind::Constant, "null", span),
+            "Self" => Draft::leaf(Kind::Name, self.grammar.self_type.clone(), span),
+            _ => word(Kind::Name, path.first),
+        };
+        path.rest
+            .iter()
+            .try_fold(root, |object, &member| word(Kind::Field, member).with(Slot::Object, object).fit(self))
     }
 }
