@@ -39,7 +39,10 @@ fn script_home<'a>(sites: &Sites, path: &'a str) -> Option<&'a str> {
                 || words.commands.starts(name) && *home != path)
             || words.commands.has(name) && (!is_in_a_package || *home == path)
             || *home == path && words.commands.ends(name)
-            || !is_in_a_package && !checks_tests && words.test_helpers.ends(name)
+            || *depth < above_sources && *home != path && words.samples.is_in(paths::file_name(home))
+            || !is_in_a_package
+                && !checks_tests
+                && if *home == path { words.test_helpers.has(name) } else { words.test_helpers.ends(name) }
     };
     let ends = path.match_indices('/').map(|(at, _)| &path[..at]).chain([path]);
     ends.enumerate().find(is_home).map(|(_, home)| home)
@@ -77,7 +80,6 @@ pub fn mitigation<'p>(
         }
         () if wait.role.value != Role::Calendar && is_in_a_script(sites, at) => plain(Mitigation::Script),
         () if is_steady && is_browser_page(at.view) => plain(Mitigation::BrowserPage),
-        () if !is_steady => None,
         () => guard
             .or_else(|| leader::guard_around(&sites.index, at, 2))
             .map(|check| Answer::new(Mitigation::LeaderOnly, [check.says("runs on the leader only")])),

@@ -1,6 +1,6 @@
 //! The check or lock that lets only one instance do a wait's work.
 
-use super::calls;
+use super::{calls, uses};
 use crate::index::Index;
 use crate::limits;
 use crate::models::WORDS;
@@ -30,6 +30,12 @@ fn question<'p>(index: &Index<'p>, test: Node<'p>) -> Option<Node<'p>> {
                     && function.results().flat_map(Node::own_nodes).any(names_leadership)
             };
             index.runnables(name).iter().any(is_check)
+        }
+        Slot::Callee if let Some(parameter) = name.declaration().filter(|it| it.slot() == Slot::Param) => {
+            let given = uses::passed(index, parameter).0;
+            name.as_callee().is_some_and(|call| call.arg(0).is_none())
+                && !given.is_empty()
+                && given.into_iter().all(|check| check.subtree().take(limits::FLOW_STEPS).any(names_leadership))
         }
         _ => name
             .of_kind(Kind::Name)

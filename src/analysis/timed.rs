@@ -81,7 +81,8 @@ fn record<'p>(sites: &Sites<'p>, site: &Site<'p>, cycle: &Cycle<'p>, traced: &Tr
     }
     let is_risky_anyway = cycle.role.value == Role::Retry && cycle.is_one_shot;
     if cycle.repeats() && (sites.audits() || wait.delay.value.aligns() || is_risky_anyway) {
-        let (reached, clues) = (reached(sites, cycle), Clues { site, work: &cycle.work, failure: cycle.failure });
+        let (reached, clues) =
+            (reached(sites, cycle), Clues { site, work: &cycle.work, round: &cycle.round, failure: cycle.failure });
         refine_role(&mut wait, site, cycle, &reached, traced);
         wait.reach = reach::verdict(&wait, &clues, &reached);
         wait.target = reached.target().filter(|_| wait.reach.value == Reach::Remote);
@@ -127,7 +128,9 @@ fn cycle_and_delay<'p>(sites: &Sites<'p>, site: &Site<'p>) -> Option<(Cycle<'p>,
         let traced = spread::in_company(sites, site, &cycle, period);
         return Some((cycle, traced));
     }
-    if cycle.role.value == Role::Other(Purpose::Once) {
+    if cycle.role.value == Role::Other(Purpose::Once)
+        || cycle.role.value == Role::Other(Purpose::Timeout) && !cycle.work.is_empty() && site.kind == WaitKind::Timer
+    {
         if let Some(opened) = opener::jittered_sequel(sites, site) {
             return Some(opened);
         }
@@ -205,6 +208,10 @@ fn refine_role<'p>(wait: &mut Wait, site: &Site<'p>, cycle: &Cycle<'p>, reached:
     let sleeps_between_connections = connects && !matches!(site.kind, WaitKind::Ticker | WaitKind::Repeat);
     let names_a_connection = || cycle.round.calls().any(|call| WORDS.reach.connects.is_in(call.callee_name()));
     let is_caught = |call: Node| WORDS.reach.connects.has(call.callee_name()) && call.enclosing(Kind::Try).is_some();
+    let catches_a_lost_connection = || {
+        let caught = cycle.failure.into_iter().flat_map(|arm| arm.all(Slot::Pattern)).flat_map(Node::identifiers);
+        WORDS.reach.connections.is_in_any(caught)
+    };
     // To try a local port or file until it is there is to await it.
     let waits_for_a_neighbour = || {
         let mut names = site.names().chain(cycle.work.names()).chain(site.announcements());
@@ -219,9 +226,15 @@ fn refine_role<'p>(wait: &mut Wait, site: &Site<'p>, cycle: &Cycle<'p>, reached:
                 || WORDS.role.awaits.is_in_any(cycle.work.names()))
     };
     let (role, is_by_name) = match cycle.role.value {
-        Role::Retry if reached.connects.is_some() && !is_bounded_attempt => (Role::Reconnect, false),
+        Role::Retry
+            if reached.connects.as_ref().is_some_and(|it| it.is_near() || !cycle.is_one_shot)
+                && !is_bounded_attempt =>
+        {
+            (Role::Reconnect, false)
+        }
         Role::Retry if reached.opens_local_connection && !cycle.is_one_shot => (Role::Reconnect, false),
         Role::Retry if !cycle.is_one_shot && names_a_connection() => (Role::Reconnect, true),
+        Role::Retry if !cycle.is_one_shot && catches_a_lost_connection() => (Role::Reconnect, true),
         Role::Retry if waits_for_a_neighbour() => (Role::Other(Purpose::Polling), true),
         Role::Retry if says_reconnect => (Role::Reconnect, true),
         Role::Periodic if is_named_for_renewal(site, &cycle.work) => (Role::TokenRefresh, true),

@@ -91,7 +91,12 @@ pub fn passed<'p>(index: &Index<'p>, parameter: Node<'p>) -> (Vec<Node<'p>>, boo
 }
 
 pub fn passed_functions<'p>(index: &Index<'p>, parameter: Node<'p>) -> Vec<Node<'p>> {
-    passed(index, parameter).0.into_iter().flat_map(|argument| index.runnables(argument)).collect()
+    passed(index, parameter)
+        .0
+        .into_iter()
+        .chain(parameter.value())
+        .flat_map(|argument| index.runnables(argument))
+        .collect()
 }
 
 /// What the calls in its own file pass for the parameter that `name` reads.

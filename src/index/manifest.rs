@@ -26,6 +26,10 @@ pub struct Manifest {
 }
 
 impl Manifest {
+    pub fn dependencies(&self) -> impl Iterator<Item = &str> {
+        self.requirements.keys().map(String::as_str)
+    }
+
     pub fn requirement(&self, package: &str) -> Option<&str> {
         self.requirements.get(package).map(String::as_str)
     }

@@ -82,6 +82,8 @@ pub struct Idioms {
     pub continues: Names,
     pub recovers: Names,
     pub settles: Names,
+    /// Methods that yield their first argument after a failure, and else run their second.
+    pub folds: Names,
     /// Methods that run a callback for each element.
     pub iterates: Names,
     /// The same, until the callback says that it has found something.

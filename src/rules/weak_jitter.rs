@@ -17,7 +17,7 @@ pub fn check(wait: &Wait) -> Option<Report> {
     }
     let why = match weakness {
         Weakness::ConstantSeed => "a constant seed gives every instance the same numbers",
-        Weakness::Truncated => "the random fraction is cut to an integer, so it is always 0",
+        Weakness::Truncated => "the random fraction is cut to an integer, so it is always the same",
         Weakness::Narrow => "its range is under 1 % of the delay, and under a second",
         Weakness::Unused => "the random number is drawn but never reaches the wait",
         Weakness::Capped => {

@@ -63,9 +63,11 @@ fn can_be_cancelled(call: Node) -> bool {
         && call.arg(0).is_some_and(is_context)
 }
 
-fn is_a_ping(message: Node) -> bool {
-    let mut parts = message.own_nodes().take(limits::NEIGHBOUR_STATEMENTS);
-    !message.is(Kind::Record) && parts.any(|part| part.is(Kind::Text) && WORDS.reach.ping_frames.has(part.name()))
+/// `socket.send("ping")`, or `sendCommand(["PING"])`.
+pub fn sends_a_ping(call: Node) -> bool {
+    let message = call.arg(0).filter(|it| !it.is(Kind::Record) && WORDS.reach.writes.starts(call.callee_name()));
+    let mut parts = message.into_iter().flat_map(Node::own_nodes).take(limits::NEIGHBOUR_STATEMENTS);
+    parts.any(|part| part.is(Kind::Text) && WORDS.reach.ping_frames.has(part.name()))
 }
 
 /// `BillingClientImpl` is a `BillingClient`.
@@ -93,7 +95,7 @@ pub fn by_names(call: Node, name: &str, owners: &[&str]) -> (Effect, Basis) {
     let connects = words.connects.starts(name) && !words.plumbing.ends(name) && !owner_is(&words.pools);
     let asks = words.queries.starts(name) && !WORDS.code.transparent.starts(name);
     match () {
-        () if words.writes.has(name) && call.arg(0).is_some_and(is_a_ping) => (Effect::Stream, Basis::Owner),
+        () if words.writes.has(name) && sends_a_ping(call) => (Effect::Stream, Basis::Owner),
         () if is_client && !words.builds.starts(name) => {
             (if connects { Effect::Connect } else { Effect::Remote }, Basis::Owner)
         }

@@ -2,7 +2,7 @@
 
 mod effect;
 
-pub use effect::{Basis, Effect, by_names, by_path, of_unresolved, without_suffix};
+pub use effect::{Basis, Effect, by_names, by_path, of_unresolved, sends_a_ping, without_suffix};
 
 use crate::index::{Index, Referent};
 use crate::limits;

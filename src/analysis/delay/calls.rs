@@ -78,6 +78,15 @@ impl<'p> Tracer<'_, 'p> {
             {
                 Value { origin: Some(call), is_duration: value.is_duration, ..opaque(call) }
             }
+            // The project's own `parseLong` converts as the library's does.
+            Some(value)
+                if value.unknown.is_some()
+                    && !value.spreads()
+                    && WORDS.delay.passes.has(name)
+                    && call.arg(0).is_some() =>
+            {
+                self.foreign(call, context)
+            }
             Some(value) => value,
             None if WORDS.delay.random.is_in(name) && !looks_up_setting(call) => self.draw(call, false, context),
             None => self.foreign(call, context),
@@ -155,7 +164,9 @@ impl<'p> Tracer<'_, 'p> {
         }
         // `typeof gap === "function" ? gap(n) : gap * 2 ** n`, where no caller is seen to give a function.
         let variable = call.callee().and_then(|callee| callee.of_kind(Kind::Name)?.declaration());
-        let is_factor = |read: Node| read.parent().is_some_and(|it| it.is(Kind::Operator) && it.name() == "*");
+        let is_factor = |read: Node| {
+            read.slot() != Slot::Callee && read.ancestors().take(2).any(|it| it.is(Kind::Operator) && it.name() == "*")
+        };
         if functions.is_empty() && variable.is_some_and(|it| it.reads().any(is_factor)) {
             return Some(Value::empty());
         }

@@ -39,6 +39,8 @@ pub struct Tracer<'a, 'p> {
     detours: usize,
     /// Ignore what a loop assigns after the wait.
     first_round: bool,
+    /// Take every count of attempts to be 1.
+    first_retry: bool,
     overflowed: bool,
 }
 
@@ -54,6 +56,7 @@ impl<'a, 'p> Tracer<'a, 'p> {
             steps: 0,
             detours: 0,
             first_round: false,
+            first_retry: false,
             overflowed: false,
         }
     }
@@ -131,7 +134,7 @@ impl<'a, 'p> Tracer<'a, 'p> {
         match node.kind() {
             Kind::Number => node.number().map_or_else(Value::fixed, Value::number),
             Kind::Constant if node.name() == "null" => Value { may_be_null: true, ..Value::empty() },
-            Kind::Constant | Kind::This => Value::fixed(),
+            Kind::Constant | Kind::This | Kind::Type => Value::fixed(),
             Kind::Text => text(node),
             Kind::Name | Kind::Field => self.named(node, context),
             Kind::Call => self.call(node, context),

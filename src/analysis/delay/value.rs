@@ -184,7 +184,9 @@ impl<'p> Value<'p> {
             result.range = None;
         }
         let is_power = matches!(symbol, "**" | "<<") && right.exact().is_none();
-        if is_power || result.is_cyclic && matches!(symbol, "+" | "*" | "**" | "<<") {
+        if is_power {
+            result.growth = Some(at);
+        } else if result.is_cyclic && matches!(symbol, "+" | "*" | "**" | "<<") {
             result.growth = result.growth.or(Some(at));
         }
         match symbol {
@@ -203,11 +205,17 @@ impl<'p> Value<'p> {
         result
     }
 
-    /// The value cut to an integer. A fraction below 1 is then always 0.
+    /// The value cut to an integer. A random fraction is then lost, unless it was scaled up first.
     pub fn truncated(self, at: Node<'p>) -> Self {
         match self.range {
-            Some((low, high)) if self.draw.is_some() && !self.is_duration && low >= 0.0 && high <= 1.0 => {
-                Self { weak: Some((Weakness::Truncated, at)), ..Self::number(0.0) }
+            Some((low, high))
+                if !self.is_duration
+                    && low >= 0.0
+                    && self
+                        .draw
+                        .is_some_and(|draw| high <= if draw.arg(0).is_none() { low.floor() + 1.0 } else { 1.0 }) =>
+            {
+                Self { weak: Some((Weakness::Truncated, at)), ..Self::number(low.floor()) }
             }
             _ => self,
         }

@@ -29,6 +29,11 @@ fn assignment(target: Node<'_>) -> Node<'_> {
     target.fills(Slot::Target, Kind::Assign).unwrap_or(target)
 }
 
+/// `gaps.next()`, whose members stand for the element.
+fn is_next_element(call: Node) -> bool {
+    call.arg(0).is_none() && WORDS.code.iterators.has(call.callee_name())
+}
+
 impl<'p> Tracer<'_, 'p> {
     pub(super) fn named(&mut self, node: Node<'p>, context: Context) -> Value<'p> {
         let meaning = self.sites.index.meaning(node);
@@ -53,6 +58,12 @@ impl<'p> Tracer<'_, 'p> {
         let hints = opaque(node);
         match traced {
             _ if traced.is_empty && !traced.is_cyclic => Value { may_be_null: traced.may_be_null, ..hints },
+            _ if self.first_retry
+                && !traced.spreads()
+                && traced.growth.is_some_and(|step| step.is(Kind::Assign) && step.name() == "+") =>
+            {
+                Value::number(1.0)
+            }
             _ if traced.range.is_some() => traced,
             _ => Value {
                 expiry: traced.expiry.or(hints.expiry),
@@ -83,6 +94,7 @@ impl<'p> Tracer<'_, 'p> {
     fn member_of_unknown(&mut self, node: Node<'p>, context: Context) -> Value<'p> {
         match node.get(Slot::Object) {
             Some(tuple) if node.name().starts_with(|c: char| c.is_ascii_digit()) => self.value(tuple, context),
+            Some(step) if is_next_element(step) => self.value(step, context),
             _ if WORDS.delay.sizes.has(node.name()) => Value::fixed(),
             Some(moment) if WORDS.units.contains_key(node.name()) => {
                 let whole = self.value(moment, context);
@@ -171,6 +183,7 @@ impl<'p> Tracer<'_, 'p> {
         self.active.push((target, context));
         let value = match (target.as_parameter(), target.assigned()) {
             (Some(parameter), _) => self.parameter(parameter, target, context),
+            (_, Some(step)) if target.get(Slot::Key).is_some() && is_next_element(step) => self.value(step, context),
             (_, Some(_))
                 if target.is(Kind::Bind)
                     && let Some(key) = target.get(Slot::Key) =>

@@ -53,7 +53,9 @@ fn answer(value: &Value) -> Answer<Delay> {
         Value { weak: Some((Weakness::ConstantSeed, seed)), .. } => {
             because(Delay::Weak(Weakness::ConstantSeed), seed, "the seed is a constant")
         }
-        Value { weak: Some((weakness, cast)), .. } => because(Delay::Weak(weakness), cast, "this is always 0"),
+        Value { weak: Some((weakness, cast)), .. } => {
+            because(Delay::Weak(weakness), cast, "this drops the random part")
+        }
         Value { boundary: Some(node), .. } => because(Delay::Boundary, node, "computed up to a boundary of the clock"),
         Value { phase: Some(node), .. } => because(Delay::Unknown, node, "it depends on the time of day"),
         Value { server: Some(node), has_own_path: false, .. } => {
@@ -73,6 +75,16 @@ pub fn trace<'p>(sites: &Sites<'p>, site: &Site<'p>, argument: Option<Node<'p>>)
     let mut tracer = Tracer::new(sites);
     let traced = Traced::new(tracer.at_site(site, argument));
     let traced = Traced { overflowed: tracer.overflowed, ..traced };
+    // `(long) (random() * 2 ** (failures - 1) + 1)` is random only from the second retry on.
+    if traced.value.draw.and(traced.value.growth).is_some() {
+        let first = Tracer { first_retry: true, ..Tracer::new(sites) }.at_site(site, argument);
+        if let (None, Some((Weakness::Truncated, cast)), Some((_, high))) = (first.draw, first.weak, first.range)
+            && high > 0.0
+        {
+            let first = Traced::new(Value { range: Some((high, high)), ..first });
+            return first.overruled(Delay::FixedFirst, cast, "at the first retry, this drops the random part");
+        }
+    }
     match traced.answer.value {
         Delay::Switchable if site.at.enclosing(Kind::Loop).is_some() => {
             let first = Tracer { first_round: true, ..Tracer::new(sites) }.at_site(site, argument);

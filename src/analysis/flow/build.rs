@@ -36,15 +36,22 @@ impl<'p> Graph<'p> {
         let jumps = Jumps { around: Vec::new(), returns: 0, raises: 1, expires: None };
         let mut builder =
             Builder { steps: vec![exit(false), exit(true)], jumps, idioms: Idioms::of(function.view.language) };
-        let deferred = function
-            .own_nodes()
-            .filter(|call| call.has(Flags::DEFERRED) && call.callee().is_some_and(|it| it.is(Kind::Function)));
+        let runs_own_code =
+            |part: Node| part.is(Kind::Function) || part.slot() == Slot::Arg && part.view.has_function(part.name());
+        let deferred =
+            function.own_nodes().filter(|call| call.has(Flags::DEFERRED) && call.children().any(runs_own_code));
         builder.jumps.returns = deferred.fold(0, |next, call| builder.call(call, next));
         let end = builder.jumps.returns;
         let entry =
             builder.sequence(function.all(if function.is(Kind::Module) { Slot::Item } else { Slot::Body }), end);
         (builder.steps.len() <= limits::GRAPH_STEPS).then_some(Self { function, steps: builder.steps, entry })
     }
+}
+
+/// `async { … }` that is neither passed on nor stored for later.
+pub fn runs_in_place(function: Node) -> bool {
+    function.has(Flags::ASYNC_BLOCK)
+        && (function.has(Flags::AWAITED) || function.slot() != Slot::Arg && function.destination().is_none())
 }
 
 /// The types that a handler catches, if it names any.
@@ -106,11 +113,7 @@ impl<'p> Builder<'p> {
             next = self.branch(node, Test::Worked, next, fails);
         }
         match node.kind() {
-            Kind::Function
-                if node.has(Flags::ASYNC_BLOCK) && node.slot() != Slot::Arg && node.destination().is_none() =>
-            {
-                self.callback(node, node, Input::Nothing, next)
-            }
+            Kind::Function if runs_in_place(node) => self.callback(node, node, Input::Nothing, next),
             Kind::Call if node.has(Flags::DEFERRED) => next,
             Kind::Function | Kind::Class | Kind::Type | Kind::Bind => next,
             Kind::Call => self.call(node, next),
@@ -322,7 +325,8 @@ impl<'p> Builder<'p> {
     }
 
     fn callback(&mut self, call: Node<'p>, task: Node<'p>, input: Input<'p>, next: StepId) -> StepId {
-        let is_value = matches!(task.kind(), Kind::Constant | Kind::Number | Kind::Text);
+        let is_variant = self.idioms.fails_by == Failing::Variant && task.name().starts_with(char::is_uppercase);
+        let is_value = is_variant || matches!(task.kind(), Kind::Constant | Kind::Number | Kind::Text);
         let action = match is_value {
             true => Action::Keep(Input::Value(task)),
             false => Action::Callback { task, input, failed: self.jumps.raises },
@@ -345,6 +349,11 @@ impl<'p> Builder<'p> {
             };
             let run = self.callback(call, task, Input::Value(receiver), next);
             (self.sequence(call.args().skip(1), run), failed)
+        } else if idioms.folds.has(name) {
+            (
+                self.callback(call, call.arg(1)?, Input::Value(receiver), next),
+                self.callback(call, task, Input::Error, next),
+            )
         } else if idioms.recovers.has(name) {
             (self.add(call, Action::Keep(Input::Value(receiver)), next), self.callback(call, task, Input::Error, next))
         } else if idioms.settles.has(name) {

@@ -2,7 +2,7 @@
 
 use super::state::{Key, Origin, State, Value};
 use crate::models::{Failing, Idioms, PROTOCOLS, last_segment};
-use crate::view::{Kind, Node, Slot};
+use crate::view::{Flags, Kind, Node, Slot};
 
 /// What a good HTTP status is taken to be.
 const GOOD_STATUS: i64 = 200;
@@ -28,6 +28,15 @@ fn is_constant(node: Node) -> bool {
     node.name().starts_with(char::is_uppercase)
         && !matches!(key_of(node), Some(Key::Local(_)))
         && node.subtree().all(is_path)
+}
+
+/// What `self.name` yields, where that is a getter with one result. Getters that use getters are not followed.
+fn property_result(member: Node<'_>) -> Option<Node<'_>> {
+    let is_own = member.get(Slot::Object)?.is(Kind::This) && !member.owner().has(Flags::PROPERTY);
+    let class = member.enclosing(Kind::Class).filter(|_| is_own && member.view.has_function(member.name()))?;
+    let mut results =
+        class.declarations(member.name()).find(|it| it.is(Kind::Function) && it.has(Flags::PROPERTY))?.results();
+    results.next().filter(|_| results.next().is_none())
 }
 
 fn idioms(node: Node) -> &'static Idioms {
@@ -71,6 +80,9 @@ impl<'p> State<'p> {
 
     fn member(&self, node: Node<'p>, name: &'p str) -> Value<'p> {
         let Some(object) = node.get(Slot::Object) else { return Value::ANYTHING };
+        if let Some(result) = property_result(node) {
+            return self.evaluate(result);
+        }
         let is_named = is_constant(node) && self.get(Key::Shared(name)).is_none();
         if is_named { Value::Tag(name) } else { self.part(self.evaluate(object), name, object) }
     }
@@ -224,6 +236,8 @@ fn ordered<'p>(symbol: &str, left: Value<'p>, right: Value<'p>, at: Node<'p>) ->
     };
     match (left, right) {
         (Value::Number(a), Value::Number(b)) => Value::Bool(holds(a, b)),
+        // A timed read that yields the time left has none when it is up.
+        (Value::Null, Value::Number(0)) => Value::Bool(holds(0, 0)),
         (Value::Status(origin), bound) if let Some(code) = code(bound) => {
             status_check(origin, at, holds(GOOD_STATUS, code))
         }

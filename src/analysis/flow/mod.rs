@@ -17,6 +17,7 @@ mod step;
 mod summary;
 mod walk;
 
+pub use build::runs_in_place;
 pub use graph::Graph;
 pub use leads::{Occasion, called_by, functions_of, handed_over, is_loss_handler, leading_to};
 pub use rounds::{Course, End, Rounds};

@@ -41,7 +41,8 @@ impl<'p> Relevance<'p> {
             let sources: Vec<_> = feeding.filter_map(Node::value).filter(|value| !value.is(Kind::Function)).collect();
             tested.extend(sources.into_iter().flat_map(names));
         }
-        let called = nodes().filter(|node| node.slot() == Slot::Callee && tested.contains(node.name()));
+        let called = nodes()
+            .filter(|node| (node.slot() == Slot::Callee || node.is(Kind::Field)) && tested.contains(node.name()));
         let declared = called.filter(|callee| callee.view.has_function(callee.name()));
         let getters: Vec<_> = declared
             .flat_map(|callee| callee.view.root().occurrences(callee.name()))

@@ -150,6 +150,12 @@ impl<'w, 'p> Rounds<'w, 'p> {
         calls
     }
 
+    /// The calls on any way back to the wait, however long.
+    pub fn calls_now_and_then(&self) -> Vec<Node<'p>> {
+        let ids = (0..self.inside.len()).filter(|&id| self.since[id] != 0 && self.until[id] != 0);
+        ids.map(|id| &self.walk.visits[id]).filter(|visit| visit.event == Event::Call).map(|visit| visit.node).collect()
+    }
+
     /// A test or handler that `is_one` picks, if every round passes it and goes on only where it holds.
     pub fn continue_only_at(&self, is_one: impl Fn(&Visit<'p>) -> bool) -> Option<Node<'p>> {
         let gates = |visit: &Visit<'p>| {
@@ -205,7 +211,9 @@ impl<'w, 'p> Rounds<'w, 'p> {
             let mut out = visit
                 .edges
                 .iter()
-                .filter(|(to, needs)| self.until[*to] == 0 && !matches!(needs, Needs::Failure(_)))
+                .filter(|(to, needs)| {
+                    self.until[*to] == 0 && !matches!(needs, Needs::Failure(_)) && !self.walk.is_impossible(*to)
+                })
                 .peekable();
             if out.peek().is_none() {
                 continue;

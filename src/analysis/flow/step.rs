@@ -33,7 +33,7 @@ fn may_hold_an_error(target: Node, idioms: &Idioms) -> bool {
     let is_compared_with_null = |read: Node| {
         read.parent().is_some_and(|it| it.is(Kind::Match) || it.children().any(|other| other.is_constant("null")))
     };
-    target.declaration().is_some_and(|variable| {
+    target.declaration().map_or(target.is(Kind::Field) && target.position() > 0, |variable| {
         let reads = || variable.reads().take(limits::FLOW_STEPS);
         !reads().any(is_used_otherwise) && (target.position() > 0 || reads().any(is_compared_with_null))
     })
@@ -245,7 +245,10 @@ impl<'p> Walker<'_, '_, 'p> {
         self.receive(
             node,
             channel.name(),
-            blocks || self.goal.posts_message && node.slot() == Slot::Source,
+            blocks
+                || self.goal.posts_message
+                    && node.slot() == Slot::Source
+                    && node.receiver().is_none_or(|it| !it.is(Kind::Call)),
             next,
             state,
         )
@@ -294,6 +297,13 @@ impl<'p> Walker<'_, '_, 'p> {
         let is_error = function.has(Flags::FALLIBLE)
             && matches!(last.unwrap_or(first), Value::Tag(_) | Value::Error)
             && Idioms::of(node.view.language).fails_by == Failing::LastResult;
+        // `Reply(body=…)` leaves unset what another exit gives, as in `Reply(error=…)`.
+        if first == Value::Object && parts[0].children().any(|it| it.is(Kind::Pair)) {
+            let entries = function.results().flat_map(Node::children).filter(|it| it.is(Kind::Pair));
+            entries
+                .filter(|it| self.relevance.has(it.name()))
+                .for_each(|it| state.set(Key::Shared(it.name()), Value::Null));
+        }
         parts.first().inspect(|&&first| self.store_entries(first, &mut state));
         state.consume(node);
         state.set(Key::LastOf(function), last.unwrap_or(Value::ANYTHING));

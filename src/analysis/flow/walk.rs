@@ -330,6 +330,11 @@ impl<'p> Walk<'p> {
         later.filter(|(visit, is_later)| *is_later && visit.event == Event::Call).map(|(visit, _)| visit.node).collect()
     }
 
+    /// Whether a visit lies past the last arm of a match that covers every variant.
+    pub(super) fn is_impossible(&self, id: usize) -> bool {
+        self.visits[id].event == Event::Plain && self.visits[id].edges.is_empty()
+    }
+
     /// Whether every way on from a visit ends in a failure.
     pub(super) fn gives_up_from(&self, id: usize) -> bool {
         let reached = self.reachable_on_success(id);

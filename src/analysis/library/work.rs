@@ -26,7 +26,7 @@ fn reach_answer<'p>(usage: &Usage<'p>, work: &Work<'p>, reached: &Reached<'p>, r
     match (reached.remote.as_ref().or(reached.stream.as_ref()), undecided) {
         _ if usage.policy.remote => Answer::new(Reach::Remote, None),
         (Some(trail), _) => Answer::new(Reach::Remote, trail.evidence("reaches another machine")),
-        (None, undecided) if role.follows_failure() && (undecided.is_some() || reached.local.is_none()) => {
+        (None, _) if role.follows_failure() && !reached.is_likely_local() => {
             Answer::new(Reach::Remote, [usage.anchor.says("a retry library is taken to guard a remote call")])
         }
         (None, Some(call)) if WORDS.reach.plainly_remote.is_in_any(work.tasks.iter().map(|task| task.label())) => {

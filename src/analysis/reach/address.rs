@@ -1,9 +1,10 @@
 //! Where a client's calls go. A client is as remote as its address.
 
 use crate::analysis::uses;
+use crate::index::manifest::manifest_names;
 use crate::index::{Index, Query, Referent, Shape};
 use crate::limits;
-use crate::models::WORDS;
+use crate::models::{WORDS, WordList};
 use crate::view::{Kind, Node, Slot};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -43,6 +44,8 @@ fn of_text(node: Node<'_>) -> Address<'_> {
     let host = text.split_once("://").and_then(|(_, rest)| rest.split(['/', ':', '?', '{', '%', '$']).next());
     match host.filter(|host| host.contains('.') && !WORDS.reach.loopback.is_in(host)) {
         _ if text.contains(' ') => Address::Unknown,
+        // A default is there to be replaced.
+        _ if node.named_owner().is_some_and(|it| WORDS.reach.defaults.starts(it.label())) => Address::Unknown,
         Some(host) if !text.starts_with("unix") && !text.starts_with("sqlite") => Address::Host(host),
         _ if WORDS.reach.loopback.is_in(text) || text.contains(":memory:") || text.contains("[::1]") => {
             Address::Local(node)
@@ -172,7 +175,12 @@ pub fn has_only_embedded_driver<'p>(index: &Index<'p>, call: Node<'p>) -> bool {
             (index.search(&Query::new(language, driver, Shape::Mention)), index.package_folder(call.path(), language));
         users.iter().any(|path| index.package_folder(path, language) == own)
     };
-    let is_only_embedded =
-        || words.embedded_drivers.iter().any(in_package) && !words.server_drivers.iter().any(in_package);
+    let is_only_embedded = || {
+        let names = manifest_names(language).iter();
+        let manifest = names.filter_map(|name| index.manifests_above(call.path(), name).next()).next();
+        let depends_on = |drivers: &WordList| manifest.as_ref().is_some_and(|it| drivers.is_in_any(it.dependencies()));
+        depends_on(&words.embedded_engines) && !depends_on(&words.server_engines)
+            || words.embedded_drivers.iter().any(in_package) && !words.server_drivers.iter().any(in_package)
+    };
     is_layer && (call.view.imported_modules().any(|it| words.embedded_engines.starts(it)) || is_only_embedded())
 }

@@ -22,6 +22,14 @@ fn handler(take: Node<'_>) -> Option<Node<'_>> {
     body.filter(|body| body.size() > 1).or(round)
 }
 
+/// Whether a channel is made in this file, and its other end is handed to code that is not.
+pub fn is_read_elsewhere<'p>(index: &Index<'p>, channel: Node<'p>) -> bool {
+    Idioms::of(channel.view.language).channels_have_two_ends
+        && other_end(index, channel, 2 * limits::CALL_HOPS).is_some_and(|receiver| {
+            uses::reads(receiver).iter().all(|read| read.fills(Slot::Value, Kind::Return).is_some())
+        })
+}
+
 /// Empty if no reader was found in the file.
 pub fn consumers<'p>(index: &Index<'p>, channel: Node<'p>) -> Vec<Node<'p>> {
     let idioms = Idioms::of(channel.view.language);

@@ -5,6 +5,7 @@ mod channels;
 mod search;
 mod verdict;
 
+pub use channels::is_read_elsewhere;
 pub use search::search;
 pub use verdict::{Clues, open_connection, verdict};
 
@@ -27,6 +28,10 @@ pub struct Trail<'p> {
 impl Trail<'_> {
     pub fn is_direct(&self) -> bool {
         self.via.is_empty()
+    }
+
+    pub fn is_near(&self) -> bool {
+        self.via.len() <= 1
     }
 
     /// What ranks it among others: a call that every instance makes comes first, unless little shows that it is remote.
@@ -76,6 +81,11 @@ impl<'p> Reached<'p> {
 
     pub fn target(&self) -> Option<String> {
         [&self.connects, &self.remote, &self.stream].into_iter().flatten().find_map(|trail| trail.target.clone())
+    }
+
+    /// What can fail in it is seen to be local, though some calls were not resolved.
+    pub fn is_likely_local(&self) -> bool {
+        self.local.is_some() && self.callback.is_none()
     }
 
     /// Every call was resolved, and none leaves the machine.

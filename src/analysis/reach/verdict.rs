@@ -1,6 +1,7 @@
 //! From what the search met to the answer that rules read. Where it met nothing sure, the wait's role decides.
 
 use super::{Reached, Trail};
+use crate::analysis::calls;
 use crate::analysis::sites::Site;
 use crate::analysis::work::Work;
 use crate::models::WORDS;
@@ -12,14 +13,21 @@ use crate::{limits, paths};
 pub struct Clues<'a, 'p> {
     pub site: &'a Site<'p>,
     pub work: &'a Work<'p>,
+    /// Everything that is called in a round.
+    pub round: &'a Work<'p>,
     /// The test or handler that it follows.
     pub failure: Option<Node<'p>>,
 }
 
 /// The names that describe a failure: the types that are caught, or what is tested.
-fn failure_names(failure: Node<'_>) -> Vec<&str> {
+fn failure_names<'p>(failure: Node<'p>, wait: Node<'p>) -> Vec<&'p str> {
     let arm = failure.of_kind(Kind::Arm).or(failure.fills(Slot::Pattern, Kind::Arm));
-    let tested: Vec<_> = arm.map_or_else(|| vec![failure], |arm| arm.all(Slot::Pattern).collect());
+    // `if error.errno == EINTR`, between the handler and the wait.
+    let narrowing = wait.ancestors().filter(|it| it.is(Kind::Branch) && arm.is_some_and(|arm| arm.contains(*it)));
+    let tests = narrowing
+        .filter(|it| it.get(Slot::Then).is_some_and(|then| then.contains(wait)))
+        .filter_map(|it| it.get(Slot::Test));
+    let tested: Vec<_> = arm.map_or_else(|| vec![failure], |arm| arm.all(Slot::Pattern).chain(tests).collect());
     let parts = tested.into_iter().filter(|node| node.size() < limits::FLOW_STEPS && !node.is(Kind::Function));
     // What a call is given says nothing of how it fails.
     parts
@@ -38,18 +46,21 @@ fn is_plainly_remote(Clues { site, work, .. }: &Clues) -> bool {
     // A function that schedules several tasks is named for one of them at most.
     let function =
         site.at.named_owner().map(Node::label).filter(|_| site.work.is_some_and(|task| !task.name().is_empty()));
-    let names = site.names().filter(|name| Some(*name) != function).chain(work.names());
+    let names =
+        site.names().filter(|name| Some(*name) != function && !WORDS.role.timeouts.is_in(name)).chain(work.names());
     WORDS.reach.plainly_remote.is_in_any(names.chain([paths::stem(site.at.path())]))
 }
 
 pub fn verdict<'p>(wait: &Wait, clues: &Clues<'_, 'p>, reached: &Reached<'p>) -> Answer<Reach> {
     let Clues { site, work, .. } = clues;
     let (role, words) = (wait.role.value, &WORDS.reach);
-    let (failure, names) = (clues.failure.unwrap_or(site.at), clues.failure.map(failure_names).unwrap_or_default());
+    let (failure, names) =
+        (clues.failure.unwrap_or(site.at), clues.failure.map(|it| failure_names(it, site.at)).unwrap_or_default());
     let fails_remotely = names
         .iter()
         .any(|name| words.remote_errors.is_in(name) || words.clients.is_in(name) && words.errors.is_in(name));
-    let is_inbound = names.iter().any(|name| words.inbound.has(name));
+    let serves = reached.remote.is_none() && clues.round.names().any(|name| words.inbound.has(name));
+    let is_inbound = serves || names.iter().any(|name| words.inbound.has(name));
     if is_inbound
         || words.local_errors.is_in_any(names.iter().copied()) && !words.network_errors.is_in_any(names.iter().copied())
     {
@@ -69,6 +80,9 @@ pub fn verdict<'p>(wait: &Wait, clues: &Clues<'_, 'p>, reached: &Reached<'p>) ->
         .is_some_and(|class| words.clients.ends(class.name()) && !words.stores.ends(class.name()));
     let (node, why) = match (role, undecided) {
         (Role::Reconnect, _) if is_open => (site.call, "named as a reconnect"),
+        (Role::Retry, Some(call)) if reached.is_likely_local() && !fails_remotely => {
+            return Answer::new(Reach::Unknown, [call.says("this could not be followed")]);
+        }
         (Role::Retry, _) if let Some(call) = reached.callback => (call, "runs whatever its callers pass"),
         (Role::Retry, _) if is_open && fails_remotely => (failure, "the failure is a remote one"),
         (Role::Retry, Some(call)) if words.network_errors.is_in_any(site.announcements()) => {
@@ -84,6 +98,9 @@ pub fn verdict<'p>(wait: &Wait, clues: &Clues<'_, 'p>, reached: &Reached<'p>) ->
         (Role::TokenRefresh, Some(call)) => (call, "renews a credential"),
         (Role::Periodic, Some(call)) if is_plainly_remote(clues) => (call, "remote, going by its name"),
         (_, Some(call)) => return Answer::new(Reach::Unknown, [call.says("this could not be followed")]),
+        _ if work.is_empty() && wait.delay.value == Delay::Growing => {
+            (site.call, "a backoff is taken to guard a remote call")
+        }
         _ if work.is_empty() && role.follows_failure() => return Answer::new(Reach::Unknown, None),
         _ => return Answer::new(Reach::Local, reached.local.map(|call| call.says("stays on this machine"))),
     };
@@ -109,7 +126,9 @@ pub fn open_connection<'p>(
             let is_a_frame = WORDS.reach.writes.starts(sent_by) || trail.is_guess() && is_ping(sent_by);
             let is_named_so = site.names().chain(class).any(is_ping);
             return note.filter(|_| {
-                is_a_frame && work.names().take(3).any(is_ping) || is_named_so && (is_a_frame || is_ping(sent_by))
+                is_a_frame && work.names().take(3).any(is_ping)
+                    || is_named_so && (is_a_frame || is_ping(sent_by) || trail.is_guess())
+                    || work.calls().any(calls::sends_a_ping)
             });
         }
         _ => return None,

@@ -2,7 +2,7 @@
 
 use crate::analysis::flow::{Goal, functions_of, leading_to};
 use crate::analysis::sites::Site;
-use crate::analysis::uses;
+use crate::analysis::{reach, uses};
 use crate::index::Index;
 use crate::limits;
 use crate::models::{Idioms, WORDS, WaitKind};
@@ -47,12 +47,25 @@ pub fn yields_a_handle(site: &Site) -> bool {
 /// Whether the code that runs when the time is up sends a message.
 fn posts_message<'p>(index: &Index<'p>, site: &Site<'p>) -> bool {
     let idioms = Idioms::of(site.call.view.language);
-    let posts = |node: Node| node.is(Kind::Send) || node.is(Kind::Field) && idioms.puts.has(node.name());
+    let posts = |node: Node<'p>| {
+        (node.is(Kind::Send) || node.is(Kind::Field) && idioms.puts.has(node.name()))
+            && node.get(Slot::Object).is_none_or(|channel| !reach::is_read_elsewhere(index, channel))
+    };
     let later: Vec<_> = match site.work {
         Some(task) => functions_of(index, task).into_iter().chain([task]).collect(),
         None => site.at.statement().later_siblings().take(2).collect(),
     };
+    // `for range trigger { wait; if failed { trigger <- none } }`.
+    let feeds_itself = |repetition: Node<'p>| {
+        let is_read = |channel: Node| {
+            repetition
+                .occurrences(channel.name())
+                .any(|it| it.slot() == Slot::Source || it.fills(Slot::Object, Kind::Receive).is_some())
+        };
+        repetition.own_nodes().filter(|it| it.is(Kind::Send)).filter_map(|send| send.get(Slot::Object)).any(is_read)
+    };
     later.iter().any(|code| code.size() <= limits::FLOW_STEPS && code.subtree().any(posts))
+        || site.at.loops().any(feeds_itself)
 }
 
 pub fn of<'p>(index: &Index<'p>, site: &Site<'p>) -> Goal<'p> {

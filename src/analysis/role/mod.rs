@@ -12,6 +12,7 @@ pub use names::count_retries;
 use super::flow::Flows;
 use super::sites::{Site, Sites};
 use super::work::Work;
+use crate::models::WaitKind;
 use crate::view::{Kind, Node};
 use crate::wait::{Answer, Purpose, Role};
 
@@ -74,6 +75,7 @@ impl<'p> Cycle<'p> {
 pub fn cycle<'p>(sites: &Sites<'p>, site: &Site<'p>) -> Cycle<'p> {
     let mut around = site.at.ancestors().filter(|node| node.is(Kind::Function)).take(3);
     match around.any(|function| sites.wraps(function, site)) {
+        true if site.kind == WaitKind::Timeout && !names::say_sleep(site) => Cycle::other(Purpose::Timeout, site.at),
         true => Cycle::other(Purpose::Wrapper, site.at),
         false => search::cycle(&mut Flows::new(sites), site),
     }

@@ -16,6 +16,11 @@ pub fn say_failure(site: &Site) -> bool {
     say_retry(site) || site.is_named(&WORDS.reach.errors) || WORDS.role.retry.is_in(site.call.callee_name())
 }
 
+/// Whether the function around a timed read is named for a pause, as opposed to for what it awaits.
+pub fn say_sleep(site: &Site) -> bool {
+    site.at.named_owner().is_some_and(|it| WORDS.delay.sleeps.is_in(it.label()) && !WORDS.role.awaits.is_in(it.label()))
+}
+
 /// Whether a loop counts its rounds as retries.
 pub fn count_retries(repetition: Option<Node>) -> bool {
     let head = repetition.into_iter().flat_map(Node::children).filter(|part| part.slot() != Slot::Body);

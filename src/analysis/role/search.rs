@@ -2,10 +2,10 @@
 
 use super::table::{Reading, Table};
 use super::{Cycle, goal, names, unrepeated};
-use crate::analysis::calls;
-use crate::analysis::flow::{Event, Flows, Goal, Walk, functions_of, leading_to};
+use crate::analysis::flow::{Event, Flows, Goal, Walk, functions_of, leading_to, runs_in_place};
 use crate::analysis::sites::Site;
 use crate::analysis::work::Work;
+use crate::analysis::{calls, reach};
 use crate::limits;
 use crate::models::{Idioms, WORDS, WaitKind};
 use crate::view::{Flags, Kind, Node, Slot};
@@ -31,6 +31,8 @@ struct Level<'p> {
     hops: usize,
     /// A function that was left on the way does work of its own.
     is_inside_work: bool,
+    /// Some of that work comes after the wait.
+    is_midway: bool,
 }
 
 pub fn cycle<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>) -> Cycle<'p> {
@@ -49,7 +51,12 @@ pub fn cycle<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>) -> Cycle<'p> {
         };
     }
     let mut search = Search { flows, site, slices: None, doubt: None, posts_message: goal.posts_message };
-    let levels = goal.points.iter().take(MOST_CALLERS).map(|&anchor| Level { anchor, hops: 0, is_inside_work: false });
+    let levels = goal.points.iter().take(MOST_CALLERS).map(|&anchor| Level {
+        anchor,
+        hops: 0,
+        is_inside_work: false,
+        is_midway: false,
+    });
     let found = most_telling(levels.filter_map(|level| search.outwards(level, &goal)).collect());
     match (found, search.slices) {
         (Some(cycle), Some((whole, _)))
@@ -59,18 +66,32 @@ pub fn cycle<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>) -> Cycle<'p> {
             Cycle { whole: Some(whole).filter(|it| !is_generator(it.owner())), ..cycle }
         }
         (_, Some((_, inner))) => inner,
-        // A controller's handler for errors is run by its library, so no failure is in sight.
+        (Some(cycle), None)
+            if cycle.role.value == Role::Periodic
+                && let Some(arm) = postponing_arm(search.flows, &goal) =>
+        {
+            Cycle::other(Purpose::Timeout, site.at).because(arm, "each of these messages sets it again")
+        }
+        // The failure may be out of sight: in a controller's library, or at the far end of a state machine.
         (Some(cycle), None)
             if cycle.role.value == Role::Periodic
                 && site.kind == WaitKind::Timer
-                && site.work.is_none()
-                && names::say_failure(site) =>
+                && (site.work.is_none() && names::say_failure(site) || site.is_named(&WORDS.role.retry)) =>
         {
             cycle.by_name(Role::Retry, site.call)
         }
         (Some(cycle), None) => cycle,
         (None, None) => unrepeated::cycle(search.flows, site, &goal, search.doubt),
     }
+}
+
+/// The arm of a select that sets the alarm which another arm waits for, so that it goes off only after a silence.
+fn postponing_arm<'p>(flows: &Flows<'_, 'p>, goal: &Goal<'p>) -> Option<Node<'p>> {
+    let (arming, own) = (goal.arming?, goal.points.first()?.selecting_arm()?);
+    own.parent()?
+        .children()
+        .find(|arm| *arm != own && arm.contains(arming))
+        .filter(|_| reach::search(flows.sites, &Work::of([own])).remote.is_none())
 }
 
 fn most_telling(cycles: Vec<Cycle<'_>>) -> Option<Cycle<'_>> {
@@ -84,9 +105,7 @@ fn is_generator(function: Node) -> bool {
 /// The function that a stream of ticks is run through, as in `ticks.for_each(task)`.
 fn task_for_each(stream: Node<'_>) -> Option<Node<'_>> {
     let call = stream.fills(Slot::Object, Kind::Field)?.as_callee()?;
-    let idioms = Idioms::of(stream.view.language);
-    let runs_it = idioms.iterates.has(call.callee_name()) || idioms.continues.has(call.callee_name());
-    call.args().last().filter(|task| task.is(Kind::Function) && runs_it)
+    call.args().last().filter(|task| task.is(Kind::Function))
 }
 
 /// The work that a wait is the deadline of: `timeout(5, work())`, `race([work(), sleep(5)])`, or a `select` of both.
@@ -188,7 +207,8 @@ impl<'p> Search<'_, '_, 'p> {
         match table.read().filter(|_| !walk.is_cut_short)? {
             // A pause in the middle of some work does not become its callers' period.
             Reading::Role(cycle)
-                if level.is_inside_work && (!cycle.repeats() || level.hops > 1 && walk.waits_on_success()) =>
+                if level.is_inside_work
+                    && (!cycle.repeats() || level.hops > 1 && level.is_midway && walk.waits_on_success()) =>
             {
                 None
             }
@@ -239,13 +259,20 @@ impl<'p> Search<'_, '_, 'p> {
         let holder = function
             .fills(Slot::Arg, Kind::Call)
             .or(function.as_callee())
-            .or(Some(function).filter(|it| it.has(Flags::ASYNC_BLOCK) && it.destination().is_none()));
+            .or(Some(function).filter(|it| runs_in_place(*it)));
         let is_deadline =
             self.site.kind == WaitKind::Timeout || level.hops == 0 && level.anchor.selecting_arm().is_some();
         let is_inside_work = level.is_inside_work
             || function.own_nodes().any(|node| {
                 !node.contains(level.anchor) && !level.anchor.contains(node) && calls::is_work(index, node)
             });
+        let statements = level
+            .anchor
+            .steps_up()
+            .take_while(|(part, _)| *part != function)
+            .filter(|(_, whole)| whole.is(Kind::Block));
+        let is_midway = level.is_midway
+            || statements.flat_map(|(part, _)| part.later_siblings()).any(|later| calls::holds_work(index, later));
         let hops = level.hops + usize::from(holder.is_none());
         if hops >= limits::CALL_HOPS || is_inside_work && (is_deadline || self.slices.is_some() && level.hops > 0) {
             return None;
@@ -257,7 +284,21 @@ impl<'p> Search<'_, '_, 'p> {
                 self.doubt = self
                     .doubt
                     .or((!callers.complete && !is_inside_work).then_some("it has too many callers to follow"));
-                callers.calls().filter(|call| !function.contains(*call)).collect()
+                let uses = callers.references.iter().filter(|used| !function.contains(**used));
+                if uses.clone().any(|used| used.fills(Slot::Value, Kind::Return).is_some()) {
+                    self.doubt.get_or_insert("its function is handed on as a value");
+                } else if callers.references.is_empty()
+                    && is_inside_work
+                    && !is_midway
+                    && self.site.kind == WaitKind::Sleep
+                    && function.enclosing(Kind::Class).is_some()
+                {
+                    self.doubt.get_or_insert("it ends a method whose callers were not found");
+                }
+                let runs_it = |call: &Node<'p>| {
+                    !idioms.listens.has(call.callee_name()) && self.flows.sites.modelled_site(*call).is_none()
+                };
+                uses.filter_map(|used| used.as_callee().or(used.fills(Slot::Arg, Kind::Call).filter(runs_it))).collect()
             }
         };
         let runs_in_line = |call: &Node| {
@@ -273,7 +314,7 @@ impl<'p> Search<'_, '_, 'p> {
                 true => Goal { points: vec![anchor], ..Goal::default() },
                 false => Goal { leads: [goal.leads.as_slice(), &[function]].concat(), ..goal.clone() },
             };
-            cycles.extend(self.outwards(Level { anchor, hops, is_inside_work }, &goal));
+            cycles.extend(self.outwards(Level { anchor, hops, is_inside_work, is_midway }, &goal));
         }
         most_telling(cycles)
     }

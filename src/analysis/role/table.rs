@@ -55,6 +55,12 @@ fn is_about_absence(visit: &Visit) -> bool {
     }
 }
 
+/// A test of the clock or of a count, on the rounds.
+fn gate<'p>(rounds: &Rounds<'_, 'p>) -> Option<Node<'p>> {
+    let is_gate = |origin| matches!(origin, Origin::Clock | Origin::Renewed | Origin::Count);
+    rounds.visits().find(|visit| visit.choice.is_some_and(|it| is_gate(it.origin()))).map(|visit| visit.node)
+}
+
 impl<'p> Table<'_, 'p> {
     /// None if the wait does not come round in this scope.
     pub fn read(&self) -> Option<Reading<'p>> {
@@ -142,6 +148,13 @@ impl<'p> Table<'_, 'p> {
             return Cycle { role: self.cycle(AWAITING, rounds).role, ..cycle }
                 .because(test, "goes round only while it is not there");
         }
+        if let Some(gone) = rounds.ways_out().find(|visit| is_about_absence(visit)).filter(|_| {
+            !cycle.is_one_shot
+                && gate(rounds).is_some()
+                && cycle.repetition.is_some_and(|it| self.sites.sites_in(it).count() > 1)
+        }) {
+            return self.cycle(AWAITING, rounds).because(gone.node, "ends when it is no longer there");
+        }
         if let Some(main) = self.main_wait(rounds, true) {
             return self.paused_within(self.cycle(PACING, rounds), main);
         }
@@ -195,6 +208,15 @@ impl<'p> Table<'_, 'p> {
             then.parent()?.get(Slot::Test).filter(|it| Idioms::of(it.view.language).is_empty.has(it.callee_name()))?;
         let is_own = |visit: &Visit<'p>| visit.choice.is_some_and(|it| it.origin().call().is_none());
         calm.visits().filter(|visit| visit.node == test).any(is_own).then_some(test)
+    }
+
+    /// `while job.result == null { … }  return job.result`.
+    fn yields_what_it_tests(&self, test: Node<'p>) -> bool {
+        let after = self.scope.into_iter().flat_map(Node::later_siblings).filter(|it| it.is(Kind::Return));
+        let is_tested = |result: Node| {
+            matches!(result.kind(), Kind::Name | Kind::Field) && test.occurrences(result.name()).next().is_some()
+        };
+        after.filter_map(Node::value).any(is_tested)
     }
 
     fn grows(&self) -> bool {
@@ -263,6 +285,10 @@ impl<'p> Table<'_, 'p> {
             bound.filter(|end| end.origin == Origin::Items && end.test.slot() == Slot::Source && replies.is_empty())
         {
             role(PACING, end.test, "each round takes the next item")
+        } else if let Some(cycle) =
+            work.is_empty().then(|| self.counted_down(calm)).flatten().filter(|_| bound.is_none())
+        {
+            cycle
         } else if work.is_empty() {
             return self.without_work(calm, bound, replies.first().copied().or(outside));
         } else if let Some(end) =
@@ -306,11 +332,7 @@ impl<'p> Table<'_, 'p> {
 
     fn periodic(&self, calm: &Rounds<'_, 'p>, work: &[Node<'p>], outside: Option<&End<'p>>) -> Cycle<'p> {
         let can_idle = !work.is_empty() && !calm.all_pass(|visit| work.iter().any(|call| call.contains(visit.node)));
-        let gate = calm.visits().find(|visit| {
-            visit.choice.is_some_and(|it| matches!(it.origin(), Origin::Clock | Origin::Renewed | Origin::Count))
-        });
-        let cycle =
-            Cycle { whole: gate.filter(|_| can_idle).map(|visit| visit.node), ..self.cycle(Role::Periodic, calm) };
+        let cycle = Cycle { whole: gate(calm).filter(|_| can_idle), ..self.cycle(Role::Periodic, calm) };
         let carries_data = self.site.kind == WaitKind::Timeout
             && self.site.at.destination().is_some_and(|it| {
                 it.declaration()
@@ -322,6 +344,9 @@ impl<'p> Table<'_, 'p> {
             }
             _ if can_idle && let Some(test) = self.idles_on(calm) => {
                 cycle.with_role(AWAITING).because(test, "idles while this holds")
+            }
+            Some(end) if self.yields_what_it_tests(end.test) => {
+                cycle.with_role(AWAITING).because(end.test, "ends when this holds")
             }
             _ if carries_data && can_idle && cycle.whole.is_none() => {
                 cycle.with_role(AWAITING).because(self.anchor, "idles until there is a message")
@@ -342,6 +367,14 @@ impl<'p> Table<'_, 'p> {
         }
     }
 
+    /// `if left > 0 { left -= 1; wait; continue }`: the work comes when a count or the clock says so.
+    fn counted_down(&self, calm: &Rounds<'_, 'p>) -> Option<Cycle<'p>> {
+        let (gate, repetition) = (gate(calm)?, self.scope?);
+        let work = Work::of(calm.calls_now_and_then().into_iter().filter(|&call| self.is_work(call)));
+        let cycle = Cycle { whole: Some(gate), round: work.clone(), work, ..self.cycle(Role::Periodic, calm) };
+        (!cycle.work.is_empty()).then(|| cycle.because(repetition, "repeats until it is stopped"))
+    }
+
     /// Rounds that call nothing outside the process.
     fn without_work(&self, calm: &Rounds<'_, 'p>, bound: Option<&End<'p>>, awaited: Option<&End<'p>>) -> Reading<'p> {
         let is_statement = |node: &Node| node.slot() == Slot::Item || node.slot() == Slot::Body;
@@ -360,7 +393,21 @@ impl<'p> Table<'_, 'p> {
         };
         let is_stop_signal = awaited.is_none_or(|end| end.test.is(Kind::Select) || end.test == self.anchor);
         let is_ticker = self.site.kind == WaitKind::Ticker && is_stop_signal;
+        // `while !ready() { wait }`.
+        let only_asks = |test: &Node<'p>| {
+            calm.calls().into_iter().all(|call| {
+                test.contains(call) || calls::is_incidental(call) || !self.scope.is_some_and(|it| it.contains(call))
+            }) && !calm.visits().any(changes_state)
+        };
+        let question = self
+            .scope
+            .and_then(|it| it.get(Slot::Test))
+            .filter(|it| !it.is(Kind::Constant) && !is_ticker)
+            .filter(only_asks);
         let cycle = match (awaited, bound) {
+            (None, None) if let Some(test) = question => {
+                self.cycle(AWAITING, calm).because(test, "ends when this holds")
+            }
             (_, None)
                 if calm.visits().any(changes_state)
                     && awaited.is_none_or(|end| end.origin == Origin::Outside)
@@ -390,7 +437,13 @@ impl<'p> Table<'_, 'p> {
                 .copied()
                 .filter(|call| !asked.regions.iter().any(|it| it.contains(*call) || call.contains(*it))),
         );
+        // `if address == nil { wait; continue }` waits for that reply, whatever else the rounds ask.
+        let branch = end.test.ancestors().find(|it| matches!(it.kind(), Kind::Branch | Kind::Arm | Kind::Loop));
+        let leads_to_the_wait = branch.is_some_and(|it| {
+            !it.is(Kind::Loop) && it.contains(self.anchor) && !rest.regions.iter().any(|call| it.contains(*call))
+        });
         !rest.is_empty()
+            && !leads_to_the_wait
             && !names::say_awaiting(self.anchor)
             && (names::ask_whether_to_stop(end.origin.call())
                 || reach::search(self.sites, &asked).remote.is_none()

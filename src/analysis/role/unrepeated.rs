@@ -4,7 +4,7 @@ use super::{Cycle, goal, names};
 use crate::analysis::flow::{Event, Failure, Flows, Goal, Occasion, functions_of, handed_over, is_loss_handler};
 use crate::analysis::sites::Site;
 use crate::analysis::work::Work;
-use crate::analysis::{calls, delay, reach};
+use crate::analysis::{calls, delay, reach, uses};
 use crate::limits;
 use crate::models::{Idioms, WORDS, WaitKind};
 use crate::view::{Flags, Kind, Node, Slot};
@@ -66,6 +66,20 @@ pub fn failure_before<'p>(flows: &mut Flows<'_, 'p>, call: Node<'p>, hops: usize
         failures.extend(found);
     }
     failures
+}
+
+/// The call that stops a timer once what it guards is done. One that only makes way for the next timer does not count.
+fn called_off<'p>(site: &Site<'p>) -> Option<Node<'p>> {
+    let (idioms, handle) = (Idioms::of(site.at.view.language), site.at.destination()?);
+    let cancels = uses::reads(handle)
+        .into_iter()
+        .filter_map(|read| read.enclosing(Kind::Call))
+        .filter(|call| idioms.cancels.has(call.callee_name()));
+    let makes_way = |call: &Node| call.precedes(site.at) && call.owner() == site.at.owner();
+    let is_cleanup = |call: &Node| call.owner().fills(Slot::Value, Kind::Return).is_some();
+    let cancels: Vec<_> = cancels.collect();
+    let is_deadline = site.kind == WaitKind::Timer && !cancels.iter().any(|it| makes_way(it) || is_cleanup(it));
+    cancels.first().copied().filter(|_| is_deadline)
 }
 
 fn is_staggered(site: &Site) -> bool {
@@ -158,7 +172,8 @@ pub fn cycle<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>, goal: &Goal<'p>, do
         return Cycle::unknown(anchor, doubt);
     }
     let failures = failure_before(flows, anchor, 2);
-    let is_power = |growth: Node| matches!(growth.name(), "**" | "<<") || WORDS.delay.powers.has(growth.callee_name());
+    let is_power =
+        |growth: Node| matches!(growth.name(), "**" | "<<" | "*") || WORDS.delay.powers.has(growth.callee_name());
     let doubles = || {
         site.delay.is_some_and(|it| !it.is(Kind::Number))
             && delay::trace(sites, site, site.delay).value.growth.is_some_and(is_power)
@@ -174,8 +189,8 @@ pub fn cycle<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>, goal: &Goal<'p>, do
     let once = Cycle::new(Role::Other(Purpose::Once), anchor, later.clone());
     let handler = anchor.ancestors().find(|outer| outer.slot() == Slot::Handler && outer.owner() == anchor.owner());
     let retry = |work: Work<'p>| {
-        let work =
-            [work, failed.clone()].into_iter().find(|it| !it.is_empty()).unwrap_or_else(|| Work::of([anchor.owner()]));
+        let around = Work::of(Some(anchor.owner()).filter(|&it| calls::holds_work(index, it)));
+        let work = [work, failed.clone()].into_iter().find(|it| !it.is_empty()).unwrap_or(around);
         let cycle = Cycle {
             failure: failures.first().map(|it| handler.unwrap_or(it.noticed)),
             ..Cycle::new(Role::Retry, anchor, work).with_role(Role::Retry)
@@ -197,6 +212,9 @@ pub fn cycle<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>, goal: &Goal<'p>, do
             }
             () if task.is_some() && is_staggered(site) && grows() => {
                 once.with_role(Role::Other(Purpose::Pacing)).because(site.call, "each item gets a later time")
+            }
+            () if let Some(cancel) = called_off(site) => {
+                Cycle { work: later, ..Cycle::other(Purpose::Timeout, anchor) }.because(cancel, "this calls it off")
             }
             () => once,
         };

@@ -96,7 +96,13 @@ impl<'p> Site<'p> {
     }
 
     fn wrapped(call: Node<'p>, wrapper: Arc<Wrapper<'p>>) -> Self {
-        let (delay, unit) = (call.argument_for(wrapper.parameter), wrapper.inner.unit);
+        // A decorator may supply the first arguments.
+        let shifted = || {
+            call.args()
+                .last()
+                .filter(|_| wrapper.function.get(Slot::Decorator).is_some() && wrapper.parameter.value().is_none())
+        };
+        let (delay, unit) = (call.argument_for(wrapper.parameter).or_else(shifted), wrapper.inner.unit);
         let (first, work, unit_named_by) = Default::default();
         Self { call, at: call, kind: WaitKind::Sleep, delay, first, work, unit, unit_named_by, wrapper: Some(wrapper) }
     }
@@ -230,7 +236,11 @@ impl<'p> Sites<'p> {
             return false;
         };
         let is_path = callee.subtree().all(|part| matches!(part.kind(), Kind::Name | Kind::Field | Kind::This));
-        let discards_result = call.has(Flags::AWAITED) || matches!(call.slot(), Slot::Item | Slot::Test | Slot::Body);
+        let is_continued = call
+            .fills(Slot::Object, Kind::Field)
+            .is_some_and(|it| Idioms::of(call.view.language).continues.has(it.name()));
+        let discards_result =
+            is_continued || call.has(Flags::AWAITED) || matches!(call.slot(), Slot::Item | Slot::Test | Slot::Body);
         if WORDS.delay.sleeps.is_in(callee.name()) {
             return WORDS.delay.sleeps.has(callee.name()) || discards_result || call.arg(0).is_some();
         }
