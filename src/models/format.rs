@@ -131,6 +131,9 @@ pub struct WaitModel {
     /// The function that is run. Without it, a timer runs the function that set it.
     #[serde(default)]
     pub work: Vec<Argument>,
+    /// For a timer that sends its actor a message, that message. Its handler is the work.
+    #[serde(default)]
+    pub message: Vec<Argument>,
     #[serde(default)]
     pub unit: Unit,
     /// The argument that names the unit.

@@ -206,7 +206,7 @@ impl<'p> Walker<'_, '_, 'p> {
         state: State<'p>,
     ) -> Moves<'p> {
         let (call, next) = (step.node, here.at(step.next));
-        let is_followed = |function: &Node<'p>| *function == task || self.goal.leads.contains(function);
+        let is_followed = |function: &Node<'p>| task.contains(*function) || self.goal.leads.contains(function);
         if let Some(function) = functions_of(&self.flows.sites.index, task).into_iter().find(is_followed)
             && let Some(entry) = self.enter(function, here, Frame { call, resume: next, failed })
         {

@@ -32,6 +32,7 @@ pub fn functions_of<'p>(index: &Index<'p>, value: Node<'p>) -> Vec<Node<'p>> {
     let names_one = |node: Node| node.view.has_function(node.name());
     let may_be_one = match value.kind() {
         Kind::Function => return vec![value],
+        Kind::Cast => return value.value().map_or_else(Vec::new, |inner| functions_of(index, inner)),
         Kind::Name | Kind::Field => {
             names_one(value)
                 || value.slot() != Slot::Callee
@@ -67,9 +68,16 @@ pub fn called_by<'p>(index: &Index<'p>, call: Node<'p>) -> Vec<Node<'p>> {
     }
 }
 
-/// The functions of its own file that a call or an assignment hands over, to be run by other code.
+/// The functions of its own file that a call, an assignment or a `return` hands over, to be run by other code.
 pub fn handed_over<'p>(index: &Index<'p>, node: Node<'p>) -> Vec<(Node<'p>, Occasion)> {
     let all = |value: Node<'p>, occasion| functions_of(index, value).into_iter().map(move |task| (task, occasion));
+    if node.is(Kind::Return) {
+        // `return dialling`, in a machine whose states are functions that return the next.
+        let names_one =
+            |value: &Node| matches!(value.kind(), Kind::Name | Kind::Field) && value.view.has_function(value.name());
+        let next = node.value().filter(names_one).into_iter().flat_map(|value| all(value, Occasion::Alongside));
+        return next.filter(|(state, _)| state.results().any(|it| names_one(&it))).collect();
+    }
     if node.is(Kind::Assign) {
         let property = node.get(Slot::Target).filter(|it| it.is(Kind::Field) && it.name().starts_with("on"));
         return property.zip(node.value()).into_iter().flat_map(|(it, value)| all(value, by_name(it.name()))).collect();
@@ -112,7 +120,7 @@ fn successors<'p>(index: &Index<'p>, function: Node<'p>) -> Vec<Node<'p>> {
         if node.is(Kind::Call) {
             found.extend(called_by(index, node));
         }
-        if matches!(node.kind(), Kind::Call | Kind::Assign) {
+        if matches!(node.kind(), Kind::Call | Kind::Assign | Kind::Return) {
             found.extend(handed_over(index, node).into_iter().map(|(task, _)| task));
         }
     }

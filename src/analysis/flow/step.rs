@@ -86,7 +86,10 @@ impl<'p> Walker<'_, '_, 'p> {
             }
             Action::Return => {
                 let event = if self.goal.points.contains(&node) { Event::Wait } else { Event::Plain };
-                Moves { event, ..Moves::to(next, self.returned(node, graph.function, state)) }
+                let moves = Moves { event, ..Moves::to(next, self.returned(node, graph.function, state.clone())) };
+                let states =
+                    if self.goal.leads.is_empty() { Vec::new() } else { handed_over(&self.flows.sites.index, node) };
+                self.hand_over(moves, node, &states, &state)
             }
             Action::Raise => {
                 let failure = Failure { call: node, noticed: node };
@@ -270,7 +273,7 @@ impl<'p> Walker<'_, '_, 'p> {
         if let Some((key, message)) = own {
             state.take(key);
             state.take(Key::LastOf(node));
-            state.set(Key::ValueOf(node), message);
+            state.set(Key::ValueOf(node), if message == Value::Object { Value::ANYTHING } else { message });
         }
         Moves::none(Event::Plain).or(next, state, if blocks && own.is_none() { Needs::Message } else { Needs::Nothing })
     }

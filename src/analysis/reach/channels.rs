@@ -38,7 +38,13 @@ pub fn consumers<'p>(index: &Index<'p>, channel: Node<'p>) -> Vec<Node<'p>> {
             .into_iter()
             .flat_map(|read| uses::flow(index, read, |name| WORDS.code.transparent.has(name)))
             .collect(),
-        None => Vec::from_iter(channel.view.root().occurrences(channel.name()).take(limits::FLOW_STEPS)),
+        None => {
+            let namesakes = channel.view.root().occurrences(channel.name()).take(limits::FLOW_STEPS);
+            let handed_on = uses::reads(channel)
+                .into_iter()
+                .filter(|read| matches!(read.slot(), Slot::Value | Slot::Arg) && read.is(Kind::Name));
+            namesakes.chain(handed_on.flat_map(|read| uses::flow(index, read, |_| false))).collect()
+        }
     };
     let taken_at = |end: Node<'p>| {
         let method = end

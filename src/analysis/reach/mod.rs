@@ -71,6 +71,8 @@ pub struct Reached<'p> {
     /// A client whose address is on this machine.
     pub has_local_address: bool,
     pub opens_local_connection: bool,
+    /// A limit stopped the search, or it met a call that would count as remote if it were nearer.
+    pub is_far_reaching: bool,
 }
 
 impl<'p> Reached<'p> {
@@ -83,9 +85,13 @@ impl<'p> Reached<'p> {
         [&self.connects, &self.remote, &self.stream].into_iter().flatten().find_map(|trail| trail.target.clone())
     }
 
+    fn give_up_at(&mut self, call: Node<'p>) {
+        (self.unknown, self.is_far_reaching) = (self.unknown.or(Some(call)), true);
+    }
+
     /// What can fail in it is seen to be local, though some calls were not resolved.
     pub fn is_likely_local(&self) -> bool {
-        self.local.is_some() && self.callback.is_none()
+        self.local.is_some() && self.callback.is_none() && !self.is_far_reaching
     }
 
     /// Every call was resolved, and none leaves the machine.

@@ -161,7 +161,7 @@ impl<'p> Search<'_, 'p> {
             }
             self.calls += 1;
             if self.calls > limits::REACH_CALLS {
-                self.reached.unknown.get_or_insert(call);
+                self.reached.give_up_at(call);
                 return self.queue.clear();
             }
             let starts_a_worker = !route.calls.is_empty()
@@ -287,7 +287,7 @@ impl<'p> Search<'_, 'p> {
                 || onward.leaps > MOST_LEAPS + self.leeway
                 || self.files.len() > limits::REACH_FILES
             {
-                self.reached.unknown.get_or_insert(call);
+                self.reached.give_up_at(call);
             } else if self.seen.insert(function) {
                 self.queue.push_back((function, onward.clone()));
             }
@@ -427,7 +427,7 @@ impl<'p> Search<'_, 'p> {
             _ if basis == Basis::Owner && depth > OWNER_DEPTH
                 || matches!(basis, Basis::Verb | Basis::Package) && depth > VERB_DEPTH =>
             {
-                reached.unknown = reached.unknown.or(Some(call));
+                reached.give_up_at(call);
             }
             _ => self.record_client(
                 effect,

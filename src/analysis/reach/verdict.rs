@@ -127,7 +127,7 @@ pub fn open_connection<'p>(
             let is_named_so = site.names().chain(class).any(is_ping);
             return note.filter(|_| {
                 is_a_frame && work.names().take(3).any(is_ping)
-                    || is_named_so && (is_a_frame || is_ping(sent_by) || trail.is_guess())
+                    || is_named_so && (is_a_frame || is_ping(sent_by) || trail.is_guess() && trail.is_direct())
                     || work.calls().any(calls::sends_a_ping)
             });
         }

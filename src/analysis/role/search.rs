@@ -208,7 +208,10 @@ impl<'p> Search<'_, '_, 'p> {
             // A pause in the middle of some work does not become its callers' period.
             Reading::Role(cycle)
                 if level.is_inside_work
-                    && (!cycle.repeats() || level.hops > 1 && level.is_midway && walk.waits_on_success()) =>
+                    && (!cycle.repeats()
+                        || level.hops > 1
+                            && (level.is_midway || level.anchor.loops().count() > 1)
+                            && walk.waits_on_success()) =>
             {
                 None
             }

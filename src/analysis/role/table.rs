@@ -437,13 +437,7 @@ impl<'p> Table<'_, 'p> {
                 .copied()
                 .filter(|call| !asked.regions.iter().any(|it| it.contains(*call) || call.contains(*it))),
         );
-        // `if address == nil { wait; continue }` waits for that reply, whatever else the rounds ask.
-        let branch = end.test.ancestors().find(|it| matches!(it.kind(), Kind::Branch | Kind::Arm | Kind::Loop));
-        let leads_to_the_wait = branch.is_some_and(|it| {
-            !it.is(Kind::Loop) && it.contains(self.anchor) && !rest.regions.iter().any(|call| it.contains(*call))
-        });
         !rest.is_empty()
-            && !leads_to_the_wait
             && !names::say_awaiting(self.anchor)
             && (names::ask_whether_to_stop(end.origin.call())
                 || reach::search(self.sites, &asked).remote.is_none()

@@ -6,7 +6,7 @@ use crate::analysis::sites::Site;
 use crate::analysis::work::Work;
 use crate::analysis::{calls, delay, reach, uses};
 use crate::limits;
-use crate::models::{Idioms, WORDS, WaitKind};
+use crate::models::{Idioms, PROTOCOLS, WORDS, WaitKind};
 use crate::view::{Flags, Kind, Node, Slot};
 use crate::wait::{Purpose, Role};
 
@@ -24,7 +24,8 @@ pub fn failure_before<'p>(flows: &mut Flows<'_, 'p>, call: Node<'p>, hops: usize
             return walk.failures_before_wait();
         }
     }
-    if is_loss_handler(function.label()) {
+    let is_listed_by_event = function.fills(Slot::Value, Kind::Pair).is_some_and(|it| PROTOCOLS.losses.has(it.name()));
+    if is_loss_handler(function.label()) || is_listed_by_event && function.get(Slot::Param).is_none() {
         return vec![Failure { call: function, noticed: function.destination().unwrap_or(function) }];
     }
     let index = &flows.sites.index;

@@ -68,6 +68,27 @@ pub fn argument<'p>(call: Node<'p>, choices: &[Argument]) -> Option<Node<'p>> {
     })
 }
 
+/// Whether a call makes a context that is not just waited out, as in `<-ctx.Done()`.
+fn is_a_deadline_for_others(call: Node) -> bool {
+    let is_waited_out = |read: Node| read.statement().is(Kind::Receive);
+    let reads = call.destination().and_then(Node::declaration).map(|it| Vec::from_iter(it.reads()));
+    call.callee().is_some_and(|callee| Idioms::of(call.view.language).contexts.has(callee.text()))
+        && reads.is_none_or(|reads| reads.is_empty() || !reads.into_iter().all(is_waited_out))
+}
+
+/// The function that an actor runs for a message: the one that takes its type, tests for it, or is listed beside it.
+fn handler_of(message: Node<'_>) -> Option<Node<'_>> {
+    let name = message.callee().or(message.get(Slot::Type)).unwrap_or(message).name();
+    message.view.root().occurrences(name).filter(|_| !name.is_empty()).find_map(|mention| {
+        let is_tested = std::iter::once(mention)
+            .chain(mention.ancestors())
+            .take_while(|it| !it.is(Kind::Function))
+            .any(|it| matches!(it.slot(), Slot::Param | Slot::Test | Slot::Pattern));
+        let beside = mention.later_siblings().next().filter(|it| it.is(Kind::Function) && it.slot() == Slot::Arg);
+        beside.or(mention.enclosing(Kind::Function).filter(|_| is_tested))
+    })
+}
+
 /// The name under which the models would list a node: for an import, its original one.
 fn listed_name(node: Node<'_>) -> &str {
     let named = node.callee().or(node.get(Slot::Type).filter(|_| node.is(Kind::Record))).unwrap_or(node);
@@ -195,6 +216,7 @@ impl<'p> Sites<'p> {
                 .flat_map(Node::identifiers)
         };
         if model.arity.is_some_and(|arity| arity != call.args().count())
+            || is_a_deadline_for_others(call)
             || model.on.as_ref().is_some_and(|words| !words.is_in_any(subjects()))
         {
             return None;
@@ -208,7 +230,10 @@ impl<'p> Sites<'p> {
             kind: model.kind,
             delay: Some(delay),
             first: argument(call, &model.first),
-            work: argument(call, &model.work),
+            work: match argument(call, &model.message) {
+                Some(message) => Some(handler_of(message)?),
+                None => argument(call, &model.work),
+            },
             unit: model.unit,
             unit_named_by: argument(call, &model.unit_from)
                 .or(receiver_as_unit.filter(|_| model.kind == WaitKind::Sleep)),

@@ -1,0 +1,37 @@
+//! Programs that behave alike get the same verdict, however they are written.
+//!
+//! In `fixtures/respellings/`, `=== FAMILY/NAME` starts a program. Each of a `hazard-` family must be reported, and
+//! none of a `quiet-` one.
+
+use std::collections::BTreeSet;
+
+use crate::support::{Project, files_below, repository};
+
+/// The programs that are judged wrongly, and why.
+const KNOWN_FAULTS: [(&str, &str); 0] = [];
+
+#[test]
+fn every_spelling_of_a_program_gets_its_verdict() {
+    let (folder, project, mut programs) = (repository().join("fixtures/respellings"), Project::new(), Vec::new());
+    for set in files_below(&folder) {
+        let text = std::fs::read_to_string(folder.join(&set)).unwrap();
+        for program in format!("\n{text}").split("\n=== ").skip(1) {
+            let (name, source) = program.split_once('\n').unwrap();
+            // Each is a project of its own, in a folder whose name says nothing.
+            let root = format!("p{}", programs.len());
+            let path = format!("{root}/{}", name.trim().split_once('/').unwrap().1);
+            project.write(&format!("{root}/.git/HEAD"), "");
+            project.write(&path, format!("{source}\n"));
+            programs.push((name.trim().to_owned(), path));
+        }
+    }
+    let paths = programs.iter().map(|(_, path)| path.as_str());
+    let arguments: Vec<_> = ["--ignore", "unbounded-retry,non-idempotent-retry"].into_iter().chain(paths).collect();
+    let findings = project.findings(&arguments);
+    let reported: BTreeSet<_> = findings.iter().map(|finding| finding.split_once(':').unwrap().0).collect();
+    let wrong = programs.iter().filter(|(name, path)| name.starts_with("hazard-") != reported.contains(path.as_str()));
+    assert_eq!(
+        wrong.map(|(name, _)| name.as_str()).collect::<BTreeSet<_>>(),
+        KNOWN_FAULTS.into_iter().map(|(name, _)| name).collect()
+    );
+}
