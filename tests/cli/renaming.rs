@@ -59,7 +59,7 @@ fn neutral_names_change_no_role_that_the_flow_decides() {
         let project = Project::from_fixture(&fixture);
         let before = roles(&project);
         for path in files_below(project.root()) {
-            let mut neutral = |_| String::from_iter((0..7).map(|_| random.choice("qxzjkv".chars()).unwrap()));
+            let mut neutral = |_| String::from_iter((0..7).map(|_| char::from(random.choice(*b"qxzjkv").unwrap())));
             let names: BTreeMap<_, _> = own_names(&project, &path).into_iter().map(|it| (it, neutral(()))).collect();
             let rename = |found: &Captures| names.get(&found[0]).map_or(&found[0], String::as_str).to_owned();
             project.write(&path, &*token.replace_all(&project.read(&path), rename));

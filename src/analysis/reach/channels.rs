@@ -33,7 +33,7 @@ pub fn is_read_elsewhere<'p>(index: &Index<'p>, channel: Node<'p>) -> bool {
 /// Empty if no reader was found in the file.
 pub fn consumers<'p>(index: &Index<'p>, channel: Node<'p>) -> Vec<Node<'p>> {
     let idioms = Idioms::of(channel.view.language);
-    let ends = match other_end(index, channel, limits::CALL_HOPS).filter(|_| idioms.channels_have_two_ends) {
+    let ends: Vec<_> = match other_end(index, channel, limits::CALL_HOPS).filter(|_| idioms.channels_have_two_ends) {
         Some(receiver) => uses::reads(receiver)
             .into_iter()
             .flat_map(|read| uses::flow(index, read, |name| WORDS.code.transparent.has(name)))
