@@ -139,6 +139,7 @@ impl Config {
             exclude: Pattern::named(&self.exclude)?,
             single_instance: Pattern::named_and_below(&self.single_instance)?,
             models: Models::with(tables.into_iter().filter_map(|(language, table)| Some((language, table?)))),
+            strict: self.strict.unwrap_or(false),
             fix: FixSettings {
                 backoff: fix.backoff.unwrap_or(usual.backoff),
                 spread: fix.spread.unwrap_or(usual.spread),

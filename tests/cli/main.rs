@@ -31,3 +31,5 @@ mod since;
 mod stored;
 mod support;
 mod suppressions;
+mod syntax;
+mod unread;
