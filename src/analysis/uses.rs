@@ -48,6 +48,7 @@ fn onward<'p>(index: &Index<'p>, node: Node<'p>, passes: &impl Fn(&str) -> bool)
         },
         (Kind::Assign, Slot::Value) => parent.get(Slot::Target).map(reads).unwrap_or_default(),
         (Kind::Return, _) => index.callers(parent.owner()).calls().collect(),
+        (Kind::List, _) if let Some(target) = node.destination() => reads(target),
         // One of several results goes to the target at the same position.
         (Kind::List, _) if parent.fills(Slot::Value, Kind::Return).is_some() => {
             let target = |call: Node<'p>| call.fills(Slot::Value, Kind::Assign)?.all(Slot::Target).nth(node.position());

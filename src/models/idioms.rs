@@ -90,6 +90,8 @@ pub struct Idioms {
     pub searches: Names,
     /// Calls that run a callback again and again, for as long as their result is drawn from.
     pub unfolds: Names,
+    /// Stream operators that start their source again, once their callback has waited after a failure.
+    pub resubscribes: Names,
     /// Calls whose second argument is run after each request that fails.
     pub reply_hooks: Names,
     /// Methods that yield elements, so that a `map` on their result is about those.

@@ -281,6 +281,11 @@ impl<'v> Node<'v> {
 
     /// What the value of this node is stored in: a variable, field or record entry.
     pub fn destination(self) -> Option<Self> {
+        // `a, b = one(), two()`.
+        if let Some(assign) = self.fills(Slot::Item, Kind::List).and_then(|list| list.fills(Slot::Value, Kind::Assign))
+        {
+            return assign.all(Slot::Target).find(|target| target.assigned() == Some(self));
+        }
         let parent = self.parent().filter(|_| self.slot() == Slot::Value)?;
         match parent.kind() {
             Kind::Assign => parent.get(Slot::Target),

@@ -2,7 +2,7 @@
 
 use crate::index::{Index, Referent};
 use crate::limits;
-use crate::models::{Idioms, ModelFile, WORDS, WordList, last_segment};
+use crate::models::{Failing, Idioms, ModelFile, WORDS, WordList, last_segment};
 use crate::view::{Flags, Kind, Node, Slot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -137,6 +137,22 @@ pub fn of_unresolved<'p>(index: &Index<'p>, callee: Node<'p>, call: Node<'p>) ->
     }
 }
 
+/// Whether a call's result is used as that of a conversion or a constant would be: `Kind(raw)`, `Code.LOST.intValue()`.
+fn is_only_a_value(call: Node) -> bool {
+    let fails_by = Idioms::of(call.view.language).fails_by;
+    let is_type = |node: Node| node.name().starts_with(char::is_uppercase) && node.declaration().is_none();
+    let is_operand =
+        call.parent().is_some_and(|it| it.is(Kind::Pair) || it.is(Kind::Operator) || call.slot() == Slot::Arg);
+    let is_plain = !call.has(Flags::AWAITED | Flags::PROPAGATES);
+    match fails_by {
+        Failing::Exception => {
+            is_plain && (call.callee().is_some_and(is_type) || is_operand && call.receiver().is_some_and(is_type))
+        }
+        // A call that can fail has its failure looked at.
+        _ => is_plain && call.fills(Slot::Value, Kind::Pair).is_some(),
+    }
+}
+
 /// Goes by the catalogue, and by names for a package that is not in it.
 pub fn by_path(call: Node, path: &str, model: &ModelFile) -> (Effect, Basis) {
     let (name, words) = (last_segment(path), &WORDS.reach);
@@ -192,6 +208,10 @@ pub fn by_path(call: Node, path: &str, model: &ModelFile) -> (Effect, Basis) {
         .fills(Slot::Object, Kind::Field)
         .and_then(Node::as_callee)
         .is_some_and(|next| words.dispatches.has(next.callee_name()));
-    let sets_up = call.has(Flags::CONSTRUCTS) || words.builds.starts(name) || words.clients.ends(name) || is_followed;
+    let sets_up = is_only_a_value(call)
+        || call.has(Flags::CONSTRUCTS)
+        || words.builds.starts(name)
+        || words.clients.ends(name)
+        || is_followed;
     (effect, if effect == Effect::Remote && sets_up { Basis::Package } else { Basis::Model })
 }

@@ -94,6 +94,13 @@ impl<'p> Tracer<'_, 'p> {
     fn member_of_unknown(&mut self, node: Node<'p>, context: Context) -> Value<'p> {
         match node.get(Slot::Object) {
             Some(tuple) if node.name().starts_with(|c: char| c.is_ascii_digit()) => self.value(tuple, context),
+            // `except TooFast as error: sleep(error.seconds)`.
+            Some(error)
+                if error.declaration().and_then(Node::parent).is_some_and(|arm| arm.slot() == Slot::Handler)
+                    && WORDS.delay.lengths.is_in(node.name()) =>
+            {
+                Value { server: Some(node), has_own_path: false, ..Value::fixed() }
+            }
             Some(step) if is_next_element(step) => self.value(step, context),
             _ if WORDS.delay.sizes.has(node.name()) => Value::fixed(),
             Some(moment) if WORDS.units.contains_key(node.name()) => {

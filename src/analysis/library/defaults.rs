@@ -67,7 +67,12 @@ fn holds_any(name: &str, list: &str) -> bool {
 
 fn names_a_schedule(name: &str) -> bool {
     let is_plain = |word: &str| [SCHEDULES, FORMS, TIMES].iter().any(|list| is_listed(list, word));
-    let says_only_when = holds_any(name, TIMES) && split(name).split_whitespace().all(is_plain);
+    // A library's constant may have its name in front, as in `ACME_SCHEDULE_HOURLY`.
+    let prefix = usize::from(
+        !name.contains(char::is_lowercase)
+            && split(name).split_whitespace().next_back().is_some_and(|last| is_listed(TIMES, last)),
+    );
+    let says_only_when = holds_any(name, TIMES) && split(name).split_whitespace().skip(prefix).all(is_plain);
     holds_any(name, SCHEDULES) && !name.contains(' ') && !says_only_when
 }
 

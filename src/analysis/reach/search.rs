@@ -85,6 +85,12 @@ fn is_worker(function: Node) -> bool {
     endless.filter_map(|endless| endless.get(Slot::Body)?.children().next()).any(|first| first.is(Kind::Select))
 }
 
+/// Whether a call is in one case of a match, as where a transport is picked by the kind of address.
+fn is_one_of_several(call: Node) -> bool {
+    let mut steps = call.steps_up().take_while(|(part, _)| !part.is(Kind::Function));
+    steps.any(|(part, whole)| part.is(Kind::Arm) && whole.is(Kind::Match))
+}
+
 /// A getter or the like, which should not use up the search's limits.
 fn calls_nothing(function: Node) -> bool {
     function.size() <= limits::FLOW_STEPS
@@ -317,7 +323,7 @@ impl<'p> Search<'_, 'p> {
             .local_transports
             .is_in_any(call.receiver().map(Node::name).into_iter().chain([call.callee_name()]))
         {
-            self.reached.has_local_address |= route.leaps == 0;
+            self.reached.has_local_address |= route.leaps == 0 && !is_one_of_several(call);
             self.reached.opens_local_connection |= WORDS.reach.connects.is_in(call.callee_name());
             return self.record((Effect::Local, Basis::Owner), call, route);
         }

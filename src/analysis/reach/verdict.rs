@@ -120,6 +120,7 @@ pub fn open_connection<'p>(
         (Role::Retry, None) => {
             return note.filter(|_| reached.unknown.is_none() && reached.stream.as_ref().is_some_and(only_reads));
         }
+        _ if reached.connects.is_some() => return None,
         (Role::Periodic, None) => {}
         (Role::Periodic, Some(trail)) => {
             let (class, sent_by) = (site.at.enclosing(Kind::Class).map(Node::name), trail.call.callee_name());

@@ -348,8 +348,8 @@ impl<'p> Table<'_, 'p> {
             Some(end) if self.yields_what_it_tests(end.test) => {
                 cycle.with_role(AWAITING).because(end.test, "ends when this holds")
             }
-            _ if carries_data && can_idle && cycle.whole.is_none() => {
-                cycle.with_role(AWAITING).because(self.anchor, "idles until there is a message")
+            _ if carries_data && cycle.whole.is_none() => {
+                cycle.with_role(Role::Other(Purpose::Timeout)).because(self.anchor, "idles until there is a message")
             }
             Some(end)
                 if names::say_awaiting(self.anchor)

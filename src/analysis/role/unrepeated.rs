@@ -90,7 +90,7 @@ fn is_staggered(site: &Site) -> bool {
     site.at.ancestors().any(goes_through_items)
 }
 
-/// A timer whose task calls `timer.refresh()`, or a sleep in the function that a stream is unfolded from.
+/// A timer whose task calls `timer.refresh()`, or a sleep in the function that a stream is unfolded from or retried by.
 fn repeated_by_a_library<'p>(flows: &Flows<'_, 'p>, site: &Site<'p>) -> Option<Cycle<'p>> {
     let idioms = Idioms::of(site.at.view.language);
     let restarts = |call: &Node| {
@@ -104,6 +104,15 @@ fn repeated_by_a_library<'p>(flows: &Flows<'_, 'p>, site: &Site<'p>) -> Option<C
         let call = step.of_kind(Kind::Function)?.fills(Slot::Arg, Kind::Call)?;
         (idioms.unfolds.has(call.callee_name()) && site.sleeps()).then_some((step, call))
     };
+    let retries = |step: Node<'p>| {
+        step.of_kind(Kind::Function)?
+            .fills(Slot::Arg, Kind::Call)
+            .filter(|it| idioms.resubscribes.has(it.callee_name()))
+    };
+    if let Some(operator) = site.at.ancestors().find_map(retries) {
+        let cycle = Cycle::new(Role::Retry, site.at, Work::of([operator.statement()]));
+        return Some(cycle.with_role(Role::Retry).because(operator, "tries again after each failure"));
+    }
     let (task, by) = restart.or_else(|| site.at.ancestors().find_map(unfolding))?;
     Some(Cycle::new(Role::Periodic, site.at, Work::tasks([task])).because(by, "starts the next round"))
 }

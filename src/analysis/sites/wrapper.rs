@@ -191,7 +191,13 @@ impl<'p> Sites<'p> {
         let awaits = is_sliced && !sounds_like_sleep && function.own_nodes().any(|it| it.is(Kind::Throw))
             || is_sliced && function.all(Slot::Param).count() > 2;
         let is_followed_by_loop = function.subtree().any(|it| it.is(Kind::Loop) && inner.at.precedes(it));
-        (!awaits && !is_followed_by_loop && !calls().any(is_work)).then_some(Wrapper {
+        // One that doubles a field from call to call is a backoff of its own.
+        let doubles = |step: Node| {
+            step.get(Slot::Target).is_some_and(|it| it.is(Kind::Field))
+                && step.subtree().any(|it| matches!(it.kind(), Kind::Assign | Kind::Operator) && it.name() == "*")
+        };
+        let backs_off = function.own_nodes().filter(|it| it.is(Kind::Assign)).any(doubles);
+        (!awaits && !backs_off && !is_followed_by_loop && !calls().any(is_work)).then_some(Wrapper {
             function,
             parameter,
             inner,

@@ -77,8 +77,8 @@ impl<'s> Parser<'s, Java> {
 
     /// `assert a : b;` or `yield a;`. Older code may have these words as names.
     fn keyword_statement(&mut self) -> Parsed<Draft<'s>> {
-        let statement = self.open(Kind::Opaque);
-        Ok(statement.with(Slot::Item, self.until(";", |java| java.separated(":", Self::expression))?))
+        let (kind, slot) = if self.at("yield") { (Kind::Break, Slot::Value) } else { (Kind::Opaque, Slot::Item) };
+        Ok(self.open(kind).with(slot, self.until(";", |java| java.separated(":", Self::expression))?))
     }
 
     fn condition(&mut self) -> Parsed<Draft<'s>> {
