@@ -136,6 +136,9 @@ impl<'p> Analyser<'p> {
         }
         waits.extend(computed::backoffs(sites, view));
         waits.extend(library::defaults::default_schedules(sites, view));
+        for Analysed { wait, .. } in waits.iter_mut().filter(|it| it.wait.mitigation.is_none()) {
+            wait.mitigation = self.programs.in_a_page(sites, wait, view.language);
+        }
         waits.sort_by_key(|analysed| analysed.wait.place.span);
         waits.dedup_by_key(|analysed| analysed.wait.place.span);
         waits

@@ -36,10 +36,12 @@ impl<'p> Graph<'p> {
         let jumps = Jumps { around: Vec::new(), returns: 0, raises: 1, expires: None };
         let mut builder =
             Builder { steps: vec![exit(false), exit(true)], jumps, idioms: Idioms::of(function.view.language) };
-        let runs_own_code = |part: Node| part.is(Kind::Function) || part.view.has_function(part.name());
+        let runs_own_code = |part: Node| {
+            part.is(Kind::Function) || part.view.has_function(part.name()) || builder.idioms.resets.has(part.name())
+        };
         let deferred =
             function.own_nodes().filter(|call| call.has(Flags::DEFERRED) && call.children().any(runs_own_code));
-        builder.jumps.returns = deferred.fold(0, |next, call| builder.call(call, next));
+        builder.jumps.returns = Vec::from_iter(deferred).into_iter().fold(0, |next, call| builder.call(call, next));
         let end = builder.jumps.returns;
         let entry =
             builder.sequence(function.all(if function.is(Kind::Module) { Slot::Item } else { Slot::Body }), end);

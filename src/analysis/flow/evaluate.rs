@@ -108,6 +108,14 @@ impl<'p> State<'p> {
             }
             // `200 <= status < 300`.
             ("<" | "<=", &[_, middle, last]) => ordered("<", self.evaluate(middle), self.evaluate(last), node),
+            // `start + 100`, where `start` began as a number.
+            ("+", &[left, _])
+                if left.is(Kind::Name)
+                    && matches!(self.evaluate(left), Value::Number(_))
+                    && self.origin_of(node.children()) == Origin::Outside =>
+            {
+                Value::Open(Origin::Count)
+            }
             _ => Value::Open(self.origin_of(operands)),
         }
     }

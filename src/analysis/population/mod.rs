@@ -20,7 +20,7 @@ use crate::models::WORDS;
 use crate::paths;
 use crate::population::{Basis, Census, Count, Population, Unit};
 use crate::view::{Kind, Node};
-use crate::wait::{Mitigation, Reach, Role, Wait};
+use crate::wait::{Answer, Mitigation, Reach, Role, Wait};
 
 /// What is known of the repository's programs. Nothing is read until a wait needs it.
 #[derive(Default)]
@@ -52,6 +52,15 @@ impl Programs {
             None => None,
         };
         census
+    }
+
+    /// The note for steady work in a package that only draws pages, where the file itself does not show that.
+    pub fn in_a_page(&self, sites: &Sites, wait: &Wait, language: Language) -> Option<Answer<Mitigation>> {
+        let is_steady =
+            wait.role.value == Role::Periodic && wait.delay.value.aligns() && wait.reach.value != Reach::Local;
+        let part = (is_steady && language == Language::JavaScript)
+            .then(|| self.of_part(sites, &wait.place.source.path, language))??;
+        (part.basis == Basis::Browser).then(|| Answer::new(Mitigation::BrowserPage, part.evidence))
     }
 
     fn of_code<'p>(&self, sites: &Sites<'p>, wait: &Wait, at: Node<'p>) -> Census {

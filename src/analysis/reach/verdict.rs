@@ -59,7 +59,7 @@ pub fn verdict<'p>(wait: &Wait, clues: &Clues<'_, 'p>, reached: &Reached<'p>) ->
     let fails_remotely = names
         .iter()
         .any(|name| words.remote_errors.is_in(name) || words.clients.is_in(name) && words.errors.is_in(name));
-    let serves = reached.remote.is_none() && clues.round.names().any(|name| words.inbound.has(name));
+    let serves = reached.remote.is_none() && clues.round.names().any(|name| words.inbound.starts(name));
     let is_inbound = serves || names.iter().any(|name| words.inbound.has(name));
     if is_inbound
         || words.local_errors.is_in_any(names.iter().copied()) && !words.network_errors.is_in_any(names.iter().copied())

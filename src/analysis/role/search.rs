@@ -242,7 +242,12 @@ impl<'p> Search<'_, '_, 'p> {
             }
         }
         let mut way_back = leading_to(index, &[function], &[function]);
-        way_back.extend((is_timer && self.site.work.is_none()).then_some(function));
+        if is_timer && way_back.is_empty() {
+            // The timer's task may not be written in the call that sets it. With none, the library runs this function.
+            let tasks = self.site.work.map_or(vec![function], |task| functions_of(index, task));
+            way_back = leading_to(index, &tasks, &[function]);
+            way_back.extend(tasks.contains(&function).then_some(function));
+        }
         if function.is(Kind::Function) && !way_back.is_empty() && self.site.kind != WaitKind::Ticker {
             let goal =
                 Goal { leads: [goal.leads.as_slice(), &way_back].concat(), posts_message: false, ..goal.clone() };

@@ -335,8 +335,10 @@ impl<'p> Table<'_, 'p> {
         let cycle = Cycle { whole: gate(calm).filter(|_| can_idle), ..self.cycle(Role::Periodic, calm) };
         let carries_data = self.site.kind == WaitKind::Timeout
             && self.site.at.destination().is_some_and(|it| {
-                it.declaration()
-                    .is_some_and(|item| item.reads().any(|read| matches!(read.slot(), Slot::Arg | Slot::Object)))
+                it.declaration().is_some_and(|item| {
+                    item.reads()
+                        .any(|read| matches!(read.slot(), Slot::Arg | Slot::Object) && !self.site.at.contains(read))
+                })
             });
         match outside {
             _ if let Some(deadline) = self.deadline() => {
@@ -482,11 +484,17 @@ impl<'p> Table<'_, 'p> {
         if let Some(cursor) = cursor.filter(|_| !end.is_stage) {
             return self.cycle(PACING, calm).because(cursor, "each round asks for the next part");
         }
-        if end.is_stage {
-            return awaiting;
-        }
         // A reply that is only tested for being there, or true, may mean "it failed" as well as "not yet".
         let failure_comes_round = failures.iter().any(|failure| self.is_work(failure.call));
+        // `while session() == DROPPED`, where a failure gives the same answer.
+        let reconnects = || {
+            failure_comes_round
+                && !names::say_awaiting(self.anchor)
+                && reach::search(self.sites, &question).connects.is_some_and(|it| !it.is_guess())
+        };
+        if end.is_stage && !reconnects() {
+            return awaiting;
+        }
         let grows = self.grows();
         let as_retry = || {
             let cycle = self.retry(any, failures);

@@ -110,7 +110,7 @@ fn repeated_by_a_library<'p>(flows: &Flows<'_, 'p>, site: &Site<'p>) -> Option<C
             .filter(|it| idioms.resubscribes.has(it.callee_name()))
     };
     if let Some(operator) = site.at.ancestors().find_map(retries) {
-        let cycle = Cycle::new(Role::Retry, site.at, Work::of([operator.statement()]));
+        let cycle = Cycle { is_one_shot: true, ..Cycle::new(Role::Retry, site.at, Work::of([operator.statement()])) };
         return Some(cycle.with_role(Role::Retry).because(operator, "tries again after each failure"));
     }
     let (task, by) = restart.or_else(|| site.at.ancestors().find_map(unfolding))?;

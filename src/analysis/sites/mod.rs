@@ -239,12 +239,31 @@ impl<'p> Sites<'p> {
                 .or(receiver_as_unit.filter(|_| model.kind == WaitKind::Sleep)),
             wrapper: None,
         };
+        if site.kind == WaitKind::Alarm
+            && let Some(task) = self.task_set_again_by(call)
+        {
+            (site.kind, site.work) = (WaitKind::Timer, Some(task));
+        }
         if site.kind == WaitKind::Timer
             && let Some(promise) = site.work.and_then(|work| self.promise_settled_by(work))
         {
             (site.kind, site.at, site.work) = (WaitKind::Sleep, promise, None);
         }
         Some(site)
+    }
+
+    /// The task of the timer that `timer.Reset(…)` sets again, if that was made with one.
+    fn task_set_again_by(&self, reset: Node<'p>) -> Option<Node<'p>> {
+        let handle = reset.receiver().filter(|_| Idioms::of(reset.view.language).resets.has(reset.callee_name()))?;
+        let namesakes = reset
+            .view
+            .root()
+            .occurrences(handle.name())
+            .filter(|it| handle.is(Kind::Field) || it.declaration() == handle.declaration());
+        let made = namesakes
+            .filter_map(|it| it.assigned().or(it.value()))
+            .filter(|it| it.callee_name() != reset.callee_name());
+        made.filter_map(|it| self.modelled_site(it)).find_map(|first| first.work)
     }
 
     /// The `new Promise(resolve => …)` that a timer's callback does nothing but resolve.

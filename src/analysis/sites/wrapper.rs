@@ -250,11 +250,12 @@ impl<'p> Sites<'p> {
         if WORDS.delay.sleeps.is_in(callee.name()) {
             return WORDS.delay.sleeps.has(callee.name()) || discards_result || call.arg(0).is_some();
         }
-        if !is_path || !discards_result || call.arg(0).is_none() || callee.size() > 3 {
+        if !is_path || call.arg(0).is_none() || callee.size() > 3 {
             return false;
         }
-        call.view.has_function(callee.name())
-            || (call.enclosing(Kind::Loop).is_some() || call.args().count() <= 2 && names_a_length(call))
+        call.view.has_function(callee.name()) && (discards_result || call.enclosing(Kind::Loop).is_some())
+            || discards_result
+                && (call.enclosing(Kind::Loop).is_some() || call.args().count() <= 2 && names_a_length(call))
                 && self.index.likely_origins(callee).iter().any(|path| self.has_sleep_word(path, call))
     }
 
