@@ -65,8 +65,10 @@ impl<'p> Guard<'p> {
     }
 
     /// Whether it covers most of a function, so that the rest only finds out who leads, or tidies up.
-    pub fn dominates(&self, function: Node<'p>) -> bool {
+    pub fn dominates(&self, index: &Index<'p>, function: Node<'p>) -> bool {
+        let is_done_for_itself = |earlier: Node<'p>| calls::is_work(index, earlier) && earlier.arg(0).is_some();
         2 * function.subtree().filter(|&node| self.covers(node)).count() > function.size()
+            && !self.holder.earlier_siblings().any(is_done_for_itself)
     }
 }
 

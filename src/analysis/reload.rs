@@ -82,7 +82,13 @@ pub fn reload<'p>(sites: &Sites<'p>, stamp: Node<'p>) -> Option<Analysed<'p>> {
     } else if length.is_timed {
         return None;
     }
-    let role = Answer::new(Role::Expiry, [start.says("every instance loads its copy at the start")]);
+    let role = Answer::new(
+        Role::Expiry,
+        [
+            start.says("every instance loads its copy at the start"),
+            stamp.says("says when it was loaded, going by its name"),
+        ],
+    );
     let mut wait = Wait::new(age.place(), scope, role);
     (wait.seconds, wait.delay) = (traced.value.exact(), traced.answer.clone());
     wait.reach = Answer::new(Reach::Remote, trail.evidence("reaches another machine"));

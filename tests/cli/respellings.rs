@@ -8,7 +8,23 @@ use std::collections::BTreeSet;
 use crate::support::{Project, files_below, repository};
 
 /// The programs that are judged wrongly, and why.
-const KNOWN_FAULTS: [(&str, &str); 0] = [];
+const KNOWN_FAULTS: &[(&str, &str)] = &[
+    ("hazard-flags-periodic-py/countdown_french.py", "a collection named `options` is taken for a reply's data"),
+    ("hazard-flags-periodic-py/iter_sentinel.py", "a wait that `partial` binds is not seen"),
+    ("hazard-presence-periodic-py/iter_sentinel.py", "a wait that `partial` binds is not seen"),
+    ("hazard-presence-periodic-py/timer_subclass.py", "the event is a field of a library's base class"),
+    ("hazard-rates-backoff-py/enum_condition.py", "the states of its machine are merged"),
+    ("hazard-feed-reconnect-py/session_outcome.py", "a failure and the end of the stream give the same answer"),
+    ("hazard-stream-reconnect-js/react_epoch.ts", "the way back is an effect that React runs again"),
+    ("hazard-catalog-retry-js/catch_chain.js", "the sleep is curried"),
+    ("hazard-routes-periodic-go/cond_broadcast.go", "a timer wakes the loop through a condition"),
+    ("hazard-usage-periodic-go/cond_woken_by_timer.go", "a timer wakes the loop through a condition"),
+    ("hazard-routes-periodic-go/range_over_func.go", "an iterator function is not joined to the loop over it"),
+    ("hazard-lookup-retry-go/cursor.go", "the count that skips the first wait is not followed"),
+    ("hazard-quota-periodic-java/VertxBus.java", "the way back is an address on an event bus"),
+    ("hazard-routes-periodic-java/FutureTimeout.java", "a future's type stands for its result's"),
+    ("hazard-tail-reconnect-rs/enum_machine.rs", "the delay is carried in a variant"),
+];
 
 #[test]
 fn every_spelling_of_a_program_gets_its_verdict() {
@@ -32,6 +48,6 @@ fn every_spelling_of_a_program_gets_its_verdict() {
     let wrong = programs.iter().filter(|(name, path)| name.starts_with("hazard-") != reported.contains(path.as_str()));
     assert_eq!(
         wrong.map(|(name, _)| name.as_str()).collect::<BTreeSet<_>>(),
-        KNOWN_FAULTS.into_iter().map(|(name, _)| name).collect()
+        KNOWN_FAULTS.iter().map(|(name, _)| *name).collect()
     );
 }

@@ -18,7 +18,18 @@ fn handle<'p>(site: &Site<'p>) -> Option<&'p str> {
 
 impl<'p> Walker<'_, '_, 'p> {
     fn site_at(&self, call: Node<'p>) -> Option<Site<'p>> {
-        self.goal.site.clone().filter(|site| site.at == call).or_else(|| self.flows.sites.pausing_at(call))
+        self.goal.site.clone().filter(|site| site.at == call).or_else(|| {
+            // `timeout(limit, connect())` stands for the call that it limits.
+            let limits_work = |site: &Site<'p>| {
+                site.kind == WaitKind::Timeout
+                    && call.args().any(|it| {
+                        !Idioms::of(call.view.language).takes.has(it.callee_name())
+                            && site.delay != Some(it)
+                            && calls::is_work(&self.flows.sites.index, it)
+                    })
+            };
+            self.flows.sites.pausing_at(call).filter(|site| !limits_work(site))
+        })
     }
 
     pub(super) fn call(&mut self, here: Position, step: &Step<'p>, mut state: State<'p>) -> Moves<'p> {

@@ -19,6 +19,12 @@ fn names(node: Node<'_>) -> impl Iterator<Item = &str> {
     named.map(Node::name)
 }
 
+/// Whether a statement is the subject of the `let … else` that follows it.
+fn is_matched_next(node: Node) -> bool {
+    let next = node.later_siblings().next().filter(|it| it.is(Kind::Branch));
+    next.and_then(|it| it.get(Slot::Test)).is_some_and(|test| test.is(Kind::Assign) && test.value().is_none())
+}
+
 impl<'p> Relevance<'p> {
     pub fn extended(&self, functions: &[Node<'p>]) -> Self {
         let mut tested = self.0.clone();
@@ -30,7 +36,11 @@ impl<'p> Relevance<'p> {
                         .iter()
                         .any(|function| !function.label().is_empty() && function.label() == call.callee_name())
             });
-            if node.slot() == Slot::Test || matches!(node.kind(), Kind::Return | Kind::Send) || is_sent {
+            if node.slot() == Slot::Test
+                || is_matched_next(node)
+                || matches!(node.kind(), Kind::Return | Kind::Send)
+                || is_sent
+            {
                 tested.extend(node.own_nodes().filter(|part| part.size() <= limits::FLOW_STEPS).flat_map(names));
             }
         }
@@ -62,6 +72,7 @@ impl<'p> Relevance<'p> {
         for (child, parent) in node.steps_up() {
             match (parent.kind(), child.slot()) {
                 _ if child.has(Flags::PROPAGATES) || idioms.searches.has(child.callee_name()) => return true,
+                _ if is_matched_next(child) => return true,
                 (_, Slot::Test) | (Kind::Return | Kind::Send | Kind::Break, _) => return true,
                 (Kind::Assign, _) => {
                     return parent.get(Slot::Pattern).is_some()

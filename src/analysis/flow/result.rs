@@ -115,7 +115,13 @@ impl<'p> Walker<'_, '_, 'p> {
     fn reply(&self, call: Node<'p>, state: &State<'p>) -> Value<'p> {
         let (index, name) = (&self.flows.sites.index, call.callee_name());
         let origin = state.origin_of(call.receiver().into_iter().chain(call.args()));
+        let idioms = Idioms::of(call.view.language);
+        let drains = idioms.drains.has(name) && !idioms.takes.has(name);
         match () {
+            // `for lines.Scan()`.
+            () if drains && call.arg(0).is_none() && call.fills(Slot::Test, Kind::Loop).is_some() => {
+                Value::Open(Origin::Items)
+            }
             () if calls::is_or_runs_work(index, call) => match PROTOCOLS.status_members.ends(name) {
                 true => Value::Status(Origin::Reply(call)),
                 false => Value::Open(Origin::Reply(call)),
@@ -124,11 +130,7 @@ impl<'p> Walker<'_, '_, 'p> {
             // `Stage(reply.stage)` only converts.
             () if origin.call().is_some() && call.args().count() == 1 && call.arg(0).is_some() => Value::Open(origin),
             () if call.has(Flags::CONSTRUCTS) || calls::constructs(index, call) => Value::Object,
-            () if Idioms::of(call.view.language).drains.has(name)
-                && !Idioms::of(call.view.language).takes.has(name) =>
-            {
-                Value::Open(origin.and(Origin::Items))
-            }
+            () if drains => Value::Open(origin.and(Origin::Items)),
             () => Value::Open(origin),
         }
     }

@@ -217,7 +217,9 @@ impl<'p> Walker<'_, '_, 'p> {
         let name = source.callee().unwrap_or(source).name();
         let is_open_range = source.is(Kind::Operator) && source.children().count() == 1;
         let is_tick = self.goal.points.contains(&source) || source.is(Kind::Field) && idioms.ticks.has(name);
-        if is_tick || is_open_range || source.is(Kind::Call) && idioms.endless.has(name) {
+        let is_sent_to = |it: Node| it.fills(Slot::Object, Kind::Send).is_some();
+        let is_a_mailbox = self.goal.posts_message && source.owner().occurrences(name).any(is_sent_to);
+        if is_tick || is_a_mailbox || is_open_range || source.is(Kind::Call) && idioms.endless.has(name) {
             Value::Bool(true)
         } else if idioms.ranges.has(name) || matches!(state.evaluate(source), Value::Number(_) | Value::Tag(_)) {
             Value::Open(Origin::Count)

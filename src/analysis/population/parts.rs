@@ -31,6 +31,12 @@ fn serves(package: &Package) -> bool {
     package.dependencies.iter().any(|name| WORDS.population.server_packages.has(name))
 }
 
+/// A database's client may still list a framework for its documentation or a widget.
+fn runs_outside_a_page(package: &Package) -> bool {
+    let is_a_driver = |name: &String| WORDS.reach.server_engines.has(name) || WORDS.reach.systems.is_in(name);
+    package.dependencies.iter().any(is_a_driver)
+}
+
 fn is_about_other_agents(package: &Package) -> bool {
     let texts = package.dependencies.iter().chain([&package.name, &package.description]);
     WORDS.population.other_agents.is_in_any(texts.map(String::as_str))
@@ -50,6 +56,7 @@ fn by_its_own_account(package: &Package) -> Option<Census> {
     let is_a_command = words.commands.is_in(name) || words.commands.is_in(description) && !package.is_packaged;
     match () {
         () if !serves(package)
+            && !runs_outside_a_page(package)
             && let Some(framework) = bundled.find(|it| words.page_packages.has(it)) =>
         {
             because(Basis::Browser, framework, "this package draws pages, and has no server")

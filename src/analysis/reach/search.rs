@@ -155,7 +155,7 @@ impl<'p> Search<'_, 'p> {
         } else {
             Vec::new()
         };
-        let over_all = guards.iter().find(|guard| region.is(Kind::Function) && guard.dominates(region));
+        let over_all = guards.iter().find(|guard| region.is(Kind::Function) && guard.dominates(self.index, region));
         for call in nodes {
             let guard = over_all.or_else(|| guards.iter().find(|guard| guard.covers(call)));
             let guarded = guard.map(|guard| Route { guard: Some(guard.check), ..route.clone() });
