@@ -6,14 +6,19 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
+use crate::interrupt::{self, Hold};
+
 /// New content, written beside the file that it will replace. Dropping it changes nothing.
 pub struct Staged {
     content: TempPath,
     target: PathBuf,
+    /// Last, so that it outlives the file.
+    _hold: Hold,
 }
 
 /// Keeps the mode and owner of an existing file, and any link that leads to it.
 pub fn stage(path: &Path, bytes: &[u8]) -> io::Result<Staged> {
+    let hold = interrupt::hold();
     let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let folder = target.parent().unwrap_or(&target);
     fs::create_dir_all(folder)?;
@@ -33,7 +38,7 @@ pub fn stage(path: &Path, bytes: &[u8]) -> io::Result<Staged> {
     }
     content.write_all(bytes)?;
     content.as_file().sync_data()?;
-    Ok(Staged { content: content.into_temp_path(), target })
+    Ok(Staged { content: content.into_temp_path(), target, _hold: hold })
 }
 
 impl Staged {

@@ -27,7 +27,7 @@ pub fn source_file(analyser: &Analyser, path: &str, language: Language) -> Resul
             Subject::Site(_) => openers.get(&wait.place.span).map_or(&[][..], Vec::as_slice),
             _ => &[],
         };
-        let mut findings = rules::judge(wait, || fix::plan(index, &analysed, own_openers()));
+        let mut findings = rules::judge(wait, || fix::plan(analyser, &analysed, own_openers()));
         for finding in findings.iter_mut().filter(|finding| !finding.rule.is_about_jitter()) {
             finding.fix.code = fix::advise(finding.rule.cure, &analysed);
         }
@@ -42,7 +42,8 @@ pub fn source_file(analyser: &Analyser, path: &str, language: Language) -> Resul
 }
 
 pub fn schedule_file(files: &Files, path: &str) -> Result<Found<Judged>, ReadError> {
-    let judge = |Scheduled { wait, fix }| Judged { findings: rules::judge(&wait, || fix), wait };
+    let judge =
+        |Scheduled { wait, fix }| Judged { findings: rules::judge(&wait, || fix::qualify_schedule(&wait, fix)), wait };
     Ok(schedule::read(files, path)?.map(judge))
 }
 

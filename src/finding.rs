@@ -80,11 +80,54 @@ pub struct Fix {
     pub edits: Vec<Edit>,
     /// Why the fix is only suggested.
     pub doubt: Option<String>,
+    /// What could not be proved, each as a clause that follows "check that". Any of these makes the fix unsafe.
+    pub checks: Vec<String>,
+    /// What is left to do after the edit, though nothing breaks without it.
+    pub notes: Vec<String>,
+}
+
+/// How far a fix can be trusted, least first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Safety {
+    /// Never applied.
+    Suggestion,
+    /// Likely right, but not proved.
+    Unsafe,
+    Safe,
+}
+
+impl Safety {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Suggestion => "suggestion",
+            Self::Unsafe => "unsafe fix",
+            Self::Safe => "safe fix",
+        }
+    }
 }
 
 impl Fix {
-    pub fn is_applicable(&self) -> bool {
-        self.doubt.is_none() && !self.edits.is_empty()
+    pub fn safety(&self) -> Safety {
+        match () {
+            () if self.doubt.is_some() || self.edits.is_empty() => Safety::Suggestion,
+            () if self.checks.is_empty() => Safety::Safe,
+            () => Safety::Unsafe,
+        }
+    }
+
+    /// Why the fix is not safe.
+    pub fn reservation(&self) -> Option<String> {
+        let checks = || (!self.checks.is_empty()).then(|| format!("check that {}", self.checks.join("; and that ")));
+        self.doubt.clone().or_else(checks)
+    }
+
+    /// What its reader should know, a line at a time.
+    pub fn remarks(&self) -> Vec<String> {
+        match &self.doubt {
+            Some(doubt) => vec![format!("not applied by --fix: {doubt}")],
+            None => self.checks.iter().map(|check| format!("check that {check}")).chain(self.notes.clone()).collect(),
+        }
     }
 }
 

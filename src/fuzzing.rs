@@ -36,7 +36,7 @@ fn schedule_file(path: &str, text: &str) {
             fix.edits.iter().map(|edit| Splice { range: edit.place.span.range(), text: &edit.text }).collect();
         let fixed = splice(text.as_bytes(), &edits).expect("a fix's edits are sound");
         let fixed = String::from_utf8(fixed).expect("edits keep characters whole");
-        if fix.is_applicable() {
+        if fix.doubt.is_none() {
             let problems = check_schedule(path, &fixed).map_or(0, |again| again.problems.len());
             assert!(problems <= checked.problems.len(), "the fix breaks the file: {fixed:?}");
         }

@@ -17,6 +17,7 @@ mod frontend;
 pub mod fuzzing;
 mod gate;
 mod index;
+mod interrupt;
 mod language;
 mod limits;
 mod models;

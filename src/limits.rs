@@ -51,6 +51,11 @@ pub const STATES_PER_STEP: usize = 8;
 pub const WALK_DEPTH: usize = 10;
 /// Expressions that one value is followed into.
 pub const FLOW_STEPS: usize = 80;
+/// The expressions that a proof follows a delay through, and the other numbers that it compares it with.
+pub const PROOF_PARTS: usize = 400;
+/// The functions that a proof reads below a wait's work, and how many calls deep.
+pub const PROOF_CALLEES: usize = 16;
+pub const PROOF_HOPS: usize = 2;
 /// Steps to find what one name refers to.
 pub const RESOLVE_STEPS: usize = 200;
 /// Files parsed to answer one search for callers or writers.

@@ -1,7 +1,10 @@
 //! What the scan of one project is told, once flags and configuration are merged.
 
+use std::collections::BTreeMap;
+
 use globset::GlobSet;
 
+use crate::language::Language;
 use crate::models::Models;
 
 #[derive(Clone, Debug)]
@@ -13,6 +16,7 @@ pub struct Settings {
     pub single_instance: GlobSet,
     pub models: Models,
     pub fix: FixSettings,
+    pub helpers: BTreeMap<Language, Helper>,
     pub depth: Depth,
     /// Off, every source file is parsed. The findings are the same.
     pub prefilter: bool,
@@ -32,6 +36,14 @@ pub struct FixSettings {
     pub backoff: BackoffJitter,
     /// How far a period or TTL may stray either way, as a fraction.
     pub spread: f64,
+}
+
+/// The project's own function that multiplies a delay by a random factor between two bounds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Helper {
+    /// What it is imported from: a module, package or class.
+    pub module: String,
+    pub name: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
@@ -60,6 +72,7 @@ impl Default for Settings {
             single_instance: GlobSet::empty(),
             models: Models::default(),
             fix: FixSettings::default(),
+            helpers: BTreeMap::new(),
             depth: Depth::Findings,
             prefilter: true,
             threads: std::thread::available_parallelism().map_or(1, usize::from).min(MOST_DEFAULT_THREADS),

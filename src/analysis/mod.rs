@@ -6,6 +6,7 @@ mod calls;
 mod context;
 mod delay;
 mod flow;
+mod inspect;
 mod leader;
 mod library;
 mod opener;

@@ -10,8 +10,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use self::drafts::Drafts;
 use self::verify::Trial;
 use crate::error::Error;
-use crate::finding::Finding;
+use crate::finding::{Finding, Safety};
 use crate::gate::Project;
+use crate::interrupt;
 use crate::source::Span;
 
 /// What fixing one project comes to.
@@ -25,18 +26,22 @@ pub struct Plan {
     pub result: Option<Project>,
 }
 
-/// Works out the fixes and writes nothing.
-pub fn plan(project: &Project) -> Plan {
-    plan_around(project, &BTreeMap::new())
+/// Works out the fixes that are at least as safe as `least`, and writes nothing.
+pub fn plan(project: &Project, least: Safety) -> Plan {
+    plan_around(project, least, &BTreeMap::new())
 }
 
 /// Works out the fixes and writes them. A fix that spans files is written whole or not at all.
-pub fn fix(project: &Project) -> Result<Plan, Error> {
+pub fn fix(project: &Project, least: Safety) -> Result<Plan, Error> {
     let mut unwritable = BTreeMap::new();
     loop {
-        let plan = plan_around(project, &unwritable);
+        let plan = plan_around(project, least, &unwritable);
+        let hold = interrupt::hold();
         let mut staged = Vec::new();
         for (path, draft) in &plan.drafts.0 {
+            if hold.is_interrupted() {
+                return Err(Error::new("interrupted"));
+            }
             match draft.stage(&project.root.join(path)) {
                 Ok(file) => staged.push((path, file)),
                 Err(error) => drop(unwritable.insert(path.clone(), format!("{path} was left alone: {error}"))),
@@ -52,12 +57,12 @@ pub fn fix(project: &Project) -> Result<Plan, Error> {
 }
 
 /// Each round that is kept leaves fewer findings, so this ends.
-fn plan_around(original: &Project, unwritable: &BTreeMap<String, String>) -> Plan {
+fn plan_around(original: &Project, least: Safety, unwritable: &BTreeMap<String, String>) -> Plan {
     let (mut plan, mut watched) = (Plan::default(), BTreeSet::new());
     let mut dropped = Dropped::default();
     loop {
         let project = plan.result.as_ref().unwrap_or(original);
-        let candidates = project.reported().filter(|finding| finding.fix.is_applicable() && !dropped.holds(finding));
+        let candidates = project.reported().filter(|finding| finding.fix.safety() >= least && !dropped.holds(finding));
         let batch = compatible(candidates);
         if batch.is_empty() {
             plan.dropped = dropped.0.into_values().collect();

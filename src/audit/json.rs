@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Audit, Site, Verdict};
+use crate::finding::Safety;
 use crate::gate::{Entry, Standing};
 use crate::source::Evidence;
 
@@ -74,7 +75,13 @@ fn finding(Entry { finding, standing }: &Entry) -> Value {
         "line": finding.place.line(),
         "message": finding.message,
         "suppressed": *standing != Standing::Open,
-        "fix": {"description": fix.description, "code": fix.code, "applicable": fix.is_applicable(), "doubt": fix.doubt},
+        "fix": {
+            "description": fix.description,
+            "code": fix.code,
+            "applicable": fix.safety() == Safety::Safe,
+            "safety": fix.safety(),
+            "doubt": fix.reservation(),
+        },
     })
 }
 

@@ -102,7 +102,7 @@ fn hazard(out: &mut Formatter, site: &Site) -> fmt::Result {
         let (style, severity) = (terminal::style(finding.severity), finding.severity.name());
         writeln!(out, "       {style}{severity}[{}]{style:#}: {}", finding.rule.id, escape(&finding.message))?;
         if !finding.fix.description.is_empty() {
-            writeln!(out, "       {DIM}fix:{DIM:#} {}", escape(&finding.fix.description))?;
+            writeln!(out, "       {DIM}{}:{DIM:#} {}", finding.fix.safety().label(), escape(&finding.fix.description))?;
         }
     }
     site.harm.iter().try_for_each(|harm| writeln!(out, "       {DIM}rank:{DIM:#} {}", harm.reasons.join("; ")))

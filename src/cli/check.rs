@@ -9,7 +9,7 @@ use clap::ValueEnum;
 use super::scope::{self, Scope};
 use super::{Error, fix, output};
 use crate::config::Config;
-use crate::finding::Severity;
+use crate::finding::{Safety, Severity};
 use crate::gate::{Project, baseline, since};
 use crate::report::terminal::{count, escape};
 use crate::report::{Format, Report, summary};
@@ -46,12 +46,15 @@ pub struct Args {
     #[arg(long, value_name = "REV", help_heading = GATE)]
     since: Option<String>,
 
-    /// Apply the fixes, then report what remains
+    /// Apply the safe fixes, then report what remains
     #[arg(long, help_heading = FIXES)]
     fix: bool,
-    /// Print the fixes as a patch and write nothing; exit with 1 if there are any
+    /// Print the safe fixes as a patch and write nothing; exit with 1 if there are any
     #[arg(long, help_heading = FIXES)]
     diff: bool,
+    /// Also take the fixes that are likely right but not proved; each says what to check
+    #[arg(long, help_heading = FIXES)]
+    unsafe_fixes: bool,
 
     /// How to print the findings
     #[arg(long, default_value = "pretty", help_heading = OUTPUT)]
@@ -83,12 +86,14 @@ pub fn run(args: Args) -> Result<ExitCode, Error> {
     if let Some(revision) = &args.since {
         since::apply(revision, &mut projects)?;
     }
+    let least_safety = if args.unsafe_fixes { Safety::Unsafe } else { Safety::Safe };
     if args.fix && !args.diff {
-        fix::apply(&mut projects, &working_directory, args.quiet)?;
+        fix::apply(&mut projects, least_safety, &working_directory, args.quiet)?;
     }
-    let report = Report::new(&projects, &working_directory);
+    let mut report = Report::new(&projects, &working_directory);
+    report.least_safety = least_safety;
     let fails = if args.diff {
-        let (fixes, outcome) = fix::print_patch(&projects, &working_directory)?;
+        let (fixes, outcome) = fix::print_patch(&projects, least_safety, &working_directory)?;
         args.conclude(&report, &outcome);
         fixes > 0 || projects.iter().any(Project::has_strict_problems)
     } else {

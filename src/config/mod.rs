@@ -1,5 +1,6 @@
 //! `jitterlint.toml`. The doc comments on these types are the descriptions in the JSON Schema.
 
+mod helpers;
 mod load;
 mod pattern;
 mod rule_id;
@@ -82,6 +83,9 @@ struct FixTable {
     #[serde(default, deserialize_with = "spread")]
     #[schemars(range(min = LEAST_SPREAD, max = MOST_SPREAD))]
     spread: Option<f64>,
+    /// The project's own jitter helper, by language. Fixes call it as `helper(delay, low, high)`.
+    #[serde(default)]
+    helper: helpers::Helpers,
 }
 
 /// Any narrower, and `weak-jitter` would report the fix.
@@ -126,6 +130,7 @@ impl Config {
                 backoff: self.fix.backoff.unwrap_or(usual.backoff),
                 spread: self.fix.spread.unwrap_or(usual.spread),
             },
+            helpers: self.fix.helper.by_language(),
             ..Settings::default()
         })
     }

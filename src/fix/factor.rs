@@ -1,5 +1,6 @@
 //! How far a wait may stray, which depends on what it is for.
 
+use super::proof::Proof;
 use crate::analysis::Amount;
 use crate::settings::{BackoffJitter, FixSettings};
 use crate::wait::{Delay, Wait, duration};
@@ -21,28 +22,47 @@ fn tidy(number: f64) -> f64 {
 
 impl Factor {
     pub const UP_TO_ALL: Self = Self { low: 0.0, high: 1.0 };
+    /// For a ticker or a timeout, to which zero is an error or means for ever.
+    pub const UP_TO_ALL_BUT_NOT_NONE: Self = Self { low: 0.1, high: 1.0 };
+    const LATER: Self = Self { low: 1.0, high: 1.5 };
     const HALF_EITHER_WAY: Self = Self { low: 0.5, high: 1.5 };
 
-    pub fn for_wait(wait: &Wait, amount: Amount, settings: FixSettings) -> Self {
+    pub fn for_wait(wait: &Wait, amount: Amount, proof: &Proof, settings: FixSettings) -> Self {
         let (spread, follows_failure) = (settings.spread, wait.role.value.follows_failure());
         let between = |low, high| Self { low: tidy(low), high: tidy(high) };
-        match wait.delay.value {
-            _ if amount.is_a_deadline => between((1.0 - 2.0 * spread).max(EARLIEST), 1.0),
-            _ if amount.is_a_minimum => between(1.0, 1.5),
+        let usual = match wait.delay.value {
+            _ if amount.is_a_deadline && !follows_failure => between((1.0 - 2.0 * spread).max(EARLIEST), 1.0),
             Delay::Boundary => between(1.0, 1.0 + spread),
             Delay::Growing if follows_failure => match settings.backoff {
                 BackoffJitter::Full => Self::UP_TO_ALL,
                 BackoffJitter::Equal => between(0.5, 1.0),
             },
-            Delay::FixedFirst => Self::HALF_EITHER_WAY,
+            Delay::FixedFirst if !follows_failure => return Self::for_lead_in(proof),
             _ if follows_failure => Self::HALF_EITHER_WAY,
             _ => between(1.0 - spread, 1.0 + spread),
+        };
+        let has_floor = match (&proof.floor, &proof.ceiling) {
+            (None, None) => return usual,
+            // With a bound on each side the fix is unsafe, and keeps the one that is more likely to matter.
+            (Some(floor), Some(ceiling)) if floor.is_firm == ceiling.is_firm => follows_failure,
+            (Some(floor), Some(_)) => floor.is_firm,
+            (floor, _) => floor.is_some(),
+        };
+        match has_floor {
+            true if follows_failure => Self::LATER,
+            true => between(1.0, 1.0 + spread),
+            false => between(usual.low.min(1.0 - spread), 1.0),
         }
+    }
+
+    /// The factor for a wait ahead of the first round. Something may need that long to start up.
+    pub fn for_lead_in(proof: &Proof) -> Self {
+        if proof.ceiling.is_some() { Self { low: 0.7, high: 1.0 } } else { Self::LATER }
     }
 
     /// The factor for a delay that is drawn once and used again and again, and so must stay well above zero.
     pub fn for_reuse(self) -> Self {
-        if self.low == 0.0 { Self::HALF_EITHER_WAY } else { self }
+        if self.low == 0.0 { Self { low: 0.5, ..self } } else { self }
     }
 
     /// The least and the greatest that a known number can become.

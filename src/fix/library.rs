@@ -1,7 +1,7 @@
 //! Switches a library's own jitter on, as its model describes.
 
 use super::dialects::{self, Length, Precision};
-use super::{Factor, Patch, options, schedule};
+use super::{Factor, Job, Patch, Proof, options, schedule, seeds};
 use crate::analysis::{Amount, Setting, Usage};
 use crate::finding::Fix;
 use crate::index::Index;
@@ -13,14 +13,15 @@ use crate::wait::{Delay, Timing, Wait};
 const SAMPLE_PERIOD: f64 = 60.0;
 const SAMPLE_RETRY: f64 = 1.0;
 
-pub fn plan<'p>(index: &Index<'p>, wait: &Wait, usage: &Usage<'p>, amount: Amount, factor: Factor) -> Fix {
-    let (policy, planner) = (usage.policy, Planner { index, wait, usage, amount, factor });
+pub fn plan<'p>(job: &Job<'_, 'p>, usage: &Usage<'p>) -> Fix {
+    let (&Job { wait, amount, proof, factor, .. }, index) = (job, job.analyser.index());
+    let (policy, planner) = (usage.policy, Planner { index, wait, usage, amount, proof, factor });
     if usage.holds(&policy.capped) {
         return Fix {
             description: format!("leave room for the jitter of {}", policy.library),
             code: if policy.uncap.is_empty() { planner.suggestion() } else { policy.uncap.clone() },
-            edits: Vec::new(),
             doubt: Some("these options leave jitter no effect, and only you know how long a wait may be".into()),
+            ..Fix::default()
         };
     }
     let fits = |switch: &&Switch| {
@@ -35,8 +36,8 @@ pub fn plan<'p>(index: &Index<'p>, wait: &Wait, usage: &Usage<'p>, amount: Amoun
         _ => Fix {
             description: format!("give {} a random delay", policy.library),
             code: planner.suggestion(),
-            edits: Vec::new(),
             doubt: Some("the library has no switch that is safe to set here".into()),
+            ..Fix::default()
         },
     }
 }
@@ -46,6 +47,7 @@ struct Planner<'a, 'p> {
     wait: &'a Wait,
     amount: Amount,
     usage: &'a Usage<'p>,
+    proof: &'a Proof<'p>,
     factor: Factor,
 }
 
@@ -77,7 +79,7 @@ impl<'a, 'p> Planner<'a, 'p> {
         let mut patch = Patch::new(self.index, self.usage.anchor);
         switch.doubt.iter().for_each(|doubt| patch.doubt(doubt));
         if self.usage.caller.is_some() {
-            patch.doubt("the wrapper's callers pass options of their own");
+            patch.check("the options that the wrapper's callers pass leave room for jitter");
         }
         if let Some(name) = &switch.default_features
             && self.index.manifests_above(self.usage.anchor.path(), "Cargo.toml").any(|it| it.restricted.contains(name))
@@ -96,6 +98,13 @@ impl<'a, 'p> Planner<'a, 'p> {
             Switch { rewrite: Some(text), sibling: Some(sibling), .. } => self.rewrite(&mut patch, text, sibling),
             _ => None,
         }?;
+        // A library decides for itself which way its jitter goes.
+        if let Some(bound) = self.proof.floor.as_ref().or(self.proof.ceiling.as_ref()) {
+            patch.check(format!("the library's jitter stays clear of {}", bound.shown_by));
+        }
+        if let Some(seed) = seeds::constant_seed(self.index, self.usage.anchor.view.language) {
+            patch.check(seeds::check(&seed));
+        }
         Some(patch.finish(format!("switch on the jitter of {}", self.usage.policy.library)))
     }
 
@@ -109,8 +118,10 @@ impl<'a, 'p> Planner<'a, 'p> {
         let factor = if is_asked_each_time { self.factor } else { self.factor.for_reuse() };
         for node in numbers(self.index, value)? {
             let amount = Amount { may_be_null: self.amount.may_be_null && node == value, ..self.amount };
-            let length = Length { node, unit_named_by: None, declared: None, precision, amount };
-            dialects::of(anchor).scale(patch, &length, factor);
+            dialects::of(anchor).scale(patch, &Length::new(node, precision, amount), factor);
+        }
+        if !value.is(Kind::Function) && !self.amount.is_known && precision != Precision::Duration {
+            patch.check(format!("`{}` is always a number above zero here", setting.name));
         }
         Some(factor)
     }
@@ -166,13 +177,16 @@ impl<'a, 'p> Planner<'a, 'p> {
     fn fill(&self, patch: &mut Patch, text: &str) -> String {
         let (seconds, spread) = (self.wait.seconds, self.index.files.settings.fix.spread);
         if text.contains("{share}") && seconds.is_none() {
-            patch.doubt("the period is not known, so choose a jitter to suit it");
+            patch.check("the size of the jitter suits the period");
         }
         if self.amount.is_a_deadline && (text.contains("{share}") || text.contains("{width}")) {
             patch.doubt("this jitter can delay the work, which must not be late");
         }
         if self.wait.schedule.as_ref().is_some_and(|schedule| schedule.timing != Timing::TopOfHour) {
             patch.doubt("the job runs too often for a delay of this size");
+        }
+        if text.contains("{seconds}") && seconds.is_none() && self.wait.delay.value != Delay::Growing {
+            patch.check("the size of the jitter suits the wait");
         }
         text.replace("{share}", &(seconds.unwrap_or(SAMPLE_PERIOD) * spread).ceil().to_string())
             .replace("{seconds}", &seconds.unwrap_or(SAMPLE_RETRY).to_string())

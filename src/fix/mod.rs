@@ -1,20 +1,27 @@
 //! Turns a finding in source code into text edits. Nothing here writes to a file.
 
+mod announce;
 mod dialects;
 mod factor;
+mod helper;
 mod library;
+mod locals;
 mod options;
 mod patch;
+mod proof;
 mod schedule;
+mod seeds;
 mod site;
+mod start;
 
 use dialects::{Length, Precision};
 use factor::Factor;
 use patch::Patch;
+use proof::Proof;
+pub use schedule::qualify as qualify_schedule;
 
-use crate::analysis::{Analysed, Subject};
+use crate::analysis::{Amount, Analysed, Analyser, Subject};
 use crate::finding::{Cure, Fix};
-use crate::index::Index;
 use crate::models::{Unit, WORDS};
 use crate::paths;
 use crate::wait::{Role, Wait};
@@ -22,34 +29,52 @@ use crate::wait::{Role, Wait};
 /// Below this many units, rounding to whole ones would lose most of the spread.
 const FEWEST_WHOLE_UNITS: f64 = 10.0;
 
+/// A wait to be fixed, with what is known of it.
+struct Job<'a, 'p> {
+    analyser: &'a Analyser<'p>,
+    wait: &'a Wait,
+    amount: Amount,
+    proof: &'a Proof<'p>,
+    factor: Factor,
+}
+
 /// The fix for a wait that lacks jitter. It covers the wait's openers, which would leave the first round aligned.
-pub fn plan<'p>(index: &Index<'p>, analysed: &Analysed<'p>, openers: &[Analysed<'p>]) -> Fix {
-    let mut fix = plan_alone(index, analysed);
+pub fn plan<'p>(analyser: &Analyser<'p>, analysed: &Analysed<'p>, openers: &[Analysed<'p>]) -> Fix {
+    let length =
+        |of: &Analysed<'p>| if let Subject::Site(site) = &of.subject { site.delay.map(|it| it.text()) } else { None };
+    let mut fix =
+        plan_alone(analyser, analysed, if openers.is_empty() { site::Turn::Every } else { site::Turn::Later });
     for opener in openers {
-        let (mut own, line) = (plan_alone(index, opener), opener.wait.place.line());
+        let turn = if length(opener) == length(analysed) { site::Turn::First } else { site::Turn::Later };
+        let (mut own, line) = (plan_alone(analyser, opener, turn), opener.wait.place.line());
         fix.description += &format!(", and the first wait on line {line} too");
         fix.doubt = fix.doubt.or(own.doubt.map(|doubt| format!("on line {line}, {doubt}")));
+        own.checks.retain(|check| !fix.checks.contains(check));
         own.edits.retain(|edit| !edit.is_among(&fix.edits));
+        fix.checks.extend(own.checks);
         fix.edits.extend(own.edits);
         fix.edits.sort_by_key(|edit| edit.place.span);
     }
     fix
 }
 
-fn plan_alone<'p>(index: &Index<'p>, analysed: &Analysed<'p>) -> Fix {
-    let (wait, mut amount) = (&analysed.wait, analysed.amount);
+fn plan_alone<'p>(analyser: &Analyser<'p>, analysed: &Analysed<'p>, turn: site::Turn) -> Fix {
+    let (index, wait, mut amount) = (analyser.index(), &analysed.wait, analysed.amount);
+    if wait.role.value == Role::Calendar
+        && let Subject::Library(usage) = &analysed.subject
+    {
+        let job = Job { analyser, wait, amount, proof: &Proof::default(), factor: Factor::UP_TO_ALL };
+        return schedule::qualify(wait, library::plan(&job, usage));
+    }
     amount.is_a_deadline |= may_not_be_late(wait);
-    let factor = Factor::for_wait(wait, amount, index.files.settings.fix);
-    match &analysed.subject {
-        Subject::Site(site) if amount.is_a_slice => {
-            let doubt = Some("this is one slice of a longer wait, so spread the whole length".to_owned());
-            Fix { doubt, ..site::plan(index, wait, site, amount, factor) }
-        }
-        Subject::Site(site) => site::plan(index, wait, site, amount, factor),
-        Subject::Library(usage) => library::plan(index, wait, usage, amount, factor),
+    let proof = proof::prove(analyser, analysed, amount);
+    let factor = Factor::for_wait(wait, amount, &proof, index.files.settings.fix);
+    let job = Job { analyser, wait, amount, proof: &proof, factor };
+    let fix = match &analysed.subject {
+        Subject::Site(site) => site::plan(&job, site, turn),
+        Subject::Library(usage) => library::plan(&job, usage),
         &Subject::Lifetime { call, ttl, unit, unit_named_by } => {
-            let precision = Precision::of(unit, Precision::Whole);
-            let length = Length { node: ttl, unit_named_by, declared: None, precision, amount };
+            let length = Length { unit_named_by, ..Length::new(ttl, Precision::of(unit, Precision::Whole), amount) };
             spread_lifetime(Patch::new(index, call), wait, &length, unit, factor)
         }
         &Subject::Age { age, is_tested } => {
@@ -59,12 +84,11 @@ fn plan_alone<'p>(index: &Index<'p>, analysed: &Analysed<'p>) -> Fix {
             } else if !amount.is_duration {
                 patch.doubt("the lifetime's type and unit are not known");
             }
-            let length =
-                Length { node: age, unit_named_by: None, declared: None, precision: Precision::Fraction, amount };
-            dialects::of(age).scale(&mut patch, &length, factor);
+            dialects::of(age).scale(&mut patch, &Length::new(age, Precision::Fraction, amount), factor);
             patch.finish(factor.describe("lifetime", wait.seconds))
         }
-    }
+    };
+    proof.qualify(fix)
 }
 
 /// Coming early is always safe, so a heartbeat in the name of the class or file is reason enough.
@@ -78,8 +102,10 @@ fn spread_lifetime<'p>(mut patch: Patch<'_, 'p>, wait: &Wait, length: &Length<'p
         match wait.seconds {
             Some(seconds) if seconds >= FEWEST_WHOLE_UNITS => {}
             Some(_) => patch.doubt("the lifetime is too short to spread in whole seconds"),
-            None => patch.doubt("the lifetime's type and size are not known"),
+            None => patch.check("the lifetime is always a number, of ten seconds or more"),
         }
+    } else if wait.seconds.is_none() {
+        patch.check("the lifetime is never missing, zero or negative");
     }
     dialects::of(length.node).scale(&mut patch, length, factor);
     patch.finish(factor.describe("lifetime", wait.seconds))

@@ -5,21 +5,24 @@ use std::cmp::Reverse;
 use crate::finding::{Edit, Fix};
 use crate::index::Index;
 use crate::source::{Place, Source, Span};
-use crate::view::{Kind, Node, Slot};
+use crate::view::{Node, Slot};
 
 pub struct Patch<'i, 'p> {
     pub index: &'i Index<'p>,
     /// The code that is shown as the suggestion.
     pub focus: Node<'p>,
     edits: Vec<Edit>,
-    /// Statements added ahead of the focus, which are shown with it.
+    /// Statements added before and after the focus, which are shown with it.
     prelude: String,
+    sequel: String,
     doubt: Option<String>,
+    checks: Vec<String>,
 }
 
 impl<'i, 'p> Patch<'i, 'p> {
     pub fn new(index: &'i Index<'p>, focus: Node<'p>) -> Self {
-        Self { index, focus, edits: Vec::new(), prelude: String::new(), doubt: None }
+        let (edits, prelude, sequel, doubt, checks) = Default::default();
+        Self { index, focus, edits, prelude, sequel, doubt, checks }
     }
 
     pub fn source(&self) -> &'p Source {
@@ -29,6 +32,14 @@ impl<'i, 'p> Patch<'i, 'p> {
     /// Makes the fix a suggestion. The first reason is kept.
     pub fn doubt(&mut self, reason: impl Into<String>) {
         self.doubt.get_or_insert_with(|| reason.into());
+    }
+
+    /// Makes the fix unsafe. The clause follows "check that".
+    pub fn check(&mut self, clause: impl Into<String>) {
+        let clause = clause.into();
+        if !self.checks.contains(&clause) {
+            self.checks.push(clause);
+        }
     }
 
     pub fn replace(&mut self, span: Span, text: impl Into<String>) {
@@ -68,19 +79,50 @@ impl<'i, 'p> Patch<'i, 'p> {
         source.column(start) == source.indentation(start).chars().count() + 1
     }
 
-    /// Whether the focus is in a plain statement that starts a line of a block, so that others can go above it.
-    pub fn can_hoist(&self) -> bool {
-        let home = self.focus.statement();
-        matches!(home.kind(), Kind::Call | Kind::Assign | Kind::Return)
-            && home.fills(Slot::Item, Kind::Block).is_some()
-            && self.starts_its_line(home)
+    /// Adds a line above a statement and the comments that belong to it.
+    pub fn line_above_comments(&mut self, statement: Node, line: &str) {
+        let (source, start) = (self.source(), statement.span().start);
+        let is_comment =
+            |line: &usize| ["//", "# "].iter().any(|mark| source.line_text(*line).trim_start().starts_with(mark));
+        let top = (1..source.line(start)).rev().take_while(is_comment).last().unwrap_or(source.line(start));
+        let text = format!("{}{line}{}", source.indentation(start), source.newline());
+        self.insert(source.span_of(source.line_text(top)).start, text);
     }
 
-    /// Adds statements above the one that holds the focus.
-    pub fn hoist(&mut self, statements: &[String]) {
-        let (source, start) = (self.source(), self.focus.statement().span().start);
-        self.line_above(start, &statements.join(&format!("{}{}", source.newline(), source.indentation(start))));
-        self.prelude = statements.join("\n") + "\n";
+    /// Adds a line below a statement, indented like its start.
+    pub fn statement_below(&mut self, statement: Node, line: &str) {
+        let (source, Span { start, end }) = (self.source(), statement.span());
+        self.insert(source.line_span(end).end, format!("{}{}{line}", source.newline(), source.indentation(start)));
+    }
+
+    /// Adds a line above a statement, and shows it ahead of the focus.
+    pub fn hoist(&mut self, statement: Node, line: String) {
+        self.line_above_comments(statement, &line);
+        self.prelude = line + "\n";
+    }
+
+    pub fn show_after(&mut self, line: String) {
+        self.sequel = format!("\n{line}");
+    }
+
+    /// Takes back the edits inside `span`, and returns what they would have made of it.
+    pub fn take_rewritten(&mut self, span: Span) -> String {
+        let mut inside: Vec<_> = self.edits.extract_if(.., |edit| span.contains(edit.place.span)).collect();
+        inside.sort_by_key(|edit| edit.place.span);
+        self.rewritten(span, inside.iter().map(|edit| (edit.place.span, edit.text.as_str())))
+    }
+
+    /// `changes` are in order. Those that overlap an earlier one, or lie outside `span`, are left out.
+    fn rewritten<'t>(&self, span: Span, changes: impl IntoIterator<Item = (Span, &'t str)>) -> String {
+        let (mut text, mut done) = (String::new(), span.start);
+        for (changed, replacement) in changes {
+            if changed.start >= done && changed.end <= span.end {
+                text += self.source().slice(Span { start: done, end: changed.start });
+                text += replacement;
+                done = changed.end;
+            }
+        }
+        text + self.source().slice(Span { start: done, end: span.end })
     }
 
     /// Whether `name` is free to be used at the focus for something new.
@@ -90,7 +132,8 @@ impl<'i, 'p> Patch<'i, 'p> {
 
     pub fn finish(mut self, description: String) -> Fix {
         self.edits.sort_by_key(|edit| edit.place.span);
-        Fix { description, code: self.prelude.clone() + &self.preview(), edits: self.edits, doubt: self.doubt }
+        let code = format!("{}{}{}", self.prelude, self.preview(), self.sequel);
+        Fix { description, code, edits: self.edits, doubt: self.doubt, checks: self.checks, notes: Vec::new() }
     }
 
     /// The focus as it will read, on one line, with long callbacks left out.
@@ -104,16 +147,7 @@ impl<'i, 'p> Patch<'i, 'p> {
         let elisions = self.long_bodies().map(|body| (body.span(), "{ … }"));
         let mut changes: Vec<_> = edits.filter(|&(span, text)| !is_own_line(span, text)).chain(elisions).collect();
         changes.sort_by_key(|&(span, _)| (span.start, span.end != span.start, Reverse(span.end)));
-
-        let (mut text, mut done) = (String::new(), shown.start);
-        for (span, replacement) in changes {
-            if span.start >= done && span.end <= shown.end {
-                text += self.source().slice(Span { start: done, end: span.start });
-                text += replacement;
-                done = span.end;
-            }
-        }
-        on_one_line(&(text + self.source().slice(Span { start: done, end: shown.end })))
+        on_one_line(&self.rewritten(shown, changes))
     }
 
     /// The bodies inside the focus that span lines and hold no edit.

@@ -1,56 +1,101 @@
 //! Fixes for a sleep or timer that the code calls itself.
 
 use super::dialects::{self, Length, Precision};
-use super::{FEWEST_WHOLE_UNITS, Factor, Patch};
-use crate::analysis::{Amount, Site};
+use super::proof::first_length;
+use super::{FEWEST_WHOLE_UNITS, Factor, Job, Patch, announce, start};
+use crate::analysis::Site;
 use crate::finding::Fix;
-use crate::index::Index;
 use crate::models::{Unit, WORDS, WaitKind};
 use crate::view::{Node, Slot};
-use crate::wait::{Delay, Wait, Weakness};
+use crate::wait::{Delay, Role, Weakness};
 
-pub fn plan<'p>(index: &Index<'p>, wait: &Wait, site: &Site<'p>, amount: Amount, factor: Factor) -> Fix {
-    let (mut patch, dialect) = (Patch::new(index, site.call), dialects::of(site.call));
-    let factor = if matches!(site.kind, WaitKind::Repeat | WaitKind::Ticker) { factor.for_reuse() } else { factor };
+/// With a shorter period, instances drift apart within moments, and a random start is not worth its lines.
+const SHORTEST_PERIOD_TO_OFFSET: f64 = 5.0;
+
+/// Which of the waits of a cycle a site stands for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Turn {
+    Every,
+    /// An opener that is as long as the period.
+    First,
+    /// One of two sites that differ: a lead-in, or the waits after it.
+    Later,
+}
+
+pub fn plan<'p>(job: &Job<'_, 'p>, site: &Site<'p>, turn: Turn) -> Fix {
+    let (wait, proof) = (job.wait, job.proof);
+    let (mut patch, dialect) = (Patch::new(job.analyser.index(), site.call), dialects::of(site.call));
+    let may_come_early = proof.floor.is_none() && !wait.role.value.follows_failure();
+    let factor = match site.kind {
+        _ if turn == Turn::First && may_come_early => Factor::UP_TO_ALL,
+        WaitKind::Repeat | WaitKind::Ticker | WaitKind::Timeout => job.factor.for_reuse(),
+        _ => job.factor,
+    };
     let Some(delay) = site.delay else {
         patch.doubt("the call takes its delay from a default");
         let description = "pass a delay with a random part, or add one inside the helper".into();
         return Fix { code: dialect.scaled_sample(factor), ..patch.finish(description) };
     };
-    let length = length(site, delay, amount);
+    let length = length(job, site, delay);
     let mut description = factor.describe("wait", wait.seconds);
     if let Delay::Weak(weakness) = wait.delay.value {
         description = format!("{}, or {description}", cure(weakness));
     }
-    doubt(wait, site, &length).into_iter().for_each(|doubt| patch.doubt(doubt));
-    match (wait.delay.value, site.first) {
-        (Delay::FixedFirst, Some(first)) => dialect.scale_first(&mut patch, first, &length, factor),
-        (Delay::Fixed | Delay::Growing, Some(first)) => {
-            dialect.scale_schedule(&mut patch, first, &length, factor);
-            description += if amount.is_a_deadline { "" } else { ", and start at a random point" };
+    doubt(job, site, &length).into_iter().for_each(|doubt| patch.doubt(doubt));
+    if job.amount.is_a_slice {
+        patch.doubt("this is one slice of a longer wait, so spread the whole length");
+    }
+    let wants_a_start = turn == Turn::Every
+        && may_come_early
+        && (wait.role.value, wait.delay.value) == (Role::Periodic, Delay::Fixed)
+        && wait.seconds.is_none_or(|seconds| seconds >= SHORTEST_PERIOD_TO_OFFSET);
+    let is_logged = !proof.logged.is_empty();
+    if site.first.is_some() {
+        let first = first_length(job.analyser, site);
+        let (of_first, of_period) = match first {
+            _ if wait.delay.value == Delay::FixedFirst => (factor, None),
+            Some(first) if first.text() == delay.text() && may_come_early => (Factor::UP_TO_ALL, None),
+            _ => (Factor::for_lead_in(proof), Some(factor)),
+        };
+        dialect.scale_schedule(&mut patch, first.map(|first| (first, of_first)), &length, of_period);
+        if of_first == Factor::UP_TO_ALL {
+            description = start::ONLY.into();
         }
-        _ => dialect.scale(&mut patch, &length, factor),
+    } else if is_logged
+        && announce::draw_once(job.analyser, &mut patch, site, (&length, factor), &proof.logged).is_some()
+    {
+        return patch.finish(description + ", and log that length");
+    } else if wants_a_start && let Some(period) = start::at_random(job.analyser, &mut patch, site, (&length, factor)) {
+        description = match period {
+            start::Period::Kept => start::ONLY.into(),
+            start::Period::Scaled => description + ", and start at a random point",
+        };
+    } else {
+        dialect.scale(&mut patch, &length, factor);
+    }
+    if let Some(log) = proof.logged.first() {
+        patch.check(format!("the log line on line {} may go on printing the old delay", log.place().line()));
     }
     patch.finish(description)
 }
 
-fn length<'p>(site: &Site<'p>, node: Node<'p>, amount: Amount) -> Length<'p> {
+fn length<'p>(job: &Job, site: &Site<'p>, node: Node<'p>) -> Length<'p> {
     let declared = site.parameter().and_then(|parameter| parameter.get(Slot::Type)).map(Node::name);
     let is_whole = declared.is_some_and(|name| WORDS.delay.integers.has(name));
     let precision = if is_whole { Precision::Whole } else { Precision::of(site.unit, Precision::Fraction) };
-    Length { node, unit_named_by: site.unit_named_by, declared, precision, amount }
+    Length { unit_named_by: site.unit_named_by, declared, ..Length::new(node, precision, job.amount) }
 }
 
-fn doubt(wait: &Wait, site: &Site, length: &Length) -> Option<&'static str> {
-    let is_coarse = length.node.number().map_or(site.unit != Unit::Ms, |count| count < FEWEST_WHOLE_UNITS);
-    match wait.delay.value {
+fn doubt(job: &Job, site: &Site, length: &Length) -> Option<&'static str> {
+    let is_coarse = length.node.number().is_some_and(|count| count < FEWEST_WHOLE_UNITS);
+    match job.wait.delay.value {
         Delay::Boundary => Some("running on the boundary may be the point"),
         Delay::Weak(_) => Some("the jitter that is there should be mended, not added to"),
-        Delay::FixedFirst if wait.seconds.is_some_and(|seconds| seconds * 1e3 < FEWEST_WHOLE_UNITS) => {
+        Delay::FixedFirst if job.wait.seconds.is_some_and(|seconds| seconds * 1e3 < FEWEST_WHOLE_UNITS) => {
             Some("the first wait is too short to spread, so draw it from a whole period or start at once")
         }
         _ if length.precision == Precision::Whole && is_coarse => {
-            Some("the helper takes whole units, which may be too coarse to spread")
+            Some("the helper takes whole units, which are too coarse to spread")
         }
         _ if site.unit == Unit::Duration && WORDS.delay.moments.is_in(site.call.callee_name()) => {
             Some("the argument is a moment, so the random part belongs in the length added to it")

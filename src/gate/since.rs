@@ -8,8 +8,8 @@ use std::sync::Arc;
 use super::identity::Identity;
 use super::{Age, Project};
 use crate::error::Error;
-use crate::paths;
 use crate::workspace::Overlay;
+use crate::{interrupt, paths};
 
 /// Marks the findings that the merge base of `revision` and `HEAD` had too.
 pub fn apply(revision: &str, projects: &mut [Project]) -> Result<(), Error> {
@@ -34,10 +34,13 @@ pub fn apply(revision: &str, projects: &mut [Project]) -> Result<(), Error> {
 
 /// Scans only the files that have findings now, and the deleted ones that those may have moved from.
 fn findings_at(commit: &str, project: &Project) -> Result<Vec<Identity>, Error> {
-    let git = Git(&project.root);
+    let (git, hold) = (Git(&project.root), interrupt::hold());
     let scratch =
         tempfile::tempdir().map_err(|error| Error::new(format!("cannot create a temporary folder: {error}")))?;
     let tree = git.export(commit, scratch.path())?;
+    if hold.is_interrupted() {
+        return Err(Error::new("interrupted"));
+    }
     let mut files: BTreeSet<_> = project.reported().map(|finding| finding.place.source.path.clone()).collect();
     let deleted = git.run(&["diff-index", "--name-only", "-z", "--no-renames", "--diff-filter=D", commit, "--"])?;
     files.extend(deleted.split_terminator('\0').map(str::to_owned));

@@ -5,6 +5,7 @@
 
 mod callers;
 mod classes;
+mod fake_clocks;
 pub mod manifest;
 mod memo;
 mod modules;
@@ -15,6 +16,7 @@ mod shape;
 use std::sync::Arc;
 
 pub use callers::{Callers, is_distinctive};
+pub use fake_clocks::fakes_a_clock;
 pub use memo::Memo;
 pub use search::Query;
 pub use shape::Shape;
@@ -61,6 +63,7 @@ pub struct Index<'p> {
     sketches: search::Sketches<'p>,
     texts: search::Texts,
     manifests: manifest::Manifests,
+    fake_clocks: fake_clocks::FakeClocks,
 }
 
 impl<'p> Index<'p> {
@@ -75,6 +78,7 @@ impl<'p> Index<'p> {
             sketches: search::Sketches::default(),
             texts: search::Texts::default(),
             manifests: manifest::Manifests::default(),
+            fake_clocks: fake_clocks::FakeClocks::default(),
         }
     }
 

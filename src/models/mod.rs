@@ -1,5 +1,6 @@
 //! What is known of libraries, as data: `rules/models/*.toml`, plus a team's own entries.
 
+mod cautions;
 mod condition;
 mod format;
 mod idioms;
@@ -10,6 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+pub use cautions::CAUTIONS;
 pub use condition::{Conditions, Expectation, Term};
 pub use format::*;
 pub use idioms::{Failing, Idioms, Names, PROTOCOLS};

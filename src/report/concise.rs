@@ -1,12 +1,13 @@
 //! One line for each finding, in the shape that editors and `grep` know.
 
-use super::terminal::{BOLD, escape};
+use super::terminal::{BOLD, DIM, escape};
 use super::{Report, pretty};
 
 pub fn render(report: &Report) -> String {
     let lines = report.findings.iter().map(|finding| {
         let (path, line, column) = (report.path(&finding.place), finding.place.line(), finding.place.column());
-        format!("{BOLD}{}{BOLD:#}:{line}:{column}: {}\n", escape(&path), pretty::headline(finding))
+        let (headline, safety) = (pretty::headline(finding), finding.fix.safety().label());
+        format!("{BOLD}{}{BOLD:#}:{line}:{column}: {headline} {DIM}({safety}){DIM:#}\n", escape(&path))
     });
     lines.collect()
 }

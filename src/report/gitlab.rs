@@ -14,7 +14,7 @@ pub fn render(report: &Report) -> String {
         };
         json!({
             "check_name": finding.rule.id,
-            "description": format!("{}: {}", finding.rule.id, finding.message),
+            "description": format!("{}: {} ({})", finding.rule.id, finding.message, finding.fix.safety().label()),
             "fingerprint": fingerprint,
             "severity": severity,
             "location": {"path": report.repository_path(&finding.place), "lines": {"begin": finding.place.line()}},

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::summary::Hidden;
 use super::{Report, terminal};
-use crate::finding::{self, Severity};
+use crate::finding::{self, Safety, Severity};
 
 const VERSION: u32 = 1;
 
@@ -43,7 +43,9 @@ struct Fix<'a> {
     description: &'a str,
     code: &'a str,
     applicable: bool,
-    doubt: Option<&'a str>,
+    safety: Safety,
+    doubt: Option<String>,
+    notes: &'a [String],
     edits: Vec<Edit<'a>>,
 }
 
@@ -65,6 +67,8 @@ struct Problem<'a> {
 struct Summary {
     files: usize,
     findings: usize,
+    safe_fixes: usize,
+    unsafe_fixes: usize,
     suppressed: usize,
     baselined: usize,
     stale_baseline_entries: usize,
@@ -82,6 +86,8 @@ pub fn render(report: &Report) -> String {
         summary: Summary {
             files: report.files(),
             findings: report.findings.len(),
+            safe_fixes: report.fixes(Safety::Safe),
+            unsafe_fixes: report.fixes(Safety::Unsafe),
             suppressed: hidden.suppressed,
             baselined: hidden.in_baseline,
             stale_baseline_entries: hidden.stale,
@@ -116,8 +122,10 @@ fn finding<'a>(report: &Report, finding: &'a finding::Finding, fingerprint: Stri
         fix: Fix {
             description: &fix.description,
             code: &fix.code,
-            applicable: fix.is_applicable(),
-            doubt: fix.doubt.as_deref(),
+            applicable: fix.safety() >= report.least_safety,
+            safety: fix.safety(),
+            doubt: fix.reservation(),
+            notes: &fix.notes,
             edits: edits.collect(),
         },
     }

@@ -13,7 +13,7 @@ pub mod terminal;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crate::finding::{Finding, Problem};
+use crate::finding::{Finding, Problem, Safety};
 use crate::gate::Project;
 use crate::gate::identity::Identity;
 use crate::paths;
@@ -41,6 +41,8 @@ pub struct Report<'a> {
     /// Sorted by place.
     findings: Vec<&'a Finding>,
     working_directory: &'a Path,
+    /// The least safe fixes that this run's `--fix` would apply.
+    pub least_safety: Safety,
 }
 
 impl<'a> Report<'a> {
@@ -50,7 +52,7 @@ impl<'a> Report<'a> {
             let file = finding.place.source.absolute().into_os_string();
             (file, finding.place.span.start, finding.rule.id)
         });
-        Self { projects, findings, working_directory }
+        Self { projects, findings, working_directory, least_safety: Safety::Safe }
     }
 
     pub fn render(&self, format: Format) -> String {
@@ -88,6 +90,10 @@ impl<'a> Report<'a> {
     /// Each with the root that its path is relative to.
     fn problems(&self) -> impl Iterator<Item = (&Path, &Problem)> {
         self.projects.iter().flat_map(|project| project.problems.iter().map(|problem| (&*project.root, problem)))
+    }
+
+    fn fixes(&self, safety: Safety) -> usize {
+        self.findings.iter().filter(|finding| finding.fix.safety() == safety).count()
     }
 
     fn files(&self) -> usize {

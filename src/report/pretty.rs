@@ -22,10 +22,15 @@ pub fn headline(finding: &Finding) -> String {
     format!("{style}{severity}[{}]{style:#}: {}", finding.rule.id, escape(&finding.message))
 }
 
-/// The fix in words, then its code, a line at a time.
+/// The fix in words, then its code and remarks, a line at a time.
 pub fn help(fix: &Fix) -> Vec<String> {
-    let description = (!fix.description.is_empty()).then(|| format!("help: {}", fix.description));
-    description.into_iter().chain(code_lines(&fix.code)).collect()
+    let description = (!fix.description.is_empty()).then(|| format!("help: {}", graded(fix)));
+    let remarks = fix.remarks().into_iter().map(|remark| format!("note: {remark}"));
+    description.into_iter().chain(code_lines(&fix.code)).chain(remarks).collect()
+}
+
+fn graded(fix: &Fix) -> String {
+    format!("{} ({})", fix.description, fix.safety().label())
 }
 
 fn code_lines(code: &str) -> impl Iterator<Item = String> {
@@ -46,10 +51,10 @@ fn block(report: &Report, finding: &Finding) -> String {
         text += &footnote("note", &format!("{path}:{}: {}", item.place.line(), shorten(&item.text, LINE_CHARACTERS)));
     }
     if !fix.description.is_empty() {
-        text += &footnote("help", &fix.description);
+        text += &footnote("help", &graded(fix));
     }
     text.extend(code_lines(&fix.code).map(|line| format!("        {ADDED}{}{ADDED:#}\n", escape(&line))));
-    text.extend(fix.doubt.iter().map(|doubt| footnote("note", &format!("not applied by --fix: {doubt}"))));
+    text.extend(fix.remarks().iter().map(|remark| footnote("note", remark)));
     text
 }
 

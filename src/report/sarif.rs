@@ -59,6 +59,7 @@ fn result(report: &Report, finding: &Finding, fingerprint: &str, rules: &[&Rule]
         "locations": [{"physicalLocation": location(report, &finding.place)}],
         // GitHub computes `primaryLocationLineHash` itself, and warns about one that differs.
         "partialFingerprints": {"jitterlint/v1": fingerprint},
+        "properties": {"fixSafety": finding.fix.safety()},
     });
     if !finding.evidence.is_empty() {
         let wait = finding.place.clone().says(if finding.label.is_empty() { &finding.message } else { &finding.label });
@@ -66,7 +67,7 @@ fn result(report: &Report, finding: &Finding, fingerprint: &str, rules: &[&Rule]
         let steps = Value::from_iter(finding.evidence.iter().chain([&wait]).map(step));
         result["codeFlows"] = json!([{"threadFlows": [{"locations": steps}]}]);
     }
-    if finding.fix.is_applicable() {
+    if finding.fix.safety() >= report.least_safety {
         result["fixes"] = json!([fix(report, &finding.fix)]);
     }
     result

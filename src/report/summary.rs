@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Report;
 use super::terminal::{BOLD, DIM, WARNING, count, escape};
-use crate::finding::Severity;
+use crate::finding::{Safety, Severity};
 use crate::gate::{Age, Standing};
 
 /// The findings that were not reported, by cause.
@@ -53,9 +53,12 @@ pub fn findings(report: &Report, offer_fixes: bool) -> String {
     });
     let found = list(by_severity).unwrap_or("nothing to report".into());
     let mut text = format!("{BOLD}Checked {}: {found}.{BOLD:#}", count(report.files(), "file"));
-    let fixable = report.findings.iter().filter(|finding| finding.fix.is_applicable()).count();
-    if offer_fixes && fixable > 0 {
-        text += &format!(" --fix can fix {fixable}; --diff shows how.");
+    let (safe, unproved) = (report.fixes(Safety::Safe), report.fixes(Safety::Unsafe));
+    if offer_fixes && safe > 0 {
+        text += &format!(" --fix can fix {safe} safely; --diff shows how.");
+    }
+    if unproved > 0 && (offer_fixes || report.least_safety == Safety::Safe) {
+        text += &format!(" --unsafe-fixes adds {unproved} to check yourself.");
     }
     text.push('\n');
     let hidden = Hidden::of(report);

@@ -43,11 +43,11 @@ pub fn edit(description: String, place: Place, text: String) -> Fix {
     let after = &file[end..file.ceil_char_boundary(end + CONTEXT_BYTES)];
     let (before, after) = (before.rsplit('\n').next().unwrap_or_default(), after.lines().next().unwrap_or_default());
     let code = format!("{}{text}{after}", before.trim_start_matches(crate::source::BOM)).trim().to_owned();
-    Fix { description, code, edits: vec![Edit { place, text }], doubt: None }
+    Fix { description, code, edits: vec![Edit { place, text }], ..Fix::default() }
 }
 
 pub fn suggestion(description: String, code: String, doubt: &str) -> Fix {
-    Fix { description, code, edits: Vec::new(), doubt: Some(doubt.to_owned()) }
+    Fix { description, code, doubt: Some(doubt.to_owned()), ..Fix::default() }
 }
 
 /// Adds `text` at `offset`, and shows `code` for it.

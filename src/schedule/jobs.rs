@@ -164,16 +164,16 @@ impl<'a> Jobs<'a> {
         for Scheduled { wait, fix } in &mut self.found.waits {
             let later = once_a_day(wait).map(|(hour, minute)| starts.range((hour, minute + 1)..=(hour, 60)));
             let follower = later.into_iter().flatten().find(|(_, job)| **job != wait.scope);
-            let doubt = match follower {
+            let check = match follower {
                 Some(((hour, minute), _)) => {
-                    format!("the job at {hour:02}:{minute:02} may rely on this one being done")
+                    format!("the job at {hour:02}:{minute:02} does not rely on this one being done")
                 }
                 None if !wait.role.value.follows_failure() && VOCABULARY.punctual.is_match(&wait.scope) => {
-                    "the exact time may be this job's point".to_owned()
+                    "the exact time is not this job's point".to_owned()
                 }
                 None => continue,
             };
-            fix.doubt.get_or_insert(doubt);
+            fix.checks.push(check);
         }
     }
 }

@@ -1,10 +1,11 @@
 //! Jitter in Java.
 
-use super::{Dialect, Length, Precision, as_factor, is_pure, literal};
-use crate::fix::{Factor, Patch};
+use super::{Dialect, Length, Precision, as_factor, literal};
+use crate::fix::{Factor, Patch, helper};
 use crate::index::Referent;
-use crate::models::{WORDS, last_segment};
-use crate::view::{Import, Kind, Node};
+use crate::models::{WORDS, field_behind, last_segment};
+use crate::settings::Helper;
+use crate::view::{Import, Kind, Node, Slot};
 
 pub struct Java;
 
@@ -30,7 +31,8 @@ fn add_import(patch: &mut Patch, qualified: &str) -> Option<()> {
     let (source, line) = (patch.source(), format!("import {qualified};"));
     let imports = patch.focus.view.facts.imports.iter().filter(|it| !source.slice(it.span).contains(" static "));
     let (standard, others): (Vec<_>, Vec<_>) = imports.partition(|import| import.module.starts_with("java."));
-    let group = if standard.is_empty() { others } else { standard };
+    let group =
+        if standard.is_empty() || !qualified.starts_with("java.") && !others.is_empty() { others } else { standard };
     match group.iter().rfind(|import| source.slice(import.span) < line.as_str()) {
         Some(previous) => patch.line_below(previous.span.end, &line),
         None => patch.line_above(group.first()?.span.start, &line),
@@ -52,12 +54,49 @@ fn comes_from<'p>(patch: &Patch<'_, 'p>, node: Node<'p>, fits: impl Fn(&str) -> 
     patch.index.referents(node).iter().filter_map(Referent::library).any(|path| fits(path))
 }
 
+/// The name of an expression's type, where the code shows it.
+fn type_of<'p>(patch: &Patch<'_, 'p>, node: Node<'p>) -> Option<&'p str> {
+    let declared = |referent: &Referent<'p>| match *referent {
+        Referent::Variable(it) | Referent::Function(it) => it.get(Slot::Type).map(|it| last_segment(it.name())),
+        _ => None,
+    };
+    let name = node.callee_name();
+    let is_count =
+        |name: &str| WORDS.unit_in(name).is_some() && !["of", "plus", "minus"].iter().any(|it| name.starts_with(it));
+    let by_name = || {
+        let is_made = comes_from(patch, node, |path| path.contains("time.Duration"));
+        match node.kind() {
+            Kind::Call if node.receiver().is_some_and(|it| matches!(it.name(), "Math" | "Long" | "Integer")) => {
+                Some("long")
+            }
+            _ if is_count(node.callee().unwrap_or(node).name()) || name.ends_with("Value") => Some("long"),
+            _ => is_made.then_some("Duration"),
+        }
+    };
+    let lombok_field = || {
+        let (field, owners) = (field_behind(name)?, patch.index.referents(node.receiver()?));
+        let classes =
+            owners.into_iter().filter_map(|it| if let Referent::Instance(class) = it { Some(class) } else { None });
+        classes.flat_map(|class| class.declarations(&field).next()).find_map(|it| declared(&Referent::Variable(it)))
+    };
+    let written = match node.kind() {
+        Kind::Number | Kind::Operator => Some("long"),
+        Kind::Cast => Some(node.name()),
+        Kind::Branch => node.outcomes().into_iter().find_map(|it| type_of(patch, it)),
+        Kind::Call => patch.index.targets(node).iter().find_map(declared).or_else(lombok_field),
+        _ => patch.index.meaning(node).iter().find_map(declared),
+    };
+    written.filter(|it| *it == "Duration" || WORDS.delay.integers.has(it)).or_else(by_name)
+}
+
 fn is_duration<'p>(patch: &Patch<'_, 'p>, length: &Length<'p>) -> bool {
-    let is_count = |path: &str| ["to", "get"].iter().any(|prefix| last_segment(path).starts_with(prefix));
     length.unit_named_by.is_none()
         && (length.precision == Precision::Duration
-            || length.declared == Some("Duration")
-            || comes_from(patch, length.node, |path| path.contains("time.Duration") && !is_count(path)))
+            || length.declared.or_else(|| type_of(patch, length.node)) == Some("Duration"))
+}
+
+fn whole_type(length: &Length) -> &'static str {
+    if matches!(length.declared, Some("int" | "Integer")) { "int" } else { "long" }
 }
 
 fn is_moment<'p>(patch: &Patch<'_, 'p>, node: Node<'p>) -> bool {
@@ -85,6 +124,9 @@ impl Conversion {
             let finer = format!("{}.MILLISECONDS", class(patch, CONCURRENT, "TimeUnit"));
             patch.replace(unit.span(), finer);
         }
+        if seconds.is_none() {
+            patch.check(format!("`{}` is no finer than milliseconds", unit.text()));
+        }
         if unit.is(Kind::Call) && unit.args().next().is_some() {
             patch.doubt("the unit would be worked out at another point");
         }
@@ -96,9 +138,9 @@ impl Conversion {
         self.opening.as_deref().map_or(as_factor(node), |opening| (opening, ")"))
     }
 
-    fn of(&self, node: Node) -> String {
-        let (open, close) = self.around(node);
-        format!("{open}{}{close}", node.text())
+    /// Changes only the unit.
+    fn apply(&self, patch: &mut Patch, node: Node) {
+        self.opening.iter().for_each(|opening| patch.wrap(node, opening, ")"));
     }
 
     /// A draw between two whole numbers, if the length is a literal that leaves room for one.
@@ -109,6 +151,11 @@ impl Conversion {
     }
 
     fn scale(&self, patch: &mut Patch, node: Node, cast: &str, factor: Factor) {
+        if let Some((before, after)) = helper::call(patch, factor) {
+            let (cast, (open, close)) =
+                (if cast == "int" { "(int) " } else { "" }, self.opening.as_deref().map_or(("", ""), |it| (it, ")")));
+            return patch.wrap(node, &format!("{cast}{before}{open}"), &format!("{close}{after}"));
+        }
         match self.folded(patch, node, factor) {
             Some(drawn) => patch.replace(node.span(), drawn),
             None => {
@@ -119,83 +166,61 @@ impl Conversion {
     }
 }
 
-/// Names for a schedule's period and offset that no other code, and no other fix, in the method uses.
-fn fresh_names(patch: &Patch, suffix: &str) -> Option<[String; 2]> {
-    let call = patch.focus;
-    let method = call.ancestors().filter(|outer| outer.is(Kind::Function)).last()?;
-    let is_alike =
-        |node: &Node| node.is(Kind::Call) && node.args().count() > 2 && node.callee_name().starts_with("schedule");
-    let earlier = method.subtree().take_while(|node| *node != call).filter(is_alike).count();
-    let number = if earlier == 0 { String::new() } else { (earlier + 1).to_string() };
-    let spellings = ["period", "jitteredPeriod"].into_iter().zip(["offset", "randomOffset"]);
-    let mut candidates = spellings.map(|names| <[_; 2]>::from(names).map(|name| format!("{name}{suffix}{number}")));
-    candidates.find(|names| names.iter().all(|name| call.view.root().occurrences(name).next().is_none()))
-}
-
-/// Draws the period and an offset within it above the call, which keeps the call short and evaluates each once.
-fn hoist_period(patch: &mut Patch, period: &Length, conversion: &Conversion, factor: Factor) -> Option<String> {
-    let is_finer = |unit: Node| conversion.opening.is_none() && !unit.name().starts_with("MILLI");
-    let suffix = if period.unit_named_by.is_some_and(is_finer) { "" } else { "Millis" };
-    let [name, offset] = fresh_names(patch, suffix).filter(|_| patch.can_hoist())?;
-    let drawn = match conversion.folded(patch, period.node, factor) {
-        Some(drawn) => drawn,
-        None => format!("(long) ({} * {})", conversion.of(period.node), draw(patch, factor)),
-    };
-    let part = draw(patch, Factor::UP_TO_ALL);
-    patch.hoist(&[format!("long {name} = {drawn};"), format!("long {offset} = (long) ({name} * {part});")]);
-    patch.replace(period.node.span(), name);
-    Some(offset)
-}
-
 impl Dialect for Java {
     fn scale<'p>(&self, patch: &mut Patch<'_, 'p>, length: &Length<'p>, factor: Factor) {
         if is_duration(patch, length) {
             let (open, close) = as_factor(length.node);
-            let before = format!("{}.ofMillis((long) ({open}", class(patch, "java.time", "Duration"));
-            let after = format!("{close}.toMillis() * {}))", draw(patch, factor));
-            return patch.wrap(length.node, &before, &after);
+            let (before, after) = helper::call(patch, factor)
+                .unwrap_or_else(|| ("(long) (".into(), format!(" * {})", draw(patch, factor))));
+            let before = format!("{}.ofMillis({before}{open}", class(patch, "java.time", "Duration"));
+            return patch.wrap(length.node, &before, &format!("{close}.toMillis(){after})"));
         }
         if length.declared == Some("Long") {
             patch.doubt("the helper takes a boxed number, which may be null");
         }
-        let cast = if matches!(length.declared, Some("int" | "Integer")) { "int" } else { "long" };
-        Conversion::to_millis(patch, length.unit_named_by).scale(patch, length.node, cast, factor);
+        if length.unit_named_by.is_none() && length.declared.is_none() && type_of(patch, length.node).is_none() {
+            patch.check("the delay is a number, and no `Duration`");
+        }
+        Conversion::to_millis(patch, length.unit_named_by).scale(patch, length.node, whole_type(length), factor);
     }
 
-    /// The first delay shares its unit with the period, which is converted with it.
-    fn scale_first<'p>(&self, patch: &mut Patch<'_, 'p>, first: Node<'p>, period: &Length<'p>, factor: Factor) {
-        let conversion = Conversion::to_millis(patch, period.unit_named_by);
-        conversion.scale(patch, first, "long", factor);
-        if let Some(opening) = &conversion.opening {
-            patch.wrap(period.node, opening, ")");
+    /// The first delay shares its unit with the period, so both are converted.
+    fn scale_schedule<'p>(
+        &self,
+        patch: &mut Patch<'_, 'p>,
+        first: Option<(Node<'p>, Factor)>,
+        period: &Length<'p>,
+        factor: Option<Factor>,
+    ) {
+        if let Some((node, factor)) = first {
+            if is_moment(patch, node) {
+                patch.doubt("the first run is set for a moment, which may be the point");
+            }
+            self.scale(patch, &Length { node, ..*period }, factor);
+        }
+        match factor {
+            Some(factor) => self.scale(patch, period, factor),
+            None => Conversion::to_millis(patch, period.unit_named_by).apply(patch, period.node),
         }
     }
 
-    fn scale_schedule<'p>(&self, patch: &mut Patch<'_, 'p>, first: Node<'p>, period: &Length<'p>, factor: Factor) {
-        if is_duration(patch, period) || is_moment(patch, first) {
-            return self.scale(patch, period, factor);
-        }
-        let conversion = Conversion::to_millis(patch, period.unit_named_by);
-        let is_immediate = first.number() == Some(0.0);
-        if period.amount.is_a_deadline {
-            if !is_immediate {
-                conversion.scale(patch, first, "long", Factor::UP_TO_ALL);
-            }
-            return conversion.scale(patch, period.node, "long", factor);
-        }
-        let offset = hoist_period(patch, period, &conversion, factor).unwrap_or_else(|| {
-            if !is_pure(period.node) {
-                patch.doubt("the period would be worked out twice");
-            }
-            conversion.scale(patch, period.node, "long", factor);
-            format!("(long) ({} * {})", conversion.of(period.node), draw(patch, Factor::UP_TO_ALL))
-        });
-        if is_immediate || first.text() == period.node.text() {
-            patch.replace(first.span(), offset);
-        } else {
-            let (open, close) = conversion.around(first);
-            patch.wrap(first, open, &format!("{close} + {offset}"));
-        }
+    fn declare<'p>(&self, patch: &Patch<'_, 'p>, length: &Length<'p>, name: &str, value: &str, _: bool) -> String {
+        let duration = value.split_once(".ofMillis(").filter(|_| is_duration(patch, length)).map(|(class, _)| class);
+        format!("{} {name} = {value};", duration.unwrap_or(whole_type(length)))
+    }
+
+    fn terminator(&self, _patch: &Patch) -> &'static str {
+        ";"
+    }
+
+    fn import_helper(&self, patch: &mut Patch, helper: &Helper, home: Option<&str>) -> String {
+        let (package, name) = helper.module.rsplit_once('.').unwrap_or(("", &helper.module));
+        let is_beside = home.is_some_and(|home| crate::paths::parent(home) == crate::paths::parent(patch.focus.path()));
+        format!(
+            "{}.{}",
+            if is_beside || package.is_empty() { name.to_owned() } else { class(patch, package, name) },
+            helper.name
+        )
     }
 
     fn keyword_sign(&self) -> Option<&'static str> {

@@ -7,10 +7,11 @@ mod python;
 mod rust;
 
 use super::{Factor, Patch};
-use crate::analysis::Amount;
+use crate::analysis::{Amount, Site};
 use crate::language::Language;
 use crate::models::Unit;
-use crate::view::{Flags, Kind, Node};
+use crate::settings::Helper;
+use crate::view::{Flags, Import, Kind, Node};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Precision {
@@ -40,23 +41,90 @@ pub struct Length<'p> {
     pub declared: Option<&'p str>,
     pub precision: Precision,
     pub amount: Amount,
+    /// The result goes into a variable, not where the expression stands.
+    pub is_stored: bool,
 }
+
+impl<'p> Length<'p> {
+    pub fn new(node: Node<'p>, precision: Precision, amount: Amount) -> Self {
+        Self { node, unit_named_by: None, declared: None, precision, amount, is_stored: false }
+    }
+}
+
+/// Gives the text of a length that is scaled.
+pub type Draw<'d, 'i, 'p> = &'d dyn Fn(&mut Patch<'i, 'p>, &Length<'p>) -> String;
 
 pub trait Dialect {
     /// Multiplies a length by a fresh draw, keeping its type and evaluating it once.
     fn scale<'p>(&self, patch: &mut Patch<'_, 'p>, length: &Length<'p>, factor: Factor);
 
-    /// The same for the first delay of a schedule, whose period stays as long as it is.
-    fn scale_first<'p>(&self, patch: &mut Patch<'_, 'p>, first: Node<'p>, period: &Length<'p>, factor: Factor) {
-        self.scale(patch, &Length { node: first, ..*period }, factor);
+    /// The same for the first delay of a schedule and for its period, either of which may stay as it is.
+    fn scale_schedule<'p>(
+        &self,
+        patch: &mut Patch<'_, 'p>,
+        first: Option<(Node<'p>, Factor)>,
+        period: &Length<'p>,
+        factor: Option<Factor>,
+    ) {
+        first.into_iter().for_each(|(node, factor)| self.scale(patch, &Length { node, ..*period }, factor));
+        factor.into_iter().for_each(|factor| self.scale(patch, period, factor));
     }
 
-    /// The same for a period, and makes its first delay random too.
-    fn scale_schedule<'p>(&self, patch: &mut Patch<'_, 'p>, first: Node<'p>, period: &Length<'p>, factor: Factor) {
-        if first.number() != Some(0.0) {
-            self.scale_first(patch, first, period, Factor::UP_TO_ALL);
-        }
-        self.scale(patch, period, factor);
+    /// Makes a ticker or a repeating timer wait a random part of its period first. None if nothing was edited.
+    fn start_at_random<'p>(&self, _patch: &mut Patch<'_, 'p>, _site: &Site<'p>, _period: &Length<'p>) -> Option<()> {
+        None
+    }
+
+    /// Draws a length with few enough digits to be printed.
+    fn for_printing<'i, 'p>(&self, patch: &mut Patch<'i, 'p>, length: &Length<'p>, draw: Draw<'_, 'i, 'p>) -> String {
+        draw(patch, length)
+    }
+
+    /// Whether a delay that was whole becomes a fraction, which a format such as `%d` would cut or refuse.
+    fn has_whole_formats(&self) -> bool {
+        false
+    }
+
+    /// A statement that declares a variable for a length.
+    fn declare<'p>(
+        &self,
+        patch: &Patch<'_, 'p>,
+        length: &Length<'p>,
+        name: &str,
+        value: &str,
+        is_reassigned: bool,
+    ) -> String;
+
+    /// What ends a statement.
+    fn terminator(&self, _patch: &Patch) -> &'static str {
+        ""
+    }
+
+    /// Whether another statement can follow this one as it is written.
+    fn is_terminated(&self, _statement: Node) -> bool {
+        true
+    }
+
+    /// The word "delay" as the last part of a variable's name.
+    fn delay_suffix(&self) -> &'static str {
+        "Delay"
+    }
+
+    /// Whether an argument stands for a list of them.
+    fn is_unpacked(&self, argument: Node) -> bool {
+        argument.text().starts_with("...")
+    }
+
+    /// A bound of a factor, as a literal.
+    fn number(&self, number: f64) -> String {
+        number.to_string()
+    }
+
+    /// How to call the project's helper, which is declared in the file `home`. It is imported if need be.
+    fn import_helper(&self, patch: &mut Patch, helper: &Helper, home: Option<&str>) -> String;
+
+    fn forbids_import_cycles(&self) -> bool {
+        false
     }
 
     /// What stands between a keyword argument and its value, if the language has them.
@@ -110,9 +178,20 @@ fn literal(node: Node) -> Option<f64> {
     node.number().filter(|&number| number > 0.0 && node.text().starts_with(|c: char| c.is_ascii_digit()))
 }
 
-/// Whether writing an expression twice changes nothing.
-fn is_pure(node: Node) -> bool {
-    node.subtree()
-        .all(|part| matches!(part.kind(), Kind::Name | Kind::Field | Kind::This | Kind::Number | Kind::Operator))
-        && !node.text().contains(['\n', '/'])
+/// Whether a helper's bare name is still to be imported. If the name means something else, the fix is only suggested.
+fn lacks(patch: &mut Patch, helper: &Helper, home: Option<&str>) -> bool {
+    let (view, name) = (patch.focus.view, &helper.name);
+    let is_at_home = home == Some(patch.focus.path());
+    let is_the_helper = |import: &Import| {
+        let last =
+            |module: &str| module.rsplit(['/', '.', ':']).find(|it| !matches!(*it, "js" | "ts")).map(str::to_owned);
+        let path = [import.module.as_str()].into_iter().chain(import.members.iter().map(String::as_str));
+        last(&helper.module).is_some_and(|module| path.flat_map(|it| it.split(['/', '.', ':'])).any(|it| it == module))
+    };
+    let is_hidden =
+        patch.focus.lookup(name).is_some_and(|it| !is_at_home || it.is(Kind::Bind) && it.owner().is(Kind::Function));
+    if is_hidden || view.import(name).is_some_and(|import| !is_the_helper(import)) {
+        patch.doubt(format!("`{name}` means something else here"));
+    }
+    !is_at_home && view.import(name).is_none()
 }

@@ -1,9 +1,13 @@
 //! Jitter in Python.
 
-use super::{Dialect, Length, Precision, as_factor, literal};
-use crate::fix::{Factor, Patch};
+use super::{Dialect, Draw, Length, Precision, as_factor, lacks, literal};
+use crate::fix::{Factor, Patch, helper, seeds};
+use crate::index::{Query, Shape};
+use crate::language::Language;
 use crate::models::WORDS;
-use crate::view::{Import, Kind};
+use crate::paths;
+use crate::settings::Helper;
+use crate::view::{Import, Kind, Node, Slot};
 
 pub struct Python;
 
@@ -21,22 +25,74 @@ fn is_intact(patch: &Patch, import: &Import) -> bool {
         && namesakes.all(|other| other.module == "random" && other.members == import.members)
 }
 
-/// How to call `random.uniform`, importing it if need be.
+/// How to call `random.uniform`, importing it if need be. Where the project seeds it, the system's numbers are used.
 fn uniform(patch: &mut Patch) -> String {
-    let mut usable = top_imports(patch).into_iter().filter(|it| it.module == "random" && is_intact(patch, it));
-    let existing = usable.find_map(|import| match import.members.as_slice() {
-        [] if !import.is_glob() => Some(format!("{}.uniform", import.local)),
-        [member] if member == "uniform" => Some(import.local.clone()),
-        _ => None,
-    });
+    let is_seeded = seeds::constant_seed(patch.index, Language::Python).is_some();
+    let method = if is_seeded { "SystemRandom().uniform" } else { "uniform" };
+    if let Some(file) = namesake_of_random(patch) {
+        patch.doubt(format!("`import random` may find {file}"));
+    }
+    let view = patch.focus.view;
+    let globs = || view.facts.imports.iter().filter(|import| import.is_glob());
+    let is_usable = |import: &&Import| {
+        let is_last_word = import.local.starts_with('_') || globs().all(|glob| glob.span < import.span);
+        import.module == "random" && is_intact(patch, import) && is_last_word
+    };
+    let existing =
+        top_imports(patch).into_iter().filter(is_usable).find_map(|import| match import.members.as_slice() {
+            [] if !import.is_glob() => Some(format!("{}.{method}", import.local)),
+            [member] if member == method => Some(import.local.clone()),
+            _ => None,
+        });
     if let Some(existing) = existing {
         return existing;
     }
     // A `random` anywhere else in the file would be shadowed by the import, or shadow it.
-    let view = patch.focus.view;
-    let is_taken = view.import("random").is_some() || view.root().occurrences("random").any(|it| !it.is(Kind::Field));
-    add_import(patch, if is_taken { "import random as _random" } else { "import random" });
-    (if is_taken { "_random.uniform" } else { "random.uniform" }).to_owned()
+    let is_taken = |name| view.import(name).is_some() || view.root().occurrences(name).any(|it| !it.is(Kind::Field));
+    let is_aliased = is_taken("random") || globs().next().is_some() || is_imported_whole(patch);
+    if is_aliased && is_taken("_random") {
+        patch.doubt("both `random` and `_random` mean something else here");
+    }
+    add_import(patch, if is_aliased { "import random as _random" } else { "import random" });
+    format!("{}random.{method}", if is_aliased { "_" } else { "" })
+}
+
+/// A module of the project's own that would be found ahead of the standard one.
+fn namesake_of_random(patch: &Patch) -> Option<String> {
+    let (files, path) = (patch.index.files, patch.focus.path());
+    let may_be_run = patch.source().text.contains("__main__");
+    let is_searched = |folder: &&str| {
+        !files.exists(&paths::join(folder, "__init__.py")) || may_be_run && *folder == paths::parent(path)
+    };
+    let candidates = paths::ancestors(path)
+        .filter(is_searched)
+        .flat_map(|it| ["random.py", "random/__init__.py"].map(|name| paths::join(it, name)));
+    candidates.into_iter().find(|file| files.exists(file))
+}
+
+/// Whether another file takes every name of this one, and would take `random` too.
+fn is_imported_whole(patch: &Patch) -> bool {
+    let (index, module) = (patch.index, paths::stem(patch.focus.path()));
+    let users = index.search(&Query::new(Language::Python, module, Shape::Mention).with(["random"]));
+    let takes_all = |text: &str| text.contains(&format!("{module} import *"));
+    users.iter().any(|user| index.with_text(user, Language::Python, takes_all) == Some(true))
+}
+
+/// `event.wait(None)` waits for ever, but `None` cannot be multiplied.
+fn may_be_none<'p>(patch: &Patch<'_, 'p>, length: &Length<'p>) -> bool {
+    let variables = patch.index.meaning(length.node).to_vec().into_iter();
+    let declared = variables
+        .filter_map(|it| if let crate::index::Referent::Variable(it) = it { it.get(Slot::Type) } else { None });
+    let is_optional = |annotation: Node| ["None", "Optional"].iter().any(|word| annotation.text().contains(word));
+    length.amount.may_be_null
+        || matches!(length.node.kind(), Kind::Name | Kind::Field) && declared.into_iter().any(is_optional)
+}
+
+fn round(patch: &mut Patch) -> &'static str {
+    if !patch.is_free("round") {
+        patch.doubt("`round` means something else here");
+    }
+    "round("
 }
 
 fn is_standard(import: &Import) -> bool {
@@ -65,18 +121,73 @@ fn add_import(patch: &mut Patch, line: &str) {
 
 impl Dialect for Python {
     fn scale<'p>(&self, patch: &mut Patch<'_, 'p>, length: &Length<'p>, factor: Factor) {
-        if length.amount.may_be_null {
-            patch.doubt("the delay may be None");
+        if may_be_none(patch, length) {
+            patch.check("the delay is never None");
+        }
+        let is_whole = length.precision == Precision::Whole && !length.amount.is_duration;
+        let (round, rounded) = if is_whole { (round(patch), ")") } else { ("", "") };
+        if let Some((before, after)) = helper::call(patch, factor) {
+            return patch.wrap(length.node, &format!("{round}{before}"), &format!("{after}{rounded}"));
         }
         let (node, uniform) = (length.node, uniform(patch));
-        let is_whole = length.precision == Precision::Whole && !length.amount.is_duration;
-        let (round, rounded) = if is_whole { ("round(", ")") } else { ("", "") };
         if let Some((low, high)) = literal(node).map(|number| factor.bounds(number)) {
             return patch.replace(node.span(), format!("{round}{uniform}({low}, {high}){rounded}"));
         }
         let (open, close) = as_factor(node);
         let product = format!("{close} * {uniform}({}, {}){rounded}", factor.low, factor.high);
         patch.wrap(node, &format!("{round}{open}"), &product);
+    }
+
+    fn for_printing<'i, 'p>(&self, patch: &mut Patch<'i, 'p>, length: &Length<'p>, draw: Draw<'_, 'i, 'p>) -> String {
+        match draw(patch, length) {
+            drawn if length.precision == Precision::Whole || length.amount.is_duration => drawn,
+            drawn => format!("{}{drawn}, 2)", round(patch)),
+        }
+    }
+
+    fn has_whole_formats(&self) -> bool {
+        true
+    }
+
+    fn declare<'p>(&self, _: &Patch<'_, 'p>, _: &Length<'p>, name: &str, value: &str, _: bool) -> String {
+        format!("{name} = {value}")
+    }
+
+    fn delay_suffix(&self) -> &'static str {
+        "_delay"
+    }
+
+    fn is_unpacked(&self, argument: Node) -> bool {
+        argument.text().starts_with('*')
+    }
+
+    /// It joins the imports from the same package, in order, or else starts the last group.
+    fn import_helper(&self, patch: &mut Patch, helper: &Helper, home: Option<&str>) -> String {
+        if lacks(patch, helper, home) {
+            let (source, imports) = (patch.source(), top_imports(patch));
+            let line = format!("from {} import {}", helper.module, helper.name);
+            let is_kin = |import: &&&Import| import.module.split('.').next() == helper.module.split('.').next();
+            let is_later =
+                |import: &&&Import| source.slice(import.span).starts_with("from") && import.module > helper.module;
+            let relative = imports.iter().find(|import| import.module.starts_with('.'));
+            match (imports.iter().filter(is_kin).find(is_later), imports.iter().rfind(is_kin), relative, imports.last())
+            {
+                (Some(next), ..) => patch.line_above(next.span.start, &line),
+                (_, Some(last), ..) => {
+                    patch.insert(source.line_span(last.span.end).end, format!("{}{line}", source.newline()))
+                }
+                (_, _, Some(next), _) => patch.line_above(next.span.start, &format!("{line}{}", source.newline())),
+                (.., Some(last)) => {
+                    patch.insert(source.line_span(last.span.end).end, format!("{0}{0}{line}", source.newline()))
+                }
+                _ => add_import(patch, &line),
+            }
+        }
+        helper.name.clone()
+    }
+
+    fn forbids_import_cycles(&self) -> bool {
+        true
     }
 
     fn keyword_sign(&self) -> Option<&'static str> {

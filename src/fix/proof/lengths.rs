@@ -1,0 +1,143 @@
+//! Other lengths of time around a wait. One that lies close to it is taken to be there for a reason.
+
+use super::surroundings::Distance;
+use super::{Case, Proof};
+use crate::limits;
+use crate::models::{CAUTIONS, WORDS};
+use crate::view::{Kind, Node, Slot};
+
+/// No fix takes a wait further than this from where it was, short of starting from zero.
+const REACH: std::ops::RangeInclusive<f64> = 0.5..=1.5;
+
+/// How another length lies to the wait's own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Lies {
+    JustBelow,
+    Equal,
+    JustAbove,
+}
+
+/// The seconds that the wait may last: its length, or else the defaults that it is made from.
+pub fn own_seconds(case: &Case) -> Vec<f64> {
+    let constants = case.origins.parts.iter().filter(|part| is_whole_constant(**part));
+    let defaults = constants.flat_map(|&part| readings(case, part)).filter(|&it| it != 1.0 && it != 1e3 && it > 0.05);
+    case.wait.seconds.map_or_else(|| defaults.collect(), |seconds| vec![seconds])
+}
+
+pub fn compare(own: &[f64], other: &[f64]) -> Option<Lies> {
+    let ratios = own.iter().flat_map(|own| other.iter().map(move |other| other / own));
+    let ratio =
+        ratios.filter(|ratio| REACH.contains(ratio)).min_by(|a, b| (a - 1.0).abs().total_cmp(&(b - 1.0).abs()))?;
+    Some(match ratio {
+        _ if (ratio - 1.0).abs() < 1e-9 => Lies::Equal,
+        ..1.0 => Lies::JustBelow,
+        _ => Lies::JustAbove,
+    })
+}
+
+pub fn nearby<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
+    let own = own_seconds(case);
+    let is_named = |node: Node| matches!(node.kind(), Kind::Name | Kind::Field) && is_time_word(node.name());
+    let in_the_code = case.surroundings.nodes().filter(|&(node, distance)| {
+        is_whole_constant(node) || distance != Distance::Around && is_named(node) && node.slot() != Slot::Target
+    });
+    let candidates = in_the_code.chain(constants_of_file(case.at).map(|node| (node, Distance::Around)));
+    for (node, distance) in candidates.filter(|(node, _)| !case.origins.holds(*node)).take(limits::PROOF_PARTS) {
+        let mut names = context(node);
+        let is_a_length = is_named(node) || names.clone().any(is_time_word) || case.analyser.value(node).is_duration;
+        let is_argument = node.slot() == Slot::Arg && distance <= Distance::Own && !case.is_retry();
+        let is_a_timeout = names.any(|name| WORDS.role.timeouts.is_in(name) && !is_upkeep(name))
+            || WORDS.role.timeouts.is_in(node.name()) && !is_upkeep(node.name());
+        let is_own = || {
+            super::origins::variables(case.analyser.index(), node).iter().any(|it| case.origins.variables.contains(it))
+        };
+        if !is_a_length && !is_argument || is_named(node) && is_own() {
+            continue;
+        }
+        let Some(lies) = compare(&own, &readings(case, node)) else { continue };
+        let is_another_wait = is_a_delay(case, node);
+        match lies {
+            Lies::JustAbove => proof.at_most(case.cite(node), false),
+            Lies::Equal if is_a_timeout => proof.at_most(case.cite(node), false),
+            _ if is_a_timeout || is_another_wait => {}
+            Lies::JustBelow => proof.at_least(case.cite(node), false),
+            Lies::Equal => proof.check(format!("{} is as long as the wait only by chance", case.cite(node))),
+        }
+    }
+}
+
+fn is_upkeep(name: &str) -> bool {
+    CAUTIONS.upkeep.is_in(name) || CAUTIONS.lapses.is_in(name)
+}
+
+fn is_time_word(name: &str) -> bool {
+    let lists = [&WORDS.delay.lengths, &CAUTIONS.spans, &CAUTIONS.lapses, &CAUTIONS.deadlines, &CAUTIONS.minimums];
+    !WORDS.units.contains_key(&name.to_lowercase()) && lists.iter().any(|words| words.is_in(name))
+}
+
+/// Whether it is what another wait waits for, directly or through the constant that it defines.
+fn is_a_delay<'p>(case: &Case<'_, 'p>, node: Node<'p>) -> bool {
+    let is_waited = |value: Node<'p>| {
+        let sites = value.ancestors().take(limits::CALL_HOPS + 1).filter_map(|call| case.analyser.site(call));
+        sites.flat_map(|site| site.delay.into_iter().chain(site.first)).any(|delay| delay.contains(value))
+    };
+    is_waited(node) || node.destination().and_then(Node::declaration).is_some_and(|it| it.reads().any(is_waited))
+}
+
+/// The values of the file's named lengths, however far from the wait they stand.
+fn constants_of_file(at: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let outside_functions = at.view.root().subtree_except(|node| node.is(Kind::Function)).take(limits::NEIGHBOUR_NODES);
+    let is_a_bound = |name: &str| is_upkeep(name) || CAUTIONS.minimums.is_in(name) || CAUTIONS.deadlines.is_in(name);
+    outside_functions
+        .filter(move |it| is_whole_constant(*it) && it.destination().is_some_and(|it| is_a_bound(it.name())))
+}
+
+/// `30`, `5 * 60`, `30 * time.Second` or `timedelta(minutes=5)`.
+fn is_constant(node: Node) -> bool {
+    let is_unit = |it: Node| it.is(Kind::Field) && WORDS.units.contains_key(&it.name().to_lowercase());
+    let makes_a_duration = |name: &str| WORDS.unit_in(name).is_some() || name == "timedelta";
+    match node.kind() {
+        Kind::Number => true,
+        Kind::Operator => {
+            node.name() == "*"
+                && node.size() < limits::NEIGHBOUR_STATEMENTS
+                && node.children().all(|it| is_unit(it) || is_constant(it))
+        }
+        Kind::Pair => WORDS.units.contains_key(node.name()) && node.value().is_some_and(|it| it.is(Kind::Number)),
+        Kind::Call => {
+            makes_a_duration(node.callee_name())
+                && node.arg(0).or(node.args().next()).is_some()
+                && node.args().all(is_constant)
+        }
+        Kind::Field => is_unit(node) && node.get(Slot::Object).is_some_and(|it| it.name() == "time"),
+        _ => false,
+    }
+}
+
+fn is_whole_constant(node: Node) -> bool {
+    is_constant(node) && !node.parent().is_some_and(is_constant)
+}
+
+/// The names that say what a number is for: where it is stored or passed, and what it is compared with or added to.
+fn context(node: Node<'_>) -> impl Iterator<Item = &str> + Clone {
+    let whole = node.ancestors().take_while(|it| it.is(Kind::Operator)).last().unwrap_or(node);
+    let beside = whole.own_nodes().filter(|it| !node.contains(*it) && !it.is(Kind::Text)).map(Node::name);
+    let call = whole.fills(Slot::Arg, Kind::Call);
+    let key = call.and_then(|call| call.arg(0)).filter(|key| key.is(Kind::Text) && !key.name().contains(' '));
+    let holders = [whole.destination(), call.and_then(Node::callee), call.and_then(Node::destination), key];
+    Vec::from_iter(holders.into_iter().flatten().map(Node::name).chain(beside)).into_iter()
+}
+
+/// The seconds that a number may mean.
+fn readings<'p>(case: &Case<'_, 'p>, node: Node<'p>) -> Vec<f64> {
+    let value = case.analyser.value(node);
+    let named = || context(node).chain([node.name()]).find_map(|name| WORDS.unit_in(name));
+    match value.exact() {
+        Some(seconds) if value.is_duration => vec![seconds],
+        Some(number) if let Some(unit) = WORDS.units.get(node.name()) => vec![number * unit],
+        Some(number) if number > 1.0 || number.fract() != 0.0 => {
+            [1.0, 1e-3].into_iter().chain(named()).map(|unit| number * unit).collect()
+        }
+        _ => Vec::new(),
+    }
+}

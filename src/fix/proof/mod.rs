@@ -1,0 +1,166 @@
+//! Looks for everything that a wait's length is tied to. A fix is safe only if each tie is understood and kept.
+
+mod bounds;
+mod callee;
+mod coverage;
+mod lengths;
+mod origins;
+mod prose;
+mod surroundings;
+mod uses;
+
+pub use prose::comment_beside;
+
+use self::origins::Origins;
+use self::surroundings::Surroundings;
+use crate::analysis::{Amount, Analysed, Analyser, Site, Subject};
+use crate::finding::Fix;
+use crate::source::Place;
+use crate::view::{Kind, Node};
+use crate::wait::{Role, Wait};
+
+/// Something in the code that a wait may not pass.
+#[derive(Clone, Debug)]
+pub struct Bound {
+    /// Such as "the clamp on line 4".
+    pub shown_by: String,
+    /// It is a fact of the code or the platform, and no guess from words.
+    pub is_firm: bool,
+}
+
+#[derive(Default)]
+pub struct Proof<'p> {
+    /// The wait may not get shorter.
+    pub floor: Option<Bound>,
+    /// The wait may not get longer.
+    pub ceiling: Option<Bound>,
+    /// Where log lines beside the wait print its delay, and so must print the new one.
+    pub logged: Vec<Node<'p>>,
+    doubt: Option<String>,
+    checks: Vec<String>,
+    notes: Vec<String>,
+}
+
+/// A reader will not go through more than these.
+const MOST_CHECKS: usize = 3;
+
+impl Proof<'_> {
+    /// Gives a fix what could not be proved.
+    pub fn qualify(self, mut fix: Fix) -> Fix {
+        fix.doubt = fix.doubt.or(self.doubt);
+        if let Some((floor, ceiling)) = self.floor.zip(self.ceiling) {
+            let (floor, ceiling) = (floor.shown_by, ceiling.shown_by);
+            fix.checks.push(format!("there is room to spread, since {floor} sets a minimum and {ceiling} a maximum"));
+        }
+        fix.checks.extend(self.checks);
+        fix.checks.truncate(MOST_CHECKS);
+        fix.notes.extend(self.notes);
+        fix
+    }
+
+    fn doubt(&mut self, reason: impl Into<String>) {
+        self.doubt.get_or_insert_with(|| reason.into());
+    }
+
+    fn check(&mut self, clause: impl Into<String>) {
+        let clause = clause.into();
+        if !self.checks.contains(&clause) {
+            self.checks.push(clause);
+        }
+    }
+
+    fn at_least(&mut self, shown_by: String, is_firm: bool) {
+        keep_firmest(&mut self.floor, Bound { shown_by, is_firm });
+    }
+
+    fn at_most(&mut self, shown_by: String, is_firm: bool) {
+        keep_firmest(&mut self.ceiling, Bound { shown_by, is_firm });
+    }
+}
+
+fn keep_firmest(known: &mut Option<Bound>, found: Bound) {
+    if known.as_ref().is_none_or(|known| found.is_firm && !known.is_firm) {
+        *known = Some(found);
+    }
+}
+
+/// The wait that a proof is about.
+struct Case<'a, 'p> {
+    analyser: &'a Analyser<'p>,
+    wait: &'a Wait,
+    amount: Amount,
+    /// The call or option that waits.
+    at: Node<'p>,
+    /// The expression that gives the length, where one does.
+    length: Option<Node<'p>>,
+    origins: Origins<'p>,
+    surroundings: Surroundings<'p>,
+}
+
+impl Case<'_, '_> {
+    fn is_retry(&self) -> bool {
+        self.wait.role.value.follows_failure()
+    }
+
+    fn is_lifetime(&self) -> bool {
+        self.wait.role.value == Role::Expiry
+    }
+
+    /// "line 4", or with its path if it is in another file.
+    fn locate(&self, place: &Place) -> String {
+        match place.is_in(&self.wait.place.source) {
+            true => format!("line {}", place.line()),
+            false => format!("{}:{}", place.source.path, place.line()),
+        }
+    }
+
+    /// "`code` on line 4".
+    fn cite(&self, node: Node) -> String {
+        const MOST_BYTES: usize = 40;
+        let code = node.text().lines().next().unwrap_or_default();
+        let shown = &code[..code.floor_char_boundary(MOST_BYTES)];
+        format!("`{shown}{}` on {}", if shown == node.text() { "" } else { "…" }, self.locate(&node.place()))
+    }
+}
+
+/// The length of a schedule's first delay, also where it is written as `now() + length`. None if it starts at once.
+pub fn first_length<'p>(analyser: &Analyser<'p>, site: &Site<'p>) -> Option<Node<'p>> {
+    let is_now = |node: Node<'p>| node.is(Kind::Call) && analyser.reads_clock(node);
+    let first = site.first.filter(|&first| !is_now(first) && analyser.value(first).exact() != Some(0.0))?;
+    match Vec::from_iter(first.children())[..] {
+        [now, length] if first.is(Kind::Operator) && first.name() == "+" && is_now(now) => Some(length),
+        _ => Some(first),
+    }
+}
+
+pub fn prove<'p>(analyser: &Analyser<'p>, analysed: &Analysed<'p>, amount: Amount) -> Proof<'p> {
+    let (at, length, tasks) = match &analysed.subject {
+        Subject::Site(site) => (site.at, site.delay, Vec::from_iter(site.work)),
+        Subject::Library(usage) => {
+            let length = usage.first_of(&usage.policy.delay).and_then(|setting| setting.value);
+            (usage.focus(), length, usage.tasks.clone())
+        }
+        &Subject::Lifetime { call, ttl, .. } => (call, Some(ttl), Vec::new()),
+        &Subject::Age { age, .. } => (age, Some(age), Vec::new()),
+    };
+    let first = if let Subject::Site(site) = &analysed.subject { first_length(analyser, site) } else { None };
+    let origins = Origins::of(analyser, length.into_iter().chain(first));
+    let surroundings = Surroundings::of(analyser, at, &tasks, &origins);
+    let case = Case { analyser, wait: &analysed.wait, amount, at, length, origins, surroundings };
+    let mut proof = Proof::default();
+    match &analysed.subject {
+        Subject::Site(site) => {
+            let reads_clock = |part: &Node<'p>| part.is(Kind::Call) && analyser.reads_clock(*part);
+            if Origins::of(analyser, first).parts.iter().any(reads_clock) {
+                proof.doubt("the first run is set for a time of day, which may be the point");
+            }
+            callee::of_site(&case, site, &mut proof);
+        }
+        Subject::Library(usage) => callee::of_library(&case, usage, &mut proof),
+        _ => {}
+    }
+    for step in [bounds::in_the_delay, uses::of_the_delay, lengths::nearby, prose::nearby, coverage::by_tests] {
+        step(&case, &mut proof);
+    }
+    proof
+}
