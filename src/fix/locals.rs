@@ -18,7 +18,7 @@ pub fn stands_alone(statement: Node) -> bool {
 /// `adjective_delay` in the language's case, if the file does not use it, and no earlier fix will in this scope.
 pub fn fresh_name<'p>(analyser: &Analyser<'p>, call: Node<'p>, adjective: &str) -> Option<String> {
     let earlier = call.owner().subtree().take_while(|node| *node != call).filter(|&it| analyser.site(it).is_some());
-    let shares_scope = |wait: &Node| {
+    let shares_scope = |wait: &Node<'p>| {
         let top = wait
             .loops()
             .next()

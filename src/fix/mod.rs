@@ -80,7 +80,7 @@ fn plan_alone<'p>(analyser: &Analyser<'p>, analysed: &Analysed<'p>, turn: site::
         &Subject::Computed(node) => {
             let mut patch = Patch::new(index, node);
             patch.doubt("the wait that uses this delay was not found");
-            let length = Length { node, unit_named_by: None, declared: None, precision: Precision::Fraction, amount };
+            let length = Length::new(node, Precision::Fraction, amount);
             dialects::of(node).scale(&mut patch, &length, factor);
             patch.finish(factor.describe("wait", wait.seconds))
         }

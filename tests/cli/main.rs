@@ -24,3 +24,4 @@ mod simulate;
 mod since;
 mod support;
 mod suppressions;
+mod traps;
