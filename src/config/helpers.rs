@@ -34,6 +34,16 @@ pub struct Helpers {
 }
 
 impl Helpers {
+    pub fn beneath(self, upper: Self) -> Self {
+        Self {
+            rust: upper.rust.or(self.rust),
+            python: upper.python.or(self.python),
+            javascript: upper.javascript.or(self.javascript),
+            java: upper.java.or(self.java),
+            go: upper.go.or(self.go),
+        }
+    }
+
     pub fn by_language(&self) -> BTreeMap<Language, Helper> {
         let all = [
             (Language::Rust, &self.rust),

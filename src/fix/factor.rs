@@ -44,8 +44,8 @@ impl Factor {
         let has_floor = match (&proof.floor, &proof.ceiling) {
             (None, None) => return usual,
             // With a bound on each side the fix is unsafe, and keeps the one that is more likely to matter.
-            (Some(floor), Some(ceiling)) if floor.is_firm == ceiling.is_firm => follows_failure,
-            (Some(floor), Some(_)) => floor.is_firm,
+            (Some(floor), Some(ceiling)) if floor.weight == ceiling.weight => follows_failure,
+            (Some(floor), Some(ceiling)) => floor.weight > ceiling.weight,
             (floor, _) => floor.is_some(),
         };
         match has_floor {

@@ -1,11 +1,12 @@
 //! Switches a library's own jitter on, as its model describes.
 
 use super::dialects::{self, Length, Precision};
+use super::proof::Weight;
 use super::{Factor, Job, Patch, Proof, options, schedule, seeds};
 use crate::analysis::{Amount, Setting, Usage};
 use crate::finding::Fix;
 use crate::index::Index;
-use crate::models::{Switch, WORDS};
+use crate::models::{Direction, Switch, WORDS};
 use crate::view::{Flags, Kind, Node, Slot};
 use crate::wait::{Delay, Timing, Wait};
 
@@ -98,8 +99,10 @@ impl<'a, 'p> Planner<'a, 'p> {
             Switch { rewrite: Some(text), sibling: Some(sibling), .. } => self.rewrite(&mut patch, text, sibling),
             _ => None,
         }?;
-        // A library decides for itself which way its jitter goes.
-        if let Some(bound) = self.proof.floor.as_ref().or(self.proof.ceiling.as_ref()) {
+        let floor = self.proof.floor.iter().filter(|_| switch.only != Some(Direction::Later));
+        let ceiling = self.proof.ceiling.iter().filter(|_| switch.only != Some(Direction::Earlier));
+        let is_retry = self.wait.role.value.follows_failure();
+        if let Some(bound) = floor.chain(ceiling).find(|bound| bound.weight > Weight::Hint || !is_retry) {
             patch.check(format!("the library's jitter stays clear of {}", bound.shown_by));
         }
         if let Some(seed) = seeds::constant_seed(self.index, self.usage.anchor.view.language) {
@@ -120,7 +123,7 @@ impl<'a, 'p> Planner<'a, 'p> {
             let amount = Amount { may_be_null: self.amount.may_be_null && node == value, ..self.amount };
             dialects::of(anchor).scale(patch, &Length::new(node, precision, amount), factor);
         }
-        if !value.is(Kind::Function) && !self.amount.is_known && precision != Precision::Duration {
+        if !value.is(Kind::Function) && !value.is(Kind::Number) && !self.amount.is_known && precision != Precision::Duration {
             patch.check(format!("`{}` is always a number above zero here", setting.name));
         }
         Some(factor)

@@ -1,24 +1,28 @@
 //! What the making of a delay says about it: its type, who chose it, and the clamps and margins in it.
 
-use super::origins::{callees, is_a_setting, variables};
-use super::{Case, Proof};
+use super::origins::{callees, counts_attempts, is_a_key_for_attempts, is_a_setting, variables};
+use super::{Case, Proof, Weight};
+use crate::language::Language;
 use crate::models::{CAUTIONS, WORDS};
 use crate::view::{Flags, Kind, Node, Slot};
 
 /// Timers that count milliseconds in 32 bits overflow at 1.5 times this.
 const LARGEST_SCALABLE: f64 = i32::MAX as f64 / 1.5;
 
+/// A delay that is counted in days may reach that.
+const DAY_IN_MILLIS: f64 = 86_400_000.0;
+
 pub fn in_the_delay<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
     if case.origins.is_cut_short {
         proof.check("nothing bounds the delay, which has too many parts to follow");
     }
     if case.amount.is_a_minimum {
-        proof.at_least("what the server asks for".into(), true);
+        proof.at_least("what the server asks for".into(), Weight::Fact);
     }
     if case.amount.is_a_deadline && case.is_retry() {
         proof.check("the retry need not wait for something to expire");
     } else if case.amount.is_a_deadline {
-        proof.at_most("what the work keeps alive".into(), true);
+        proof.at_most("what the work keeps alive".into(), Weight::Fact);
     }
     for &part in &case.origins.parts {
         kind_of_number(case, part, proof);
@@ -43,14 +47,16 @@ fn kind_of_number<'p>(case: &Case<'_, 'p>, part: Node<'p>, proof: &mut Proof<'p>
     } else if is_endless || is_negative && part.slot() != Slot::Key {
         proof.doubt(format!("{} may stand for \"never\", and would not once it is scaled", case.cite(part)));
     } else if is_overflowing(case, part) {
-        proof.at_most("the largest timer".into(), true);
+        proof.at_most("the largest timer".into(), Weight::Fact);
     }
 }
 
 /// `2 ** 31 - 1` or `24 * 86_400_000`, but not a count of nanoseconds in a duration.
 fn is_overflowing<'p>(case: &Case<'_, 'p>, part: Node<'p>) -> bool {
     let value = matches!(part.kind(), Kind::Number | Kind::Operator).then(|| case.analyser.value(part));
-    value.is_some_and(|it| it.range.is_some_and(|(_, high)| high > LARGEST_SCALABLE) && !it.is_duration)
+    let is_open = case.wait.seconds.is_none() && part.view.language == Language::JavaScript;
+    let largest = if is_open { DAY_IN_MILLIS } else { LARGEST_SCALABLE };
+    value.is_some_and(|it| it.range.is_some_and(|(_, high)| high >= largest) && !it.is_duration)
 }
 
 /// A delay must be the program's own: a literal or a setting. What another machine says may be a limit either way.
@@ -62,6 +68,9 @@ fn source<'p>(case: &Case<'_, 'p>, part: Node<'p>, proof: &mut Proof<'p>) {
             true => (),
             false => proof.check(format!("the wait need not end at a set moment, since it uses {}", case.cite(part))),
         };
+    }
+    if counts_attempts(part) || part.get(Slot::Key).is_some_and(is_a_key_for_attempts) {
+        return;
     }
     let object = match part.kind() {
         Kind::Field | Kind::Index => part.get(Slot::Object),
@@ -95,7 +104,7 @@ fn source<'p>(case: &Case<'_, 'p>, part: Node<'p>, proof: &mut Proof<'p>) {
         _ => false,
     };
     if (is_a_reply || is_unseen) && !is_explained {
-        proof.at_least(case.cite(part), false);
+        proof.at_least(case.cite(part), Weight::Sign);
         proof.check(format!("{} is no limit that a server sets", case.cite(part)));
     }
 }
@@ -106,10 +115,10 @@ fn clamp<'p>(case: &Case<'_, 'p>, part: Node<'p>, proof: &mut Proof<'p>) {
     let shown_by = || format!("the clamp {}", case.cite(part));
     let is_two_sided = name.eq_ignore_ascii_case("clamp") || name.eq_ignore_ascii_case("clip");
     if WORDS.delay.smallest.has(name) || is_two_sided {
-        proof.at_most(shown_by(), true);
+        proof.at_most(shown_by(), Weight::Fact);
     }
     if WORDS.delay.largest.has(name) && !part.args().any(|arg| is_zero(case, arg)) || is_two_sided {
-        proof.at_least(shown_by(), true);
+        proof.at_least(shown_by(), Weight::Fact);
     }
 }
 
@@ -138,16 +147,19 @@ fn margin<'p>(case: &Case<'_, 'p>, part: Node<'p>, proof: &mut Proof<'p>) {
         };
         operand.subtree().any(|it| it.slot() != Slot::Callee && is_named(it))
     };
+    if operands.iter().flat_map(|it| it.own_nodes()).any(|it| it.is(Kind::Text) && it.slot() == Slot::Item) {
+        return;
+    }
     let (number, shown_by) = (right.number().or(left.number()), case.cite(part));
     let grows = || case.analyser.value(part).growth.is_some();
     match symbol {
-        "-" if is_a_length(left) => proof.at_most(shown_by, true),
-        "+" if (is_a_length(left) || is_a_length(right)) && !grows() => proof.at_least(shown_by, true),
-        "/" | "//" if right.number().is_none() && !is_a_length(left) => proof.at_least(shown_by, true),
+        "-" if is_a_length(left) => proof.at_most(shown_by, Weight::Fact),
+        "+" if (is_a_length(left) || is_a_length(right)) && !grows() => proof.at_least(shown_by, Weight::Fact),
+        "/" | "//" if right.number().is_none() && !is_a_length(left) => proof.at_least(shown_by, Weight::Fact),
         "/" | "//" if right.number().is_none() => proof.check(format!("{shown_by} is no share of a fixed whole")),
-        "/" | "//" if number.is_some_and(|by| by < 60.0) => proof.at_most(shown_by, true),
-        "*" if number.is_some_and(|by| by > 0.01 && by < 1.0) && !grows() => proof.at_most(shown_by, true),
-        "*" if number.is_some_and(|by| by > 1.0 && by < 2.0) && !grows() => proof.at_least(shown_by, true),
+        "/" | "//" if number.is_some_and(|by| by < 60.0) => proof.at_most(shown_by, Weight::Fact),
+        "*" if number.is_some_and(|by| by > 0.01 && by < 1.0) && !grows() => proof.at_most(shown_by, Weight::Fact),
+        "*" if number.is_some_and(|by| by > 1.0 && by < 2.0) && !grows() => proof.at_least(shown_by, Weight::Fact),
         _ => {}
     }
 }

@@ -1,7 +1,7 @@
 //! Whether what is called waits for just as long as its argument says.
 
 use super::origins::callees;
-use super::{Case, Proof};
+use super::{Case, Proof, Weight};
 use crate::analysis::{Site, Usage};
 use crate::fix::dialects;
 use crate::models::{CAUTIONS, Unit, WORDS, WaitKind};
@@ -20,6 +20,9 @@ pub fn of_site<'p>(case: &Case<'_, 'p>, site: &Site<'p>, proof: &mut Proof<'p>) 
     if case.analyser.seconds(site).is_some_and(|(low, _)| low > 0.0 && low < SHORTEST_SECONDS) && !case.is_retry() {
         proof.check("so short a wait cannot be rounded to nothing");
     }
+    if site.call.owner().text().contains("goto ") {
+        proof.check("no `goto` jumps over a variable that the fix declares");
+    }
     let is_supplied = |task: Node| task.declaration().is_some_and(|it| it.slot() == Slot::Param);
     if !case.is_retry() && (site.work.is_some_and(is_supplied) || !case.wait.callers.is_empty()) {
         proof.check("every task that this helper is given may run early or late");
@@ -31,11 +34,16 @@ fn waits_as_told<'p>(case: &Case<'_, 'p>, site: &Site<'p>, proof: &mut Proof<'p>
     let (index, name) = (case.analyser.index(), site.call.callee_name());
     let Some(wrapper) = &site.wrapper else {
         let is_any_sleep = WORDS.delay.sleeps.has(name) && site.kind == WaitKind::Sleep;
-        let is_unseen = is_any_sleep && !CAUTIONS.sleeps.matches_any(&index.paths(site.call));
+        let is_standard = CAUTIONS.sleeps.matches_any(&index.paths(site.call));
+        let is_unseen = is_any_sleep && !is_standard;
         match site.delay.map(Node::kind) {
             Some(Kind::Record | Kind::List | Kind::Text) => proof.doubt("the argument is not a number"),
-            _ if is_unseen || !callees(index, site.call).is_empty() => {
+            _ if is_unseen || !is_standard && !callees(index, site.call).is_empty() => {
                 proof.check(format!("`{name}` takes any length of time, and waits for just that long"));
+            }
+            // A queue that stays empty is what starts the next round.
+            _ if site.kind == WaitKind::Timeout && name == "poll" && !case.is_retry() => {
+                proof.at_most(case.cite(site.call), Weight::Sign);
             }
             _ if site.kind == WaitKind::Timeout && !matches!(name, "wait" | "await") => {
                 proof.check(format!("the timeout of `{name}` is no deadline for what it waits on"));

@@ -1,37 +1,63 @@
 //! Tests that would notice another delay, because they run the code on a fake clock.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::{Case, Proof};
 use crate::index::{Shape, fakes_a_clock, is_distinctive};
+use crate::language::Language;
 use crate::paths;
 use crate::view::{Kind, Node};
 
 /// Files that are named for their folder when they are imported.
 const FOLDER_FILES: [&str; 4] = ["index", "__init__", "mod", "lib"];
 
-pub fn by_tests<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
-    let (at, path) = (case.at, case.at.path());
-    let stem = paths::stem(path);
-    let module = if FOLDER_FILES.contains(&stem) { paths::file_name(paths::parent(path)) } else { stem };
-    let owners = at.ancestors().filter(|it| matches!(it.kind(), Kind::Function | Kind::Class));
-    let callers =
-        case.surroundings.regions.iter().map(|it| it.0).filter(|it| it.is(Kind::Function) && it.same_file(at));
-    let names: Vec<_> = owners.chain(callers).map(Node::label).filter(|name| !name.is_empty()).collect();
-    let covers = |test: &str, text: &str| {
-        let mentions = |name: &str| Shape::Mention.occurs(text, name);
-        let is_imported = |line: &str| {
-            ["import", "require", "from ", "use ", "patch"].iter().any(|it| line.contains(it))
-                && (module.is_empty() || Shape::Mention.occurs(line, module))
-        };
-        let sees_it = paths::parent(test) == paths::parent(path)
-            || paths::stem(test).contains(module)
-            || mentions(module) && text.lines().any(is_imported);
-        let mut used = names.iter().filter(|name| mentions(name));
-        if sees_it { names.is_empty() || used.next().is_some() } else { used.any(|it| is_distinctive(it)) }
+/// A line that replaces a sleep with one that does nothing, takes the mock as a parameter, or only counts its calls.
+static SKIPS_A_SLEEP: LazyLock<Regex> = LazyLock::new(|| {
+    let stub = r"(?:, *(?:return_value=\w+|new_callable=AsyncMock|autospec=True|lambda [\w*, ]*: None))?";
+    let replaces = format!(r#"(?:patch|setattr|object)\((?:[\w.]+, *)?['"][\w.]*sleep['"]{stub}\)"#);
+    let counts = r"sleep\w*\.(?:assert_(?:not_)?called(?:_once)?\(\)|call_count|reset_mock)";
+    Regex::new(&format!(r"{replaces}|{counts}|^\s*(?:async )?def |^[\w\s,]*(?:\):)?$|^\s*#")).expect("valid")
+});
+
+/// Whether a test only keeps the code from sleeping, and so cannot see for how long it would have.
+fn is_blind(test: &str) -> bool {
+    let (sleeps, rest): (Vec<_>, Vec<_>) = test.lines().partition(|line| line.contains("sleep"));
+    sleeps.iter().all(|line| SKIPS_A_SLEEP.is_match(line) && !line.contains("def fake") && !line.contains("def _"))
+        && !fakes_a_clock(&rest.join("\n"))
+}
+
+/// Whether a test uses the function or class that holds `code`.
+fn uses(path: &str, test: &str, code: Node) -> bool {
+    let (home, stem) = (code.path(), paths::stem(code.path()));
+    let module = if FOLDER_FILES.contains(&stem) { paths::file_name(paths::parent(home)) } else { stem };
+    let owners = [code].into_iter().chain(code.ancestors()).filter(|it| matches!(it.kind(), Kind::Function | Kind::Class));
+    let names: Vec<_> = owners.map(Node::label).filter(|name| !name.is_empty()).collect();
+    let mentions = |name: &str| Shape::Mention.occurs(test, name);
+    let is_imported = |line: &str| {
+        let names_it = module.is_empty() || Shape::Mention.occurs(line, module);
+        names_it && ["import", "require", "from ", "use "].iter().any(|it| line.contains(it))
     };
+    let shares_a_package = code.view.language == Language::Go && paths::parent(path) == paths::parent(home);
+    let is_named_for_it = paths::stem(path).contains(module) && mentions(module);
+    let outermost = names.last().is_none_or(|name| mentions(name));
+    let sees_it = shares_a_package || is_named_for_it || test.lines().any(is_imported);
+    outermost && (sees_it || names.last().is_some_and(|name| is_distinctive(name))) || shares_a_package && names.iter().any(|it| mentions(it))
+}
+
+pub fn by_tests<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
+    let at = case.at;
+    let callers = case.surroundings.callers().filter(|it| it.is(Kind::Function));
+    let entries: Vec<_> = [at].into_iter().chain(callers).collect();
     let tests = case.analyser.index().tests_with_fake_clocks(at.view.language);
-    let outside = tests.iter().find(|test| covers(&test.path, &test.text)).map(|test| test.path.as_str());
+    let covering = tests.iter().filter(|test| entries.iter().any(|&code| uses(&test.path, &test.text, code)));
     // Tests may also lie in the file itself, where they are not parsed.
-    if let Some(test) = outside.or(fakes_a_clock(&at.view.source.text).then_some(path)) {
-        proof.check(format!("the tests in {test}, which fake the clock or a sleep, still pass"));
+    let inline = fakes_a_clock(&at.view.source.text).then_some(&at.view.source);
+    let (blind, watchful): (Vec<_>, Vec<_>) = covering.chain(inline).partition(|test| is_blind(&test.text));
+    if let Some(test) = watchful.first() {
+        proof.check(format!("the tests in {}, which fake the clock or a sleep, still pass", test.path));
+    } else if let Some(test) = blind.first() {
+        proof.note(format!("the tests in {} replace the sleep, and do not look at its length", test.path));
     }
 }

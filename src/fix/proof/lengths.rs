@@ -1,7 +1,8 @@
 //! Other lengths of time around a wait. One that lies close to it is taken to be there for a reason.
 
-use super::surroundings::Distance;
-use super::{Case, Proof};
+use super::origins::variables;
+use super::surroundings::{Distance, is_telling};
+use super::{Case, Proof, Weight};
 use crate::limits;
 use crate::models::{CAUTIONS, WORDS};
 use crate::view::{Kind, Node, Slot};
@@ -43,31 +44,57 @@ pub fn nearby<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
     });
     let candidates = in_the_code.chain(constants_of_file(case.at).map(|node| (node, Distance::Around)));
     for (node, distance) in candidates.filter(|(node, _)| !case.origins.holds(*node)).take(limits::PROOF_PARTS) {
-        let mut names = context(node);
-        let is_a_length = is_named(node) || names.clone().any(is_time_word) || case.analyser.value(node).is_duration;
-        let is_argument = node.slot() == Slot::Arg && distance <= Distance::Own && !case.is_retry();
-        let is_a_timeout = names.any(|name| WORDS.role.timeouts.is_in(name) && !is_upkeep(name))
-            || WORDS.role.timeouts.is_in(node.name()) && !is_upkeep(node.name());
-        let is_own = || {
-            super::origins::variables(case.analyser.index(), node).iter().any(|it| case.origins.variables.contains(it))
-        };
-        if !is_a_length && !is_argument || is_named(node) && is_own() {
+        let names = || context(node).chain([node.name()]);
+        let is_a_length = names().any(is_time_word) || case.analyser.value(node).is_duration;
+        let is_near = is_telling(&node.view.source, distance);
+        // `total / 10` and `expire(key, 30)` have no word for time.
+        let may_be_one = is_near && !case.is_retry() && (node.slot() == Slot::Arg || is_in_arithmetic(node));
+        let is_own = || variables(case.analyser.index(), node).iter().any(|it| case.origins.variables.contains(it));
+        if !is_a_length && !may_be_one || is_named(node) && is_own() || is_a_count(node) || converts_a_unit(node) {
             continue;
         }
         let Some(lies) = compare(&own, &readings(case, node)) else { continue };
+        let is_a_timeout = names().any(|name| WORDS.role.timeouts.is_in(name) && !is_upkeep(name));
+        let is_named_a_bound = names().any(is_a_bound);
+        let weight = if is_near || is_named_a_bound && node.same_file(case.at) { Weight::Sign } else { Weight::Hint };
         let is_another_wait = is_a_delay(case, node);
         match lies {
-            Lies::JustAbove => proof.at_most(case.cite(node), false),
-            Lies::Equal if is_a_timeout => proof.at_most(case.cite(node), false),
+            // An entry must outlive the wait between two writes of it.
+            Lies::JustBelow | Lies::Equal if is_another_wait && case.is_lifetime() => {
+                proof.at_least(case.cite(node), weight);
+            }
+            Lies::JustAbove if is_another_wait && case.is_retry() => {}
+            Lies::JustAbove => proof.at_most(case.cite(node), weight),
+            Lies::Equal if is_a_timeout || weight == Weight::Hint => proof.at_most(case.cite(node), weight),
             _ if is_a_timeout || is_another_wait => {}
-            Lies::JustBelow => proof.at_least(case.cite(node), false),
+            Lies::JustBelow => proof.at_least(case.cite(node), weight),
+            Lies::Equal if names().any(|name| CAUTIONS.minimums.is_in(name)) => proof.at_least(case.cite(node), weight),
             Lies::Equal => proof.check(format!("{} is as long as the wait only by chance", case.cite(node))),
         }
     }
 }
 
+fn is_in_arithmetic(node: Node) -> bool {
+    let is_scaled = node.parent().is_some_and(|it| matches!(it.name(), "*" | "/" | "//" | "-" | "+"));
+    is_scaled && node.number().is_some_and(|number| number > 2.0)
+}
+
+fn is_a_count(node: Node) -> bool {
+    context(node).next().is_some_and(|name| WORDS.delay.counts.ends(name))
+}
+
+/// The `1000` of `seconds * 1000`, and the `time.Second` of `count * time.Second`.
+fn converts_a_unit(node: Node) -> bool {
+    let is_unit = node.is(Kind::Field) && is_constant(node) || node.number() == Some(1e3);
+    is_unit && node.parent().is_some_and(|it| matches!(it.name(), "*" | "/" | "//"))
+}
+
+pub fn is_a_bound(name: &str) -> bool {
+    is_upkeep(name) || CAUTIONS.minimums.is_in(name) || CAUTIONS.deadlines.is_in(name)
+}
+
 fn is_upkeep(name: &str) -> bool {
-    CAUTIONS.upkeep.is_in(name) || CAUTIONS.lapses.is_in(name)
+    [&CAUTIONS.upkeep, &CAUTIONS.holdings, &CAUTIONS.lapses].iter().any(|words| words.is_in(name))
 }
 
 fn is_time_word(name: &str) -> bool {
@@ -76,18 +103,21 @@ fn is_time_word(name: &str) -> bool {
 }
 
 /// Whether it is what another wait waits for, directly or through the constant that it defines.
-fn is_a_delay<'p>(case: &Case<'_, 'p>, node: Node<'p>) -> bool {
+pub fn is_a_delay<'p>(case: &Case<'_, 'p>, node: Node<'p>) -> bool {
     let is_waited = |value: Node<'p>| {
         let sites = value.ancestors().take(limits::CALL_HOPS + 1).filter_map(|call| case.analyser.site(call));
-        sites.flat_map(|site| site.delay.into_iter().chain(site.first)).any(|delay| delay.contains(value))
+        let is_an_option = value.fills(Slot::Arg, Kind::Call).is_some_and(|it| CAUTIONS.wait_options.has(it.callee_name()));
+        is_an_option || sites.flat_map(|site| site.delay.into_iter().chain(site.first)).any(|delay| delay.contains(value))
     };
-    is_waited(node) || node.destination().and_then(Node::declaration).is_some_and(|it| it.reads().any(is_waited))
+    let is_its_value = |it: Node<'p>| it.is(Kind::Name) && it.declaration().is_some_and(|it| it.reads().any(is_waited));
+    is_waited(node)
+        || is_its_value(node) && case.is_retry()
+        || node.destination().and_then(Node::declaration).is_some_and(|it| it.reads().any(is_waited))
 }
 
 /// The values of the file's named lengths, however far from the wait they stand.
 fn constants_of_file(at: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     let outside_functions = at.view.root().subtree_except(|node| node.is(Kind::Function)).take(limits::NEIGHBOUR_NODES);
-    let is_a_bound = |name: &str| is_upkeep(name) || CAUTIONS.minimums.is_in(name) || CAUTIONS.deadlines.is_in(name);
     outside_functions
         .filter(move |it| is_whole_constant(*it) && it.destination().is_some_and(|it| is_a_bound(it.name())))
 }

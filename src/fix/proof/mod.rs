@@ -5,6 +5,7 @@ mod callee;
 mod coverage;
 mod lengths;
 mod origins;
+mod neighbours;
 mod prose;
 mod surroundings;
 mod uses;
@@ -15,17 +16,27 @@ use self::origins::Origins;
 use self::surroundings::Surroundings;
 use crate::analysis::{Amount, Analysed, Analyser, Site, Subject};
 use crate::finding::Fix;
-use crate::source::Place;
+use crate::source::{Place, Span};
 use crate::view::{Kind, Node};
 use crate::wait::{Role, Wait};
+
+/// How sure it is that a bound is real.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Weight {
+    /// A common word, or one far from the wait. It picks a side, and gives way to any better sign.
+    Hint,
+    /// A telling word or a close number, near the wait.
+    Sign,
+    /// A fact of the code or the platform.
+    Fact,
+}
 
 /// Something in the code that a wait may not pass.
 #[derive(Clone, Debug)]
 pub struct Bound {
     /// Such as "the clamp on line 4".
     pub shown_by: String,
-    /// It is a fact of the code or the platform, and no guess from words.
-    pub is_firm: bool,
+    pub weight: Weight,
 }
 
 #[derive(Default)]
@@ -36,6 +47,8 @@ pub struct Proof<'p> {
     pub ceiling: Option<Bound>,
     /// Where log lines beside the wait print its delay, and so must print the new one.
     pub logged: Vec<Node<'p>>,
+    /// Where log lines and comments beside the wait spell its length out.
+    pub stated: Vec<Span>,
     doubt: Option<String>,
     checks: Vec<String>,
     notes: Vec<String>,
@@ -58,6 +71,23 @@ impl Proof<'_> {
         fix
     }
 
+    /// Of two bounds on opposite sides, a hint gives way. Of two hints, a retry keeps the floor.
+    fn settle(&mut self, is_retry: bool) {
+        let weights = self.floor.as_ref().zip(self.ceiling.as_ref()).map(|(low, high)| (low.weight, high.weight));
+        match weights {
+            Some((Weight::Hint, Weight::Hint)) if !is_retry => self.floor = None,
+            Some((_, Weight::Hint)) => self.ceiling = None,
+            Some((Weight::Hint, _)) => self.floor = None,
+            _ => {}
+        }
+    }
+
+    fn note(&mut self, note: String) {
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
     fn doubt(&mut self, reason: impl Into<String>) {
         self.doubt.get_or_insert_with(|| reason.into());
     }
@@ -69,17 +99,17 @@ impl Proof<'_> {
         }
     }
 
-    fn at_least(&mut self, shown_by: String, is_firm: bool) {
-        keep_firmest(&mut self.floor, Bound { shown_by, is_firm });
+    fn at_least(&mut self, shown_by: String, weight: Weight) {
+        keep_weightiest(&mut self.floor, Bound { shown_by, weight });
     }
 
-    fn at_most(&mut self, shown_by: String, is_firm: bool) {
-        keep_firmest(&mut self.ceiling, Bound { shown_by, is_firm });
+    fn at_most(&mut self, shown_by: String, weight: Weight) {
+        keep_weightiest(&mut self.ceiling, Bound { shown_by, weight });
     }
 }
 
-fn keep_firmest(known: &mut Option<Bound>, found: Bound) {
-    if known.as_ref().is_none_or(|known| found.is_firm && !known.is_firm) {
+fn keep_weightiest(known: &mut Option<Bound>, found: Bound) {
+    if known.as_ref().is_none_or(|known| found.weight > known.weight) {
         *known = Some(found);
     }
 }
@@ -159,8 +189,10 @@ pub fn prove<'p>(analyser: &Analyser<'p>, analysed: &Analysed<'p>, amount: Amoun
         Subject::Library(usage) => callee::of_library(&case, usage, &mut proof),
         _ => {}
     }
-    for step in [bounds::in_the_delay, uses::of_the_delay, lengths::nearby, prose::nearby, coverage::by_tests] {
+    for step in [bounds::in_the_delay, uses::of_the_delay, lengths::nearby, prose::nearby, neighbours::in_the_folder] {
         step(&case, &mut proof);
     }
+    coverage::by_tests(&case, &mut proof);
+    proof.settle(case.is_retry());
     proof
 }

@@ -34,7 +34,11 @@ pub fn is_a_setting(value: Node) -> bool {
     WORDS.delay.settings.is_in_any(value.subtree_except(|part| part.slot() == Slot::Arg).map(Node::name))
 }
 
-fn counts_attempts(name: Node) -> bool {
+pub fn is_a_key_for_attempts(key: Node) -> bool {
+    key.is(Kind::Text) && counts_attempts(key)
+}
+
+pub fn counts_attempts(name: Node) -> bool {
     let is_stepped = |write: Node| {
         let step = write.fills(Slot::Target, Kind::Assign).filter(|assignment| assignment.name() == "+");
         step.is_some_and(|step| step.value().is_none_or(|by| by.number() == Some(1.0)))
@@ -71,6 +75,10 @@ impl<'p> Origins<'p> {
         match part.kind() {
             Kind::Name | Kind::Field if counts_attempts(part) => Vec::new(),
             Kind::Name | Kind::Field => self.values(index, part),
+            // What looks a setting up by its key serves all other settings too.
+            Kind::Call if is_a_setting(part) && part.arg(0).is_some() && WORDS.reach.lookups.starts(part.callee_name()) => {
+                part.args().collect()
+            }
             Kind::Call => {
                 let is_small = |function: &Node| !is_a_setting(part) || function.size() < limits::FLOW_STEPS;
                 let functions: Vec<_> = callees(index, part).into_iter().filter(is_small).collect();
@@ -80,7 +88,7 @@ impl<'p> Origins<'p> {
             }
             Kind::Function => part.results().collect(),
             Kind::Block | Kind::Branch | Kind::Match | Kind::Select => part.outcomes(),
-            Kind::Index if is_a_setting(part) => Vec::new(),
+            Kind::Index if is_a_setting(part) || part.get(Slot::Key).is_some_and(is_a_key_for_attempts) => Vec::new(),
             Kind::Index => part.all(Slot::Object).collect(),
             Kind::Assign => part.all(Slot::Value).collect(),
             _ => part.children().filter(|child| child.slot() != Slot::Type).collect(),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::origins::{Origins, callees};
 use crate::analysis::Analyser;
 use crate::limits;
-use crate::source::Place;
+use crate::source::{Place, Source};
 use crate::view::{Kind, Node, Slot, View};
 
 /// How a piece of code stands to the wait, nearest first.
@@ -21,6 +21,11 @@ pub enum Distance {
     Called,
 }
 
+/// Whether code is so near the wait that what it says is likely to be about it. A long file is about many things.
+pub fn is_telling(source: &Source, distance: Distance) -> bool {
+    distance <= Distance::Own || source.line(source.text.len() as u32) <= SHORT_FILE_LINES
+}
+
 pub struct Surroundings<'p> {
     pub regions: Vec<(Node<'p>, Distance)>,
     /// By path and line.
@@ -28,7 +33,7 @@ pub struct Surroundings<'p> {
 }
 
 /// A file up to this long is about one thing.
-const SHORT_FILE_LINES: usize = 120;
+pub const SHORT_FILE_LINES: usize = 120;
 /// How much is read of a long function: to each side of the wait or call, or else from its start.
 const LINES_EACH_WAY: usize = 60;
 
@@ -78,6 +83,10 @@ impl<'p> Surroundings<'p> {
             let nodes = region.subtree().take(limits::NEIGHBOUR_NODES);
             nodes.filter(|node| self.distance(*node).is_some()).map(move |node| (node, distance))
         })
+    }
+
+    pub fn callers(&self) -> impl Iterator<Item = Node<'p>> {
+        self.regions.iter().filter(|(_, distance)| *distance == Distance::Around).map(|&(region, _)| region)
     }
 
     pub fn distance(&self, node: Node<'p>) -> Option<Distance> {

@@ -1,9 +1,10 @@
 //! What else depends on the length of a wait: other readers of its delay, and work that keeps time by it.
 
 use super::bounds::is_zero;
-use super::origins::variables;
-use super::surroundings::Distance;
-use super::{Case, Proof};
+use super::lengths::is_a_delay;
+use super::origins::{callees, variables};
+use super::surroundings::{Distance, is_telling};
+use super::{Case, Proof, Weight};
 use crate::fix::announce::captures;
 use crate::index::{Query, Shape, is_distinctive};
 use crate::limits;
@@ -80,6 +81,10 @@ fn judge<'p>(case: &Case<'_, 'p>, read: Node<'p>, proof: &mut Proof<'p>) {
         }
         return;
     }
+    let describes_itself = read.named_owner().is_some_and(|it| CAUTIONS.descriptions.has(it.label()));
+    if describes_itself || feeds_a_wait(case, read) {
+        return;
+    }
     let is_conversion = |outer: &Node| match outer.kind() {
         Kind::Cast => true,
         Kind::Field => WORDS.unit_in(outer.name()).is_some() || WORDS.delay.passes.has(outer.name()),
@@ -96,17 +101,18 @@ fn judge<'p>(case: &Case<'_, 'p>, read: Node<'p>, proof: &mut Proof<'p>) {
     match (operation.map(Node::name), other) {
         _ if value.slot() == Slot::Test => {}
         (Some("!" | "&&" | "typeof" | "==" | "!="), _) => {}
-        (Some("<" | "<=" | ">" | ">="), Some(other)) if is_zero(case, other) => {}
+        (Some("<" | "<=" | ">" | ">="), Some(other)) if is_zero(case, other) || other.number() == Some(1.0) => {}
         (Some(sign @ ("<" | "<=" | ">" | ">=")), Some(other))
             if let Some(holds_it_below) = clamps(case, value, sign) =>
         {
             let shown_by = format!("the test against {}", case.cite(other));
-            if holds_it_below { proof.at_most(shown_by, true) } else { proof.at_least(shown_by, true) }
+            if holds_it_below { proof.at_most(shown_by, Weight::Fact) } else { proof.at_least(shown_by, Weight::Fact) }
         }
         // A copy that is stored or handed on far from the wait does no arithmetic with it.
         (None | Some("||"), _) if !is_near && (case.is_retry() || is_handed_on_by_name(value)) => {}
-        (Some("*"), Some(other)) if !is_near && other.number().is_some_and(|by| (2.0..60.0).contains(&by)) => {
-            proof.at_most(case.cite(operation.unwrap_or(value)), false);
+        // A lifetime of several periods, as opposed to a change of unit.
+        (Some("*"), Some(other)) if other.number().is_some_and(|by| (2.0..=10.0).contains(&by)) && !case.is_lifetime() => {
+            proof.at_most(case.cite(operation.unwrap_or(value)), Weight::Sign);
         }
         _ if case.is_retry() && !is_near => {}
         _ => {
@@ -114,6 +120,30 @@ fn judge<'p>(case: &Case<'_, 'p>, read: Node<'p>, proof: &mut Proof<'p>) {
             proof.check(format!("{user}, which uses the same value, does not need the wait to match it"));
         }
     }
+}
+
+/// Whether a value only goes on to be the length of a wait: this one, or another like it.
+fn feeds_a_wait<'p>(case: &Case<'_, 'p>, read: Node<'p>) -> bool {
+    let index = case.analyser.index();
+    let whole = read.ancestors().take_while(|it| it.is(Kind::Operator) && matches!(it.name(), "*" | "||")).last();
+    let whole = whole.unwrap_or(read);
+    let call = whole.fills(Slot::Arg, Kind::Call);
+    let parameters = call.into_iter().flat_map(|it| callees(index, it)).filter_map(|it| it.parameter_for(whole));
+    let own_option = case.length.and_then(Node::destination).filter(|it| it.is(Kind::Pair) && it.name() != "timeout");
+    let is_only_waited = |variable: Node<'p>| {
+        let is_told = |read: Node<'p>| read.ancestors().any(|it| it.is(Kind::Call) && case.analyser.is_logging(it));
+        let is_plain = |read: Node<'p>| {
+            is_a_delay(case, read) || is_told(read) || read.parent().is_some_and(|it| matches!(it.name(), "<=" | "=="))
+                && read.parent().is_some_and(|test| test.children().any(|it| is_zero(case, it)))
+        };
+        variable.reads().any(|it| is_a_delay(case, it)) && variable.reads().all(is_plain)
+    };
+    let variable = whole.destination().and_then(Node::declaration).filter(|it| it.owner().is(Kind::Function));
+    !case.is_lifetime()
+        && (call.is_some_and(|it| CAUTIONS.wait_options.has(it.callee_name()))
+            || { parameters }.any(|it| case.origins.variables.contains(&it))
+            || own_option.zip(whole.destination()).is_some_and(|(own, other)| own.name() == other.name())
+            || variable.is_some_and(|it| !case.origins.variables.contains(&it) && is_only_waited(it)))
 }
 
 /// `interval: DEFAULT_INTERVAL` or `return self.interval`, but not `ttl=INTERVAL`.
@@ -150,6 +180,14 @@ fn logged<'p>(case: &Case<'_, 'p>, read: Node<'p>, log: Node<'p>, proof: &mut Pr
     let wait = case.at.selecting_arm().and_then(Node::parent).unwrap_or(case.at).statement();
     let is_beside = wait.parent().is_some_and(|block| block.contains(log)) && log.owner() == wait.owner();
     let is_in_round = case.at.loops().next().is_some_and(|round| round.contains(log));
+    let announces_another = |block: Node<'p>| {
+        let waits = |it: Node<'p>| it != wait && it.is(Kind::Call) && case.analyser.site(it).is_some();
+        let mut later = block.children().skip_while(|it| !it.contains(log));
+        later.find(|&it| it == wait || waits(it)).is_some_and(waits)
+    };
+    if log.ancestors().take_while(|it| !it.is(Kind::Function)).filter(|it| it.is(Kind::Block)).any(announces_another) {
+        return;
+    }
     let is_delay = |it: &Node| it.is(Kind::Text) || case.length.is_some_and(|length| length.text() == it.text());
     let printed = std::iter::once(read).chain(read.ancestors()).find(is_delay);
     if !is_beside && !is_in_round || !case.is_retry() && !is_in_round && case.at.destination().is_some() {
@@ -178,11 +216,11 @@ fn keeps_time<'p>(case: &Case<'_, 'p>, node: Node<'p>, distance: Distance, proof
         && matches!(node.name(), "+" | "-")
         && node.get(Slot::Target).is_some_and(|it| CAUTIONS.tallies.is_in(it.name()))
         && node.value().is_none_or(|step| !is_timed(step) && !case.origins.holds(step));
-    if case.is_lifetime() || distance == Distance::Around {
+    if case.is_lifetime() || distance == Distance::Around || !is_telling(&node.view.source, distance) {
     } else if is_tally && (is_own || !case.is_retry()) {
         proof.check(format!("{} does not count rounds as time", case.cite(node)));
     } else if is_comparison && is_own && is_timed(node) && case.is_retry() {
-        proof.at_most(format!("the deadline {}", case.cite(node)), false);
+        proof.at_most(format!("the deadline {}", case.cite(node)), Weight::Sign);
     } else if is_comparison && is_own && is_timed(node) {
         proof.check(format!("no round is lost to the test of the clock in {}", case.cite(node)));
     } else if case.is_retry() {
