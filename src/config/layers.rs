@@ -61,7 +61,11 @@ fn either<T>(lower: Option<T>, upper: Option<T>, both: impl FnOnce(T, T) -> T) -
 
 impl FixTable {
     fn beneath(self, upper: Self) -> Self {
-        Self { backoff: upper.backoff.or(self.backoff), spread: upper.spread.or(self.spread), helper: self.helper.beneath(upper.helper) }
+        Self {
+            backoff: upper.backoff.or(self.backoff),
+            spread: upper.spread.or(self.spread),
+            helper: self.helper.beneath(upper.helper),
+        }
     }
 }
 

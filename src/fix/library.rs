@@ -123,7 +123,11 @@ impl<'a, 'p> Planner<'a, 'p> {
             let amount = Amount { may_be_null: self.amount.may_be_null && node == value, ..self.amount };
             dialects::of(anchor).scale(patch, &Length::new(node, precision, amount), factor);
         }
-        if !value.is(Kind::Function) && !value.is(Kind::Number) && !self.amount.is_known && precision != Precision::Duration {
+        if !value.is(Kind::Function)
+            && !value.is(Kind::Number)
+            && !self.amount.is_known
+            && precision != Precision::Duration
+        {
             patch.check(format!("`{}` is always a number above zero here", setting.name));
         }
         Some(factor)

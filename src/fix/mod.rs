@@ -4,6 +4,7 @@ mod announce;
 mod dialects;
 mod factor;
 mod helper;
+mod layout;
 mod library;
 mod locals;
 mod options;
@@ -50,6 +51,8 @@ pub fn plan<'p>(analyser: &Analyser<'p>, analysed: &Analysed<'p>, openers: &[Ana
         fix.description += &format!(", and the first wait on line {line} too");
         fix.doubt = fix.doubt.or(own.doubt.map(|doubt| format!("on line {line}, {doubt}")));
         own.checks.retain(|check| !fix.checks.contains(check));
+        own.notes.retain(|note| !fix.notes.contains(note));
+        fix.notes.extend(own.notes);
         own.edits.retain(|edit| !edit.is_among(&fix.edits));
         fix.checks.extend(own.checks);
         fix.edits.extend(own.edits);

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use super::layout;
 use crate::finding::{Edit, Fix};
 use crate::index::Index;
 use crate::source::{Place, Source, Span};
@@ -98,7 +99,7 @@ impl<'i, 'p> Patch<'i, 'p> {
     /// Adds a line above a statement, and shows it ahead of the focus.
     pub fn hoist(&mut self, statement: Node, line: String) {
         self.line_above_comments(statement, &line);
-        self.prelude = line + "\n";
+        self.prelude += &(line + "\n");
     }
 
     pub fn show_after(&mut self, line: String) {
@@ -107,9 +108,29 @@ impl<'i, 'p> Patch<'i, 'p> {
 
     /// Takes back the edits inside `span`, and returns what they would have made of it.
     pub fn take_rewritten(&mut self, span: Span) -> String {
-        let mut inside: Vec<_> = self.edits.extract_if(.., |edit| span.contains(edit.place.span)).collect();
+        let text = self.rewritten_within(span);
+        self.edits.retain(|edit| !span.contains(edit.place.span));
+        text
+    }
+
+    /// What the edits inside `span` make of it.
+    pub fn rewritten_within(&self, span: Span) -> String {
+        let mut inside: Vec<_> = self.edits.iter().filter(|edit| span.contains(edit.place.span)).collect();
         inside.sort_by_key(|edit| edit.place.span);
         self.rewritten(span, inside.iter().map(|edit| (edit.place.span, edit.text.as_str())))
+    }
+
+    /// The runs of whole lines that the edits touch, in order.
+    pub fn edited_lines(&self) -> Vec<Span> {
+        let whole = |Span { start, end }| self.source().line_span(start).cover(self.source().line_span(end));
+        let mut lines: Vec<_> = self.edits.iter().map(|edit| whole(edit.place.span)).collect();
+        lines.sort_unstable();
+        lines.dedup_by(|next, run| {
+            let overlaps = next.start <= run.end;
+            run.end = if overlaps { run.end.max(next.end) } else { run.end };
+            overlaps
+        });
+        lines
     }
 
     /// `changes` are in order. Those that overlap an earlier one, or lie outside `span`, are left out.
@@ -133,7 +154,11 @@ impl<'i, 'p> Patch<'i, 'p> {
     pub fn finish(mut self, description: String) -> Fix {
         self.edits.sort_by_key(|edit| edit.place.span);
         let code = format!("{}{}{}", self.prelude, self.preview(), self.sequel);
-        Fix { description, code, edits: self.edits, doubt: self.doubt, checks: self.checks, notes: Vec::new() }
+        let overflow =
+            (!layout::finish(&mut self)).then_some("a line grows past the project's width: run your formatter");
+        self.edits.sort_by_key(|edit| edit.place.span);
+        let notes = Vec::from_iter(overflow.map(str::to_owned));
+        Fix { description, code, edits: self.edits, doubt: self.doubt, checks: self.checks, notes }
     }
 
     /// The focus as it will read, on one line, with long callbacks left out.

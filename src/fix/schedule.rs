@@ -20,7 +20,8 @@ const MOVE: &str = "move it to another minute";
 static TIME_OF_DAY: LazyLock<Regex> = LazyLock::new(|| {
     let words = "midnight|noon|o'clock|on the (?:half.)?hour|top of|minute 0";
     let hour = r"(?<hour>[0-9]{1,2})(?::(?<minute>[0-9]{2})|(?<suffix> ?[ap]\.?m| utc)|h00)";
-    Regex::new(&format!(r"(?i)(?-u:\b)(?:{hour}|at [0-9]{{1,2}}(?:$|[,.;)]| [b-oq-tv-z])|(?:{words})(?-u:\b))")).expect("valid")
+    Regex::new(&format!(r"(?i)(?-u:\b)(?:{hour}(?-u:\b)|at [0-9]{{1,2}}(?:$|[,.;)]| [b-oq-tv-z])|(?:{words})(?-u:\b))"))
+        .expect("valid")
 });
 
 /// A job that is moved or delayed starts later, which the words around it may not allow.
@@ -40,18 +41,22 @@ pub fn qualify(wait: &Wait, mut fix: Fix) -> Fix {
             let text = moved_time(&time, minute?)?;
             Some(Edit { place: Place::new(&place.source, place.source.span_of(time.get(0)?.as_str())), text })
         };
-        match TIME_OF_DAY.captures_iter(comment).map(moved).collect::<Option<Vec<_>>>() {
+        let is_about_the_job = TIME_OF_DAY.captures_iter(comment).any(|time| is_an_hour_of(wait, &time));
+        match TIME_OF_DAY.captures_iter(comment).map(moved).collect::<Option<Vec<_>>>().filter(|_| is_about_the_job) {
             Some(edits) => {
                 fix.edits.extend(edits);
                 fix.notes.push(format!("the comment on line {line} names the old time (\"{old}\"), and is updated"));
             }
-            None => fix.checks.push(format!("you update the comment on line {line}, which names the old time (\"{old}\")")),
+            None => {
+                fix.checks.push(format!("you update the comment on line {line}, which names the old time (\"{old}\")"))
+            }
         }
     }
     fix.edits.sort_by_key(|edit| edit.place.span);
     // A crontab has its command on the same line.
     let entry = place.source.line_text(place.line());
-    let is_timely = |text: &str| insists(text) || ["midnight", "noon"].iter().any(|it| split(text).contains(&format!(" {it} ")));
+    let is_timely =
+        |text: &str| insists(text) || ["midnight", "noon"].iter().any(|it| split(text).contains(&format!(" {it} ")));
     if ["%M", "%R", "%T"].iter().any(|minute| entry.contains(minute))
         || is_timely(&wait.scope)
         || is_timely(entry.split(['#', '@']).next().unwrap_or(entry))
@@ -67,6 +72,12 @@ fn new_minute(wait: &Wait, fix: &Fix) -> Option<u8> {
     let [edit] = &fix.edits[..] else { return None };
     let is_on_the_hour = wait.schedule.as_ref()?.minutes == [0] && matches!(edit.place.text(), "0" | "00");
     edit.text.parse().ok().filter(|_| is_on_the_hour)
+}
+
+/// Going by the face of a clock, since the comment may count to twelve.
+fn is_an_hour_of(wait: &Wait, time: &Captures) -> bool {
+    let hour = time.name("hour").and_then(|it| it.as_str().parse::<u8>().ok()).unwrap_or(0);
+    wait.schedule.iter().flat_map(|it| &it.hours).any(|own| own % 12 == hour % 12)
 }
 
 /// A time on the hour, at another minute of it.

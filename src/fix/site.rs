@@ -2,7 +2,7 @@
 
 use super::dialects::{self, Length, Precision};
 use super::proof::first_length;
-use super::{FEWEST_WHOLE_UNITS, Factor, Job, Patch, announce, start};
+use super::{FEWEST_WHOLE_UNITS, Factor, Job, Patch, announce, layout, locals, start};
 use crate::analysis::Site;
 use crate::finding::Fix;
 use crate::models::{Unit, WORDS, WaitKind};
@@ -49,6 +49,7 @@ pub fn plan<'p>(job: &Job<'_, 'p>, site: &Site<'p>, turn: Turn) -> Fix {
         && may_come_early
         && (wait.role.value, wait.delay.value) == (Role::Periodic, Delay::Fixed)
         && wait.seconds.is_none_or(|seconds| seconds >= SHORTEST_PERIOD_TO_OFFSET);
+    proof.stated.iter().for_each(|length| patch.insert(length.start, "about "));
     let is_logged = !proof.logged.is_empty();
     if site.first.is_some() {
         let first = first_length(job.analyser, site);
@@ -57,7 +58,17 @@ pub fn plan<'p>(job: &Job<'_, 'p>, site: &Site<'p>, turn: Turn) -> Fix {
             Some(first) if first.text() == delay.text() && may_come_early => (Factor::UP_TO_ALL, None),
             _ => (Factor::for_lead_in(proof), Some(factor)),
         };
-        dialect.scale_schedule(&mut patch, first.map(|first| (first, of_first)), &length, of_period);
+        let local = locals::place_above(&patch, site, delay).zip(locals::fresh_name(job.analyser, site.call, "repeat"));
+        let start = first.filter(|_| of_first == Factor::UP_TO_ALL && wait.delay.value == Delay::Fixed);
+        if start.and_then(|first| dialect.start_schedule(&mut patch, first, &length, local)).is_none() {
+            dialect.scale_schedule(&mut patch, first.map(|first| (first, of_first)), &length, of_period);
+        }
+        if of_period.is_some() {
+            layout::make_room(job.analyser, &mut patch, site, &length, "jittered");
+        }
+        if let Some(node) = first {
+            layout::make_room(job.analyser, &mut patch, site, &Length { node, ..length }, "first");
+        }
         if of_first == Factor::UP_TO_ALL {
             description = start::ONLY.into();
         }
@@ -72,6 +83,13 @@ pub fn plan<'p>(job: &Job<'_, 'p>, site: &Site<'p>, turn: Turn) -> Fix {
         };
     } else {
         dialect.scale(&mut patch, &length, factor);
+        layout::make_room(
+            job.analyser,
+            &mut patch,
+            site,
+            &length,
+            if turn == Turn::First { "first" } else { "jittered" },
+        );
     }
     if let Some(log) = proof.logged.first() {
         patch.check(format!("the log line on line {} may go on printing the old delay", log.place().line()));

@@ -9,6 +9,9 @@ use crate::view::{Kind, Node, Slot};
 
 pub const ONLY: &str = "draw the first wait from a whole period";
 
+/// The comment that goes with a random start.
+pub const REASON: &str = "A random start keeps instances out of step.";
+
 /// How the later waits were left.
 pub enum Period {
     Kept,
@@ -27,7 +30,8 @@ pub fn at_random<'p>(
             in_a_loop(analyser, patch, site, (length, factor)).map(|()| Period::Scaled)
         }
         WaitKind::Ticker | WaitKind::Repeat if is_plain(length.node) => {
-            dialects::of(site.call).start_at_random(patch, site, length).map(|()| Period::Kept)
+            let name = fresh_name(analyser, site.call, "first")?;
+            dialects::of(site.call).start_at_random(patch, site, length, &name).map(|()| Period::Kept)
         }
         _ => None,
     }
@@ -104,6 +108,7 @@ fn in_a_loop<'p>(
     let whole = if site.kind == WaitKind::Timeout { Factor::UP_TO_ALL_BUT_NOT_NONE } else { Factor::UP_TO_ALL };
     let (first, later) = (drawn(patch, length, whole), drawn(patch, length, factor));
     let update = format!("{name} = {later}{}", dialect.terminator(patch));
+    patch.line_above_comments(repetition, &format!("{} {REASON}", dialect.comment_mark()));
     patch.hoist(repetition, dialect.declare(patch, length, &name, &first, true));
     patch.replace(length.node.span(), &name);
     match follower {

@@ -45,7 +45,8 @@ fn files(section: &str) -> impl Iterator<Item = (Vec<&str>, String)> {
 
 impl Traps {
     fn fixed(language: &str) -> Self {
-        let text = format!("\n{}", fs::read_to_string(repository().join(format!("tests/traps/{language}.txt"))).unwrap());
+        let text =
+            format!("\n{}", fs::read_to_string(repository().join(format!("tests/traps/{language}.txt"))).unwrap());
         let sections = || text.split("\n=== ").skip(1);
         let named = |name: &'static str| sections().filter(move |it| it.starts_with(name)).flat_map(files);
         let add = |project: Project, (words, text): (Vec<&str>, String)| project.with(words[0], text);

@@ -2,8 +2,8 @@
 
 use super::{Dialect, Length};
 use crate::analysis::Site;
-use crate::fix::locals::drawn;
-use crate::fix::{Factor, Patch, helper, seeds};
+use crate::fix::locals::{drawn, stands_alone};
+use crate::fix::{Factor, Patch, helper, seeds, start};
 use crate::index::Shape;
 use crate::language::Language;
 use crate::paths;
@@ -171,7 +171,13 @@ impl Dialect for Go {
     }
 
     /// A ticker starts with a random part of its period, and is reset to the whole of it at a tick.
-    fn start_at_random<'p>(&self, patch: &mut Patch<'_, 'p>, site: &Site<'p>, period: &Length<'p>) -> Option<()> {
+    fn start_at_random<'p>(
+        &self,
+        patch: &mut Patch<'_, 'p>,
+        site: &Site<'p>,
+        period: &Length<'p>,
+        _: &str,
+    ) -> Option<()> {
         let ticker = site
             .call
             .destination()
@@ -186,11 +192,17 @@ impl Dialect for Go {
         if !period.node.subtree().all(means_the_same) || ticker.writes().count() > 1 {
             return None;
         }
-        let (start, reset) = (
+        let (drawn, reset) = (
             drawn(patch, period, Factor::UP_TO_ALL_BUT_NOT_NONE),
             format!("{}.Reset({})", ticker.name(), period.node.text()),
         );
-        patch.replace(period.node.span(), start);
+        patch.replace(period.node.span(), drawn);
+        if stands_alone(site.call.statement()) {
+            patch.line_above(
+                site.call.statement().span().start,
+                &format!("// {} The first tick restores the period.", start::REASON),
+            );
+        }
         patch.line_above_comments(first, &reset);
         patch.show_after(format!("{reset} // at each tick"));
         Some(())

@@ -1,7 +1,7 @@
 //! Jitter in Java.
 
-use super::{Dialect, Length, Precision, as_factor, literal};
-use crate::fix::{Factor, Patch, helper};
+use super::{Dialect, Length, Local, Precision, as_factor, literal};
+use crate::fix::{FEWEST_WHOLE_UNITS, Factor, Patch, helper};
 use crate::index::Referent;
 use crate::models::{WORDS, field_behind, last_segment};
 use crate::settings::Helper;
@@ -202,6 +202,36 @@ impl Dialect for Java {
             Some(factor) => self.scale(patch, period, factor),
             None => Conversion::to_millis(patch, period.unit_named_by).apply(patch, period.node),
         }
+    }
+
+    /// A period that is not above zero is refused by the draw as it is by the scheduler.
+    fn start_schedule<'p>(
+        &self,
+        patch: &mut Patch<'_, 'p>,
+        first: Node<'p>,
+        period: &Length<'p>,
+        local: Option<Local<'p>>,
+    ) -> Option<()> {
+        let has_helper = patch.index.files.settings.helpers.contains_key(&first.view.language);
+        let is_a_number = period.unit_named_by.is_some() || type_of(patch, first).is_some();
+        if has_helper || is_duration(patch, period) || !is_a_number || first.text().contains('\n') {
+            return None;
+        }
+        let seconds = period.unit_named_by.map(|unit| WORDS.units.get(&unit.name().to_lowercase()));
+        let is_fine = seconds.is_none_or(|it| it.is_some_and(|&it| it < 1.0))
+            || literal(first).is_some_and(|it| it >= FEWEST_WHOLE_UNITS);
+        let bound = if is_fine {
+            first.text().to_owned()
+        } else {
+            let (statement, name) = local?;
+            let opening = Conversion::to_millis(patch, period.unit_named_by).opening?;
+            patch.hoist(statement, format!("long {name} = {opening}{});", first.text()));
+            patch.replace(period.node.span(), &name);
+            name
+        };
+        let drawn = format!("{}.nextLong({bound})", generator(patch));
+        patch.replace(first.span(), drawn);
+        Some(())
     }
 
     fn declare<'p>(&self, patch: &Patch<'_, 'p>, length: &Length<'p>, name: &str, value: &str, _: bool) -> String {

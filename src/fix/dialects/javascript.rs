@@ -2,8 +2,9 @@
 
 use super::{Dialect, Draw, Length, Precision, as_factor, lacks};
 use crate::analysis::Site;
+use crate::fix::layout::Style;
 use crate::fix::locals::{drawn, stands_alone};
-use crate::fix::{Factor, Patch, helper, seeds};
+use crate::fix::{Factor, Patch, helper, seeds, start};
 use crate::index::Referent;
 use crate::language::Language;
 use crate::settings::Helper;
@@ -75,7 +76,13 @@ impl Dialect for JavaScript {
     }
 
     /// Only where nothing keeps the handle, since the interval is then set later.
-    fn start_at_random<'p>(&self, patch: &mut Patch<'_, 'p>, site: &Site<'p>, period: &Length<'p>) -> Option<()> {
+    fn start_at_random<'p>(
+        &self,
+        patch: &mut Patch<'_, 'p>,
+        site: &Site<'p>,
+        period: &Length<'p>,
+        name: &str,
+    ) -> Option<()> {
         let (call, source) = (site.call, patch.source());
         let is_global =
             call.callee()?.text() == "setInterval" && patch.is_free("setInterval") && patch.is_free("setTimeout");
@@ -84,17 +91,15 @@ impl Dialect for JavaScript {
             return None;
         }
         let (first, end) = (drawn(patch, period, Factor::UP_TO_ALL), self.terminator(patch));
-        let step = source
-            .text
-            .lines()
-            .map(|line| &line[..line.len() - line.trim_start().len()])
-            .find(|it| it.len() > 1 || *it == "\t");
+        patch.line_above_comments(call, &format!("// {}", start::REASON));
+        patch.hoist(call, self.declare(patch, period, name, &first, false));
+        let step = Style::of(patch)?.step;
         let outer = format!("{}{}", source.newline(), source.indentation(call.span().start));
-        let inner = format!("{outer}{}", step.unwrap_or("  "));
+        let inner = format!("{outer}{step}");
         patch.wrap(
             call,
             &format!("setTimeout(() => {{{inner}"),
-            &format!("{end}{inner}{}(){end}{outer}}}, {first})", task.text()),
+            &format!("{end}{inner}{}(){end}{outer}}}, {name})", task.text()),
         );
         Some(())
     }

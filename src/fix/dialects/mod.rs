@@ -54,6 +54,9 @@ impl<'p> Length<'p> {
 /// Gives the text of a length that is scaled.
 pub type Draw<'d, 'i, 'p> = &'d dyn Fn(&mut Patch<'i, 'p>, &Length<'p>) -> String;
 
+/// A statement, and a name that can be declared above it.
+pub type Local<'p> = (Node<'p>, String);
+
 pub trait Dialect {
     /// Multiplies a length by a fresh draw, keeping its type and evaluating it once.
     fn scale<'p>(&self, patch: &mut Patch<'_, 'p>, length: &Length<'p>, factor: Factor);
@@ -71,7 +74,14 @@ pub trait Dialect {
     }
 
     /// Makes a ticker or a repeating timer wait a random part of its period first. None if nothing was edited.
-    fn start_at_random<'p>(&self, _patch: &mut Patch<'_, 'p>, _site: &Site<'p>, _period: &Length<'p>) -> Option<()> {
+    /// `name` is free for a variable that holds that wait.
+    fn start_at_random<'p>(
+        &self,
+        _patch: &mut Patch<'_, 'p>,
+        _site: &Site<'p>,
+        _period: &Length<'p>,
+        _name: &str,
+    ) -> Option<()> {
         None
     }
 
@@ -94,6 +104,26 @@ pub trait Dialect {
         value: &str,
         is_reassigned: bool,
     ) -> String;
+
+    /// Whether a second variable of the same name can follow the first in one block.
+    fn redeclares(&self) -> bool {
+        false
+    }
+
+    fn comment_mark(&self) -> &'static str {
+        "//"
+    }
+
+    /// Draws a schedule's first delay from its period, which is as long. None if plain scaling is to do that.
+    fn start_schedule<'p>(
+        &self,
+        _: &mut Patch<'_, 'p>,
+        _first: Node<'p>,
+        _period: &Length<'p>,
+        _: Option<Local<'p>>,
+    ) -> Option<()> {
+        None
+    }
 
     /// What ends a statement.
     fn terminator(&self, _patch: &Patch) -> &'static str {

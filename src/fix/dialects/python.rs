@@ -153,6 +153,14 @@ impl Dialect for Python {
         format!("{name} = {value}")
     }
 
+    fn redeclares(&self) -> bool {
+        true
+    }
+
+    fn comment_mark(&self) -> &'static str {
+        "#"
+    }
+
     fn delay_suffix(&self) -> &'static str {
         "_delay"
     }

@@ -158,6 +158,10 @@ impl Dialect for Rust {
         statement.view.source.text[statement.span().end as usize..].starts_with(';')
     }
 
+    fn redeclares(&self) -> bool {
+        true
+    }
+
     fn delay_suffix(&self) -> &'static str {
         "_delay"
     }

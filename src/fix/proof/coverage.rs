@@ -18,13 +18,20 @@ static SKIPS_A_SLEEP: LazyLock<Regex> = LazyLock::new(|| {
     let stub = r"(?:, *(?:return_value=\w+|new_callable=AsyncMock|autospec=True|lambda [\w*, ]*: None))?";
     let replaces = format!(r#"(?:patch|setattr|object)\((?:[\w.]+, *)?['"][\w.]*sleep['"]{stub}\)"#);
     let counts = r"sleep\w*\.(?:assert_(?:not_)?called(?:_once)?\(\)|call_count|reset_mock)";
-    Regex::new(&format!(r"{replaces}|{counts}|^\s*(?:async )?def |^[\w\s,]*(?:\):)?$|^\s*#")).expect("valid")
+    Regex::new(&format!(r"{replaces}|{counts}|^\s*(?:async )?def test|^[\w\s,]*(?:\):)?$|^\s*#")).expect("valid")
 });
 
 /// Whether a test only keeps the code from sleeping, and so cannot see for how long it would have.
 fn is_blind(test: &str) -> bool {
     let (sleeps, rest): (Vec<_>, Vec<_>) = test.lines().partition(|line| line.contains("sleep"));
-    sleeps.iter().all(|line| SKIPS_A_SLEEP.is_match(line) && !line.contains("def fake") && !line.contains("def _"))
+    // Under another name, the uses of the mock would be missed.
+    let is_renamed = |line: &&str| {
+        let names = [line.rsplit_once(" as ").map(|it| it.1), line.split_once(" = ").map(|it| it.0)];
+        names.into_iter().flatten().any(|name| !name.contains("sleep"))
+    };
+    let (patches, others): (Vec<&str>, Vec<&str>) = sleeps.iter().partition(|line| line.trim_start().starts_with('@'));
+    sleeps.iter().all(|line| SKIPS_A_SLEEP.is_match(line) && !is_renamed(line))
+        && patches.len() <= others.len()
         && !fakes_a_clock(&rest.join("\n"))
 }
 
@@ -32,7 +39,8 @@ fn is_blind(test: &str) -> bool {
 fn uses(path: &str, test: &str, code: Node) -> bool {
     let (home, stem) = (code.path(), paths::stem(code.path()));
     let module = if FOLDER_FILES.contains(&stem) { paths::file_name(paths::parent(home)) } else { stem };
-    let owners = [code].into_iter().chain(code.ancestors()).filter(|it| matches!(it.kind(), Kind::Function | Kind::Class));
+    let owners =
+        [code].into_iter().chain(code.ancestors()).filter(|it| matches!(it.kind(), Kind::Function | Kind::Class));
     let names: Vec<_> = owners.map(Node::label).filter(|name| !name.is_empty()).collect();
     let mentions = |name: &str| Shape::Mention.occurs(test, name);
     let is_imported = |line: &str| {
@@ -43,7 +51,8 @@ fn uses(path: &str, test: &str, code: Node) -> bool {
     let is_named_for_it = paths::stem(path).contains(module) && mentions(module);
     let outermost = names.last().is_none_or(|name| mentions(name));
     let sees_it = shares_a_package || is_named_for_it || test.lines().any(is_imported);
-    outermost && (sees_it || names.last().is_some_and(|name| is_distinctive(name))) || shares_a_package && names.iter().any(|it| mentions(it))
+    outermost && (sees_it || names.last().is_some_and(|name| is_distinctive(name)))
+        || shares_a_package && names.iter().any(|it| mentions(it))
 }
 
 pub fn by_tests<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {

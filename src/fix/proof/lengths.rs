@@ -106,8 +106,10 @@ fn is_time_word(name: &str) -> bool {
 pub fn is_a_delay<'p>(case: &Case<'_, 'p>, node: Node<'p>) -> bool {
     let is_waited = |value: Node<'p>| {
         let sites = value.ancestors().take(limits::CALL_HOPS + 1).filter_map(|call| case.analyser.site(call));
-        let is_an_option = value.fills(Slot::Arg, Kind::Call).is_some_and(|it| CAUTIONS.wait_options.has(it.callee_name()));
-        is_an_option || sites.flat_map(|site| site.delay.into_iter().chain(site.first)).any(|delay| delay.contains(value))
+        let is_an_option =
+            value.fills(Slot::Arg, Kind::Call).is_some_and(|it| CAUTIONS.wait_options.has(it.callee_name()));
+        is_an_option
+            || sites.flat_map(|site| site.delay.into_iter().chain(site.first)).any(|delay| delay.contains(value))
     };
     let is_its_value = |it: Node<'p>| it.is(Kind::Name) && it.declaration().is_some_and(|it| it.reads().any(is_waited));
     is_waited(node)

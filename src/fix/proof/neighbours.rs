@@ -22,7 +22,9 @@ pub fn in_the_folder<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
         return;
     }
     let others = folder.iter().filter(|path| *path != case.at.path() && files.skip_reason(path).is_none());
-    for source in others.filter_map(|path| files.read(path).ok()).filter(|it| it.text.lines().count() <= SHORT_FILE_LINES) {
+    for source in
+        others.filter_map(|path| files.read(path).ok()).filter(|it| it.text.lines().count() <= SHORT_FILE_LINES)
+    {
         for (at, line) in source.text.lines().enumerate() {
             let is_a_minimum = CAUTIONS.minimums.is_in(line);
             if !lengths::is_a_bound(line) && (case.is_retry() || !WORDS.role.timeouts.is_in(line)) {

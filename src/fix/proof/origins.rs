@@ -76,7 +76,9 @@ impl<'p> Origins<'p> {
             Kind::Name | Kind::Field if counts_attempts(part) => Vec::new(),
             Kind::Name | Kind::Field => self.values(index, part),
             // What looks a setting up by its key serves all other settings too.
-            Kind::Call if is_a_setting(part) && part.arg(0).is_some() && WORDS.reach.lookups.starts(part.callee_name()) => {
+            Kind::Call
+                if is_a_setting(part) && part.arg(0).is_some() && WORDS.reach.lookups.starts(part.callee_name()) =>
+            {
                 part.args().collect()
             }
             Kind::Call => {

@@ -7,8 +7,8 @@ use regex::Regex;
 use super::lengths::{self, Lies};
 use super::surroundings::{Distance, is_comment, is_telling};
 use super::{Case, Proof, Weight};
-use crate::models::{CAUTIONS, WORDS, WordList, split};
 use crate::limits;
+use crate::models::{CAUTIONS, WORDS, WordList, split};
 use crate::source::{Place, Span};
 use crate::view::Kind;
 
@@ -30,7 +30,10 @@ pub fn seconds_in(text: &str) -> impl Iterator<Item = (f64, &str)> {
         let whole = found.get(0)?;
         let next = text[whole.end()..].strip_prefix(' ').and_then(|rest| rest.split(' ').next());
         // "a second attempt" is no length.
-        let is_a_noun = |word: &str| word.starts_with(char::is_alphabetic) && !matches!(word, "before" | "between" | "and" | "to" | "for" | "at" | "or");
+        let is_a_noun = |word: &str| {
+            word.starts_with(char::is_alphabetic)
+                && !matches!(word, "before" | "between" | "and" | "to" | "for" | "at" | "or")
+        };
         if whole.as_str().ends_with("a second") && next.is_some_and(is_a_noun) {
             return None;
         }
@@ -101,7 +104,8 @@ impl Line<'_, '_, '_> {
 
 pub fn nearby<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
     let own = lengths::own_seconds(case);
-    for (place, distance) in case.surroundings.lines().into_iter().filter(|(it, _)| !it.text().contains("jitterlint:")) {
+    for (place, distance) in case.surroundings.lines().into_iter().filter(|(it, _)| !it.text().contains("jitterlint:"))
+    {
         let line = Line { case, is_telling: is_telling(&place.source, distance), place, distance };
         match case.is_lifetime() {
             true => of_a_lifetime(&line, proof),
@@ -160,7 +164,8 @@ fn of_a_lifetime(line: &Line, proof: &mut Proof) {
         proof.check(format!("the entry may end early, despite {secret}"));
         proof.at_most(secret, Weight::Fact);
     }
-    let meanings = [&CAUTIONS.markers, &CAUTIONS.minimums, &CAUTIONS.recoveries, &CAUTIONS.calendar, &CAUTIONS.deadlines];
+    let meanings =
+        [&CAUTIONS.markers, &CAUTIONS.minimums, &CAUTIONS.recoveries, &CAUTIONS.calendar, &CAUTIONS.deadlines];
     if let Some(marker) = meanings.into_iter().find_map(cite) {
         proof.check(format!("the entry is only a cache, despite {marker}"));
     }
@@ -224,7 +229,9 @@ fn restate(line: &Line, written: &str, proof: &mut Proof) {
     }
     match before.split_whitespace().last() {
         Some("about" | "roughly" | "around") => {}
-        Some("in" | "for" | "after" | "wait" | "waiting" | "sleep" | "sleeping") if source.text[..span.start as usize].ends_with(' ') => {
+        Some("in" | "for" | "after" | "wait" | "waiting" | "sleep" | "sleeping")
+            if source.text[..span.start as usize].ends_with(' ') =>
+        {
             proof.stated.push(span);
         }
         _ => proof.note(format!("{} names the length before jitter", line.quote(written))),

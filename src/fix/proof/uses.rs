@@ -111,7 +111,9 @@ fn judge<'p>(case: &Case<'_, 'p>, read: Node<'p>, proof: &mut Proof<'p>) {
         // A copy that is stored or handed on far from the wait does no arithmetic with it.
         (None | Some("||"), _) if !is_near && (case.is_retry() || is_handed_on_by_name(value)) => {}
         // A lifetime of several periods, as opposed to a change of unit.
-        (Some("*"), Some(other)) if other.number().is_some_and(|by| (2.0..=10.0).contains(&by)) && !case.is_lifetime() => {
+        (Some("*"), Some(other))
+            if other.number().is_some_and(|by| (2.0..=10.0).contains(&by)) && !case.is_lifetime() =>
+        {
             proof.at_most(case.cite(operation.unwrap_or(value)), Weight::Sign);
         }
         _ if case.is_retry() && !is_near => {}
@@ -133,8 +135,10 @@ fn feeds_a_wait<'p>(case: &Case<'_, 'p>, read: Node<'p>) -> bool {
     let is_only_waited = |variable: Node<'p>| {
         let is_told = |read: Node<'p>| read.ancestors().any(|it| it.is(Kind::Call) && case.analyser.is_logging(it));
         let is_plain = |read: Node<'p>| {
-            is_a_delay(case, read) || is_told(read) || read.parent().is_some_and(|it| matches!(it.name(), "<=" | "=="))
-                && read.parent().is_some_and(|test| test.children().any(|it| is_zero(case, it)))
+            is_a_delay(case, read)
+                || is_told(read)
+                || read.parent().is_some_and(|it| matches!(it.name(), "<=" | "=="))
+                    && read.parent().is_some_and(|test| test.children().any(|it| is_zero(case, it)))
         };
         variable.reads().any(|it| is_a_delay(case, it)) && variable.reads().all(is_plain)
     };

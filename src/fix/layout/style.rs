@@ -1,0 +1,151 @@
+//! How wide a project's lines are, going by the settings of its formatter.
+
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+
+use crate::fix::Patch;
+use crate::language::Language;
+use crate::paths;
+use crate::source::Source;
+
+pub struct Style {
+    width: usize,
+    /// The width past which rustfmt breaks a chain of calls or a list of arguments.
+    pub short_width: usize,
+    /// One level of indentation.
+    pub step: String,
+    tab_width: usize,
+    /// The project has settings for a formatter.
+    pub is_enforced: bool,
+    pub has_trailing_commas: bool,
+}
+
+/// A comment that keeps the project's linter from taking a draw for a flaw in its security.
+#[derive(Clone, Copy)]
+pub struct Pragma {
+    pub draw: &'static str,
+    /// A line that has a comment already gets none.
+    pub mark: &'static str,
+    pub text: &'static str,
+}
+
+const RUFF: &[&str] = &[".ruff.toml", "ruff.toml", "pyproject.toml"];
+const FLAKE8: &[&str] = &[".flake8", "setup.cfg", "tox.ini"];
+const PRETTIER: &[&str] = &[
+    ".prettierrc",
+    ".prettierrc.json",
+    ".prettierrc.yaml",
+    ".prettierrc.yml",
+    ".prettierrc.toml",
+    ".prettierrc.js",
+    ".prettierrc.cjs",
+    ".prettierrc.mjs",
+    "prettier.config.js",
+    "prettier.config.cjs",
+    "prettier.config.mjs",
+    "biome.json",
+    ".oxfmtrc.json",
+];
+const RUSTFMT: &[&str] = &["rustfmt.toml", ".rustfmt.toml"];
+const GOLANGCI: &[&str] = &[".golangci.yml", ".golangci.yaml"];
+
+/// With so many lines past the usual width, a file is not held to it.
+const LONG_LINES_OF_A_LOOSE_FILE: usize = 3;
+
+static WIDTH: LazyLock<Regex> = LazyLock::new(|| setting("line[-_]length|printWidth|lineWidth|max_width"));
+static TAB_WIDTH: LazyLock<Regex> = LazyLock::new(|| setting("tabWidth|tab_spaces"));
+
+fn setting(names: &str) -> Regex {
+    Regex::new(&format!(r#"(?m)^[^#/\n]*(?:{names})['"]? *[=:] *([0-9]{{1,3}})"#)).expect("valid")
+}
+
+/// The files of these names above the one being fixed, nearest first.
+fn files_above(patch: &Patch, names: &[&str]) -> Vec<Arc<Source>> {
+    let files = patch.index.files;
+    let candidates =
+        paths::ancestors(patch.focus.path()).flat_map(|it| names.iter().map(move |name| paths::join(it, name)));
+    candidates.filter(|path| files.exists(path)).filter_map(|path| files.read(&path).ok()).collect()
+}
+
+fn number(pattern: &Regex, files: &[Arc<Source>]) -> Option<usize> {
+    files.iter().find_map(|file| pattern.captures(&file.text)?[1].parse().ok())
+}
+
+impl Style {
+    /// None for Go, whose formatter has no width.
+    pub fn of(patch: &Patch) -> Option<Self> {
+        let (text, language) = (&patch.source().text, patch.focus.view.language);
+        let (names, usual): (&[&str], _) = match language {
+            Language::Python => (RUFF, 88),
+            Language::JavaScript => (PRETTIER, 80),
+            Language::Rust => (RUSTFMT, 100),
+            Language::Java => (&[], 100),
+            Language::Go => return None,
+        };
+        let mut settings = files_above(patch, names);
+        settings.retain(|it| {
+            !it.path.ends_with("pyproject.toml")
+                || ["tool.ruff", "tool.black"].iter().any(|tool| it.text.contains(tool))
+        });
+        let is_enforced = !settings.is_empty();
+        let usual = match language {
+            Language::Python if !is_enforced => {
+                settings.extend(files_above(patch, FLAKE8).into_iter().filter(|it| it.text.contains("[flake8]")));
+                if settings.is_empty() { usual } else { 79 }
+            }
+            Language::JavaScript => {
+                settings.extend(files_above(patch, &["package.json"]));
+                usual
+            }
+            _ => usual,
+        };
+        let by_habit = || {
+            let is_code =
+                |line: &&str| !line.contains(['"', '\'', '`']) && !line.contains("//") && !line.contains("import ");
+            let widths = text.lines().filter(is_code).map(|line| line.chars().count());
+            let long: Vec<_> = widths.filter(|&it| it > usual && !is_enforced).collect();
+            let is_loose = long.len() >= LONG_LINES_OF_A_LOOSE_FILE || language == Language::Java;
+            long.into_iter().max().filter(|_| is_loose).map_or(usual, |longest| longest.next_multiple_of(20).min(120))
+        };
+        let width = number(&WIDTH, &settings).unwrap_or_else(by_habit);
+        let says = |words: &[&str]| settings.iter().any(|it| words.iter().all(|word| it.text.contains(word)));
+        let indents = text.lines().map(|line| &line[..line.len() - line.trim_start().len()]);
+        let step = indents.filter(|it| *it == "\t" || it.len() > 1 && !it.contains('\t')).min_by_key(|it| it.len());
+        let omits_commas = ["es5", "none"].iter().any(|it| says(&["trailingComma", it]));
+        Some(Self {
+            width,
+            short_width: if says(&["use_small_heuristics", "Max"]) { width } else { width.max(100) * 3 / 5 },
+            step: step.unwrap_or("    ").to_owned(),
+            tab_width: number(&TAB_WIDTH, &settings).unwrap_or(if language == Language::JavaScript { 2 } else { 4 }),
+            is_enforced,
+            has_trailing_commas: !omits_commas,
+        })
+    }
+
+    pub fn fits(&self, line: &str) -> bool {
+        line.chars().map(|it| if it == '\t' { self.tab_width } else { 1 }).sum::<usize>() <= self.width
+    }
+}
+
+pub fn pragma(patch: &Patch) -> Option<Pragma> {
+    static SELECTS_S311: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"select *= *\[[^\]]*['"](?:S|S3|ALL)['"]"#).expect("valid"));
+    let enables_gosec = |text: &str| {
+        let before = text.split_once("- gosec").map(|(before, _)| before);
+        before.is_some_and(|it| it.rfind("enable:") > it.rfind("disable:")) && !text.contains("G404")
+    };
+    match patch.focus.view.language {
+        Language::Python => {
+            let is_checked =
+                files_above(patch, RUFF).iter().any(|it| SELECTS_S311.is_match(&it.text) && !it.text.contains("S311"));
+            is_checked.then_some(Pragma { draw: "random.uniform(", mark: "#", text: "  # noqa: S311" })
+        }
+        Language::Go => {
+            let is_checked = files_above(patch, GOLANGCI).first().is_some_and(|it| enables_gosec(&it.text));
+            let text = " //nolint:gosec // jitter needs no secure randomness";
+            is_checked.then_some(Pragma { draw: "rand.Float64()", mark: "//", text })
+        }
+        _ => None,
+    }
+}
