@@ -24,6 +24,7 @@ impl Factor {
     pub const UP_TO_ALL: Self = Self { low: 0.0, high: 1.0 };
     /// For a ticker or a timeout, to which zero is an error or means for ever.
     pub const UP_TO_ALL_BUT_NOT_NONE: Self = Self { low: 0.1, high: 1.0 };
+    const EARLIER: Self = Self { low: 0.7, high: 1.0 };
     const LATER: Self = Self { low: 1.0, high: 1.5 };
     const HALF_EITHER_WAY: Self = Self { low: 0.5, high: 1.5 };
 
@@ -51,13 +52,15 @@ impl Factor {
         match has_floor {
             true if follows_failure => Self::LATER,
             true => between(1.0, 1.0 + spread),
+            // The attempts together keep most of their patience.
+            false if usual == Self::HALF_EITHER_WAY => Self::EARLIER,
             false => between(usual.low.min(1.0 - spread), 1.0),
         }
     }
 
     /// The factor for a wait ahead of the first round. Something may need that long to start up.
     pub fn for_lead_in(proof: &Proof) -> Self {
-        if proof.ceiling.is_some() { Self { low: 0.7, high: 1.0 } } else { Self::LATER }
+        if proof.ceiling.is_some() { Self::EARLIER } else { Self::LATER }
     }
 
     /// The factor for a delay that is drawn once and used again and again, and so must stay well above zero.

@@ -1,6 +1,7 @@
 //! Switches a library's own jitter on, as its model describes.
 
 use super::dialects::{self, Length, Precision};
+use super::layout::Style;
 use super::proof::Weight;
 use super::{Factor, Job, Patch, Proof, options, schedule, seeds};
 use crate::analysis::{Amount, Setting, Usage};
@@ -177,7 +178,15 @@ impl<'a, 'p> Planner<'a, 'p> {
         };
         let text = self.fill(patch, text).replace("{sibling}", &sibling);
         let (before, after) = text.split_once("{call}")?;
-        patch.wrap(call, before, after);
+        let (source, end) = (patch.source(), call.span().end);
+        let overflows =
+            Style::of(patch).filter(|it| !it.fits(&format!("{}{after}", source.slice(source.line_span(end)))));
+        let below = format!("{}{}", source.newline(), source.indentation(call.span().start));
+        let after = match after.strip_prefix(" + ").zip(overflows).filter(|_| call.text().contains('\n')) {
+            Some((term, _)) if call.enclosing(Kind::Call).is_some() => format!(" +{below}{term}"),
+            _ => after.to_owned(),
+        };
+        patch.wrap(call, before, &after);
         Some(())
     }
 

@@ -42,8 +42,15 @@ pub fn place_above<'p>(patch: &Patch, site: &Site<'p>, length: Node<'p>) -> Opti
     is_safe.then_some(statement)
 }
 
-/// `adjective_delay` in the language's case, if the file does not use it, and no earlier fix will in this scope.
-pub fn fresh_name<'p>(analyser: &Analyser<'p>, call: Node<'p>, adjective: &str) -> Option<String> {
+/// The two words of a variable's name.
+pub type Words = (&'static str, &'static str);
+
+/// The name in the language's case, if the file does not use it, and no earlier fix will in this scope.
+pub fn fresh_name<'p>(analyser: &Analyser<'p>, call: Node<'p>, (adjective, noun): Words) -> Option<String> {
+    if call.owner().text().contains("goto ") {
+        // It may not jump over a declaration.
+        return None;
+    }
     let earlier = call.owner().subtree().take_while(|node| *node != call).filter(|&it| analyser.site(it).is_some());
     let shares_scope = |wait: &Node<'p>| {
         let top = wait
@@ -58,7 +65,7 @@ pub fn fresh_name<'p>(analyser: &Analyser<'p>, call: Node<'p>, adjective: &str) 
         _ if adjective != "next" && dialects::of(call).redeclares() => String::new(),
         count => (count + 1).to_string(),
     };
-    let name = format!("{adjective}{}{number}", dialects::of(call).delay_suffix());
+    let name = dialects::of(call).compound(adjective, noun) + &number;
     let is_used_here = call.owner().occurrences(&name).next().is_some() || call.lookup(&name).is_some();
     (!is_used_here && call.view.import(&name).is_none()).then_some(name)
 }

@@ -12,6 +12,8 @@ use crate::wait::{Delay, Role, Weakness};
 /// With a shorter period, instances drift apart within moments, and a random start is not worth its lines.
 const SHORTEST_PERIOD_TO_OFFSET: f64 = 5.0;
 
+const FIRST: locals::Words = ("first", "delay");
+
 /// Which of the waits of a cycle a site stands for.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Turn {
@@ -50,6 +52,8 @@ pub fn plan<'p>(job: &Job<'_, 'p>, site: &Site<'p>, turn: Turn) -> Fix {
         && (wait.role.value, wait.delay.value) == (Role::Periodic, Delay::Fixed)
         && wait.seconds.is_none_or(|seconds| seconds >= SHORTEST_PERIOD_TO_OFFSET);
     proof.stated.iter().for_each(|length| patch.insert(length.start, "about "));
+    let words =
+        ("jittered", if matches!(site.kind, WaitKind::Repeat | WaitKind::Ticker) { "interval" } else { "delay" });
     let is_logged = !proof.logged.is_empty();
     if site.first.is_some() {
         let first = first_length(job.analyser, site);
@@ -58,16 +62,20 @@ pub fn plan<'p>(job: &Job<'_, 'p>, site: &Site<'p>, turn: Turn) -> Fix {
             Some(first) if first.text() == delay.text() && may_come_early => (Factor::UP_TO_ALL, None),
             _ => (Factor::for_lead_in(proof), Some(factor)),
         };
-        let local = locals::place_above(&patch, site, delay).zip(locals::fresh_name(job.analyser, site.call, "repeat"));
+        let local = locals::place_above(&patch, site, delay).zip(locals::fresh_name(
+            job.analyser,
+            site.call,
+            ("period", "millis"),
+        ));
         let start = first.filter(|_| of_first == Factor::UP_TO_ALL && wait.delay.value == Delay::Fixed);
         if start.and_then(|first| dialect.start_schedule(&mut patch, first, &length, local)).is_none() {
             dialect.scale_schedule(&mut patch, first.map(|first| (first, of_first)), &length, of_period);
         }
         if of_period.is_some() {
-            layout::make_room(job.analyser, &mut patch, site, &length, "jittered");
+            layout::make_room(job.analyser, &mut patch, site, &length, words);
         }
         if let Some(node) = first {
-            layout::make_room(job.analyser, &mut patch, site, &Length { node, ..length }, "first");
+            layout::make_room(job.analyser, &mut patch, site, &Length { node, ..length }, FIRST);
         }
         if of_first == Factor::UP_TO_ALL {
             description = start::ONLY.into();
@@ -83,13 +91,7 @@ pub fn plan<'p>(job: &Job<'_, 'p>, site: &Site<'p>, turn: Turn) -> Fix {
         };
     } else {
         dialect.scale(&mut patch, &length, factor);
-        layout::make_room(
-            job.analyser,
-            &mut patch,
-            site,
-            &length,
-            if turn == Turn::First { "first" } else { "jittered" },
-        );
+        layout::make_room(job.analyser, &mut patch, site, &length, if turn == Turn::First { FIRST } else { words });
     }
     if let Some(log) = proof.logged.first() {
         patch.check(format!("the log line on line {} may go on printing the old delay", log.place().line()));

@@ -8,6 +8,7 @@ fn after_fixing(project: Project, path: &str) -> String {
     project.read(path)
 }
 
+/// Its period is too short to be given a random start.
 fn python_poller(header: &str, delay: &str) -> String {
     format!(
         "{header}\n\ndef poll(url, slow):\n    while True:\n        requests.get(url)\n        time.sleep({delay})\n"
@@ -57,22 +58,26 @@ fn python_reuses_or_places_its_import() {
             "_random.uniform",
         ),
         (
+            "import os\nfrom pathlib import Path\nimport time\n\nimport requests\n",
+            "import os\nfrom pathlib import Path\nimport random\nimport time\n\nimport requests\n",
+            "random.uniform",
+        ),
+        (
             "'''Polls.'''\nfrom __future__ import annotations\n\nimport requests, time\nrandom = 4\n",
             "'''Polls.'''\nfrom __future__ import annotations\n\nimport random as _random\n\nimport requests, time\nrandom = 4\n",
             "_random.uniform",
         ),
     ];
     for (before, after, uniform) in cases {
-        let fixed = after_fixing(Project::new().with("poll.py", python_poller(before, "20")), "poll.py");
-        assert_eq!(fixed, python_poller(after, &format!("{uniform}(17, 23)")));
+        let fixed = after_fixing(Project::new().with("poll.py", python_poller(before, "4")), "poll.py");
+        assert_eq!(fixed, python_poller(after, &format!("{uniform}(3.4, 4.6)")));
     }
 }
 
 #[test]
 fn an_operand_gets_brackets_only_where_it_needs_them() {
     let header = "import random\nimport time\n\nimport requests\n";
-    for (before, after) in [("5 * 60", "5 * 60"), ("5 + 60", "(5 + 60)"), ("60 if slow else 5", "(60 if slow else 5)")]
-    {
+    for (before, after) in [("2 * 2", "2 * 2"), ("2 + 2", "(2 + 2)"), ("60 if slow else 5", "(60 if slow else 5)")] {
         let fixed = after_fixing(Project::new().with("poll.py", python_poller(header, before)), "poll.py");
         assert_eq!(fixed, python_poller(header, &format!("{after} * random.uniform(0.85, 1.15)")));
     }
@@ -105,8 +110,8 @@ fn go_follows_its_version_and_avoids_another_rand() {
         ("1.22", crypto, "\tmathrand \"math/rand/v2\"\n", "mathrand"),
     ];
     for (version, present, added, name) in cases {
-        let project = go_module(version, go_poller(&format!("{present}{usual}"), "5 * time.Minute"));
-        let delay = format!("time.Duration(float64(5*time.Minute) * (0.85 + {name}.Float64()*0.3))");
+        let project = go_module(version, go_poller(&format!("{present}{usual}"), "4 * time.Second"));
+        let delay = format!("time.Duration(float64(4*time.Second) * (0.85 + {name}.Float64()*0.3))");
         assert_eq!(after_fixing(project, "poll.go"), go_poller(&format!("{present}{added}{usual}"), &delay));
     }
     assert!(suggestion(&go_module("1.19", go_poller(usual, "time.Minute"))).contains("before Go 1.20"));
@@ -139,10 +144,10 @@ fn a_fixed_opening_wait_is_spread_with_the_period() {
         let poll = format!("    while True:\n        requests.get(url)\n        time.sleep({period})\n");
         format!("{import}import time\n\nimport requests\n\ndef run(url):\n    time.sleep({first})\n{poll}")
     };
-    let fixed = python("import random\n", "random.uniform(5, 15)", "random.uniform(17, 23)");
+    let fixed = python("import random\n", "random.uniform(10, 15)", "random.uniform(17, 23)");
     assert_eq!(after_fixing(Project::new().with("poll.py", python("", "10", "20")), "poll.py"), fixed);
 
-    let fixed = timer_chain("poll", "5000 * (0.5 + Math.random())", "30000 * (0.85 + Math.random() * 0.3)");
+    let fixed = timer_chain("poll", "5000 * (1 + Math.random() * 0.5)", "30000 * (0.85 + Math.random() * 0.3)");
     assert_eq!(after_fixing(Project::new().with("a.js", timer_chain("poll", "5000", "30000")), "a.js"), fixed);
 }
 
@@ -161,7 +166,7 @@ fn an_immediate_start_stays_and_one_too_short_to_spread_is_only_suggested() {
 }
 
 #[test]
-fn an_optional_delay_is_only_suggested() {
+fn an_optional_delay_is_unsafe() {
     let source = "export function poll(period?: number) {\n  setInterval(() => fetch('/'), period);\n}\n";
     assert!(suggestion(&Project::new().with("poll.ts", source)).contains("undefined"));
 }

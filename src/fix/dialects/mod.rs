@@ -135,9 +135,9 @@ pub trait Dialect {
         true
     }
 
-    /// The word "delay" as the last part of a variable's name.
-    fn delay_suffix(&self) -> &'static str {
-        "Delay"
+    /// Two lower-case words as the name of a variable.
+    fn compound(&self, first: &str, second: &str) -> String {
+        format!("{first}{}{}", second[..1].to_uppercase(), &second[1..])
     }
 
     /// Whether an argument stands for a list of them.

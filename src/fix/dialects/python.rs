@@ -99,12 +99,14 @@ fn is_standard(import: &Import) -> bool {
     WORDS.code.python_standard.has(import.module.split('.').next().unwrap_or_default())
 }
 
-/// Follows isort: the standard library first, with plain imports in order ahead of `from` ones.
+/// Follows isort: the standard library first, with plain imports ahead of `from` ones unless the file mixes them.
 fn add_import(patch: &mut Patch, line: &str) {
     let source = patch.source();
     let (future, imports): (Vec<_>, Vec<_>) = top_imports(patch).into_iter().partition(|it| it.module == "__future__");
     let standard: Vec<_> = imports.iter().copied().take_while(|import| is_standard(import)).collect();
-    let next = standard.iter().find(|it| source.slice(it.span).starts_with("from") || it.module.as_str() > "random");
+    let is_from = |import: &Import| source.slice(import.span).starts_with("from");
+    let is_by_name_alone = standard.windows(2).any(|pair| is_from(pair[0]) && !is_from(pair[1]));
+    let next = standard.iter().find(|it| is_from(it) && !is_by_name_alone || it.module.as_str() > "random");
     let apart = format!("{line}{}", source.newline());
     match (next, standard.last(), imports.first(), future.last()) {
         (Some(next), ..) => patch.line_above(next.span.start, line),
@@ -161,8 +163,8 @@ impl Dialect for Python {
         "#"
     }
 
-    fn delay_suffix(&self) -> &'static str {
-        "_delay"
+    fn compound(&self, first: &str, second: &str) -> String {
+        format!("{first}_{second}")
     }
 
     fn is_unpacked(&self, argument: Node) -> bool {

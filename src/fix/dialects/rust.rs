@@ -162,8 +162,8 @@ impl Dialect for Rust {
         true
     }
 
-    fn delay_suffix(&self) -> &'static str {
-        "_delay"
+    fn compound(&self, first: &str, second: &str) -> String {
+        format!("{first}_{second}")
     }
 
     fn number(&self, number: f64) -> String {

@@ -7,7 +7,7 @@ pub use style::Style;
 
 use super::Patch;
 use super::dialects::{self, Length};
-use super::locals::{fresh_name, place_above};
+use super::locals::{Words, fresh_name, place_above};
 use crate::analysis::{Analyser, Site};
 use crate::language::Language;
 use crate::view::{Kind, Node, Slot};
@@ -18,7 +18,7 @@ pub fn make_room<'p>(
     patch: &mut Patch<'_, 'p>,
     site: &Site<'p>,
     length: &Length<'p>,
-    adjective: &str,
+    words: Words,
 ) -> Option<()> {
     let (node, style) = (length.node, Style::of(patch)?);
     let scaled = patch.rewritten_within(node.span());
@@ -26,7 +26,7 @@ pub fn make_room<'p>(
         return None;
     }
     let statement = place_above(patch, site, node)?;
-    let name = fresh_name(analyser, site.call, adjective)?;
+    let name = fresh_name(analyser, site.call, words)?;
     let value = patch.take_rewritten(node.span());
     patch.hoist(statement, dialects::of(node).declare(patch, length, &name, &value, false));
     patch.replace(node.span(), name);

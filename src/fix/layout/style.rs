@@ -105,14 +105,20 @@ impl Style {
                 |line: &&str| !line.contains(['"', '\'', '`']) && !line.contains("//") && !line.contains("import ");
             let widths = text.lines().filter(is_code).map(|line| line.chars().count());
             let long: Vec<_> = widths.filter(|&it| it > usual && !is_enforced).collect();
-            let is_loose = long.len() >= LONG_LINES_OF_A_LOOSE_FILE || language == Language::Java;
+            let is_loose = match language {
+                Language::Java => true,
+                Language::Rust => false,
+                _ => long.len() >= LONG_LINES_OF_A_LOOSE_FILE,
+            };
             long.into_iter().max().filter(|_| is_loose).map_or(usual, |longest| longest.next_multiple_of(20).min(120))
         };
         let width = number(&WIDTH, &settings).unwrap_or_else(by_habit);
         let says = |words: &[&str]| settings.iter().any(|it| words.iter().all(|word| it.text.contains(word)));
         let indents = text.lines().map(|line| &line[..line.len() - line.trim_start().len()]);
         let step = indents.filter(|it| *it == "\t" || it.len() > 1 && !it.contains('\t')).min_by_key(|it| it.len());
-        let omits_commas = ["es5", "none"].iter().any(|it| says(&["trailingComma", it]));
+        let prettier = patch.index.version(patch.focus.path(), Language::JavaScript, "prettier");
+        let omits_commas = ["es5", "none"].iter().any(|it| says(&["trailingComma", it]))
+            || prettier.is_some_and(|version| version[0] < 3) && !says(&["trailingComma"]);
         Some(Self {
             width,
             short_width: if says(&["use_small_heuristics", "Max"]) { width } else { width.max(100) * 3 / 5 },

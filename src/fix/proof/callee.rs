@@ -20,9 +20,6 @@ pub fn of_site<'p>(case: &Case<'_, 'p>, site: &Site<'p>, proof: &mut Proof<'p>) 
     if case.analyser.seconds(site).is_some_and(|(low, _)| low > 0.0 && low < SHORTEST_SECONDS) && !case.is_retry() {
         proof.check("so short a wait cannot be rounded to nothing");
     }
-    if site.call.owner().text().contains("goto ") {
-        proof.check("no `goto` jumps over a variable that the fix declares");
-    }
     let is_supplied = |task: Node| task.declaration().is_some_and(|it| it.slot() == Slot::Param);
     if !case.is_retry() && (site.work.is_some_and(is_supplied) || !case.wait.callers.is_empty()) {
         proof.check("every task that this helper is given may run early or late");

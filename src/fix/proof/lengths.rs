@@ -69,6 +69,9 @@ pub fn nearby<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
             _ if is_a_timeout || is_another_wait => {}
             Lies::JustBelow => proof.at_least(case.cite(node), weight),
             Lies::Equal if names().any(|name| CAUTIONS.minimums.is_in(name)) => proof.at_least(case.cite(node), weight),
+            // Another period, set beside this one's setting.
+            Lies::Equal
+                if distance > Distance::Own && !is_named_a_bound && names().any(|it| CAUTIONS.waiting.is_in(it)) => {}
             Lies::Equal => proof.check(format!("{} is as long as the wait only by chance", case.cite(node))),
         }
     }
@@ -86,7 +89,9 @@ fn is_a_count(node: Node) -> bool {
 /// The `1000` of `seconds * 1000`, and the `time.Second` of `count * time.Second`.
 fn converts_a_unit(node: Node) -> bool {
     let is_unit = node.is(Kind::Field) && is_constant(node) || node.number() == Some(1e3);
-    is_unit && node.parent().is_some_and(|it| matches!(it.name(), "*" | "/" | "//"))
+    let whole = node.parent().filter(|it| it.is(Kind::Operator)).unwrap_or(node);
+    let defines_one = whole.destination().is_some_and(|it| WORDS.units.contains_key(&it.name().to_lowercase()));
+    defines_one || is_unit && node.parent().is_some_and(|it| matches!(it.name(), "*" | "/" | "//"))
 }
 
 pub fn is_a_bound(name: &str) -> bool {

@@ -192,7 +192,9 @@ fn stated_lengths(line: &Line, own: &[f64], proof: &mut Proof) {
             }
             Some(Lies::Equal) if line.is_telling => proof.check(format!("{quoted} need not match the wait")),
             // The steps of a backoff, or the default of a setting.
-            _ if is_beside && is_about_waiting && is_told && case.wait.seconds.is_none() => {}
+            _ if is_beside && is_about_waiting && is_told && case.wait.seconds.is_none() => {
+                proof.note(format!("the comment on {} names a length before jitter", case.locate(&line.place)));
+            }
             _ if in_comment.is_some() && is_beside && (!is_label || !own.is_empty()) => {
                 proof.check(format!("the new range suits {quoted}"));
             }

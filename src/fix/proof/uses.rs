@@ -110,6 +110,7 @@ fn judge<'p>(case: &Case<'_, 'p>, read: Node<'p>, proof: &mut Proof<'p>) {
         }
         // A copy that is stored or handed on far from the wait does no arithmetic with it.
         (None | Some("||"), _) if !is_near && (case.is_retry() || is_handed_on_by_name(value)) => {}
+        (None | Some("||"), _) if keeps_its_name(case, value) => {}
         // A lifetime of several periods, as opposed to a change of unit.
         (Some("*"), Some(other))
             if other.number().is_some_and(|by| (2.0..=10.0).contains(&by)) && !case.is_lifetime() =>
@@ -148,6 +149,15 @@ fn feeds_a_wait<'p>(case: &Case<'_, 'p>, read: Node<'p>) -> bool {
             || { parameters }.any(|it| case.origins.variables.contains(&it))
             || own_option.zip(whole.destination()).is_some_and(|(own, other)| own.name() == other.name())
             || variable.is_some_and(|it| !case.origins.variables.contains(&it) && is_only_waited(it)))
+}
+
+/// `interval = DEFAULT` in another function, where the wait's own variable has that name too.
+fn keeps_its_name<'p>(case: &Case<'_, 'p>, value: Node<'p>) -> bool {
+    let whole = value.parent().filter(|it| it.is(Kind::Operator)).unwrap_or(value);
+    let is_alike = |target: Node| {
+        case.length.is_some_and(|it| !it.name().is_empty() && it.name().eq_ignore_ascii_case(target.name()))
+    };
+    whole.destination().is_some_and(is_alike) && value.owner() != case.at.owner()
 }
 
 /// `interval: DEFAULT_INTERVAL` or `return self.interval`, but not `ttl=INTERVAL`.
