@@ -2,21 +2,45 @@
 
 use std::sync::{Arc, LazyLock};
 
+use crate::analysis::Analyser;
 use crate::apply::splice::{Splice, splice};
+use crate::budget::{self, Exhausted};
 use crate::check::{self, Judged};
 use crate::finding::Finding;
 use crate::frontend::{self, DIRECTIVE_MARK, InlineTests};
 use crate::gate::directive;
 use crate::language::Language;
-use crate::parallel;
-use crate::settings::Settings;
+use crate::settings::{Depth, Settings};
 use crate::source::Source;
 use crate::wait::Found;
 use crate::workspace::{Files, Overlay};
+use crate::{parallel, paths};
 
 static SETTINGS: LazyLock<Settings> = LazyLock::new(Settings::default);
 /// Jobs name other files, and none must be found.
 static EMPTY_PROJECT: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().expect("a scratch folder"));
+
+/// The whole way from a file's text to its findings and their fixes. The first line is the file's name.
+pub fn source(input: &str) {
+    static AUDIT: LazyLock<Settings> = LazyLock::new(|| Settings { depth: Depth::Audit, ..Settings::default() });
+    let Some((name, text)) = input.split_once('\n') else { return };
+    let path = paths::file_name(name);
+    let check = || {
+        let Some(language) = Language::of_path(path) else { return schedule_file(path, text) };
+        let overlay = Overlay::from([(path.to_owned(), text.to_owned())]);
+        let files = Files::new(EMPTY_PROJECT.path(), "", &AUDIT, &overlay);
+        let Ok(found) = check::source_file(&Analyser::new(&files, &[]), path, language) else { return };
+        assert!(!found.problems.iter().any(|it| it.ends_with(&Exhausted.to_string())), "an analysis lacks a limit");
+        let findings = found.waits.iter().flat_map(|judged| &judged.findings);
+        let edits = findings.clone().flat_map(|finding| &finding.fix.edits).map(|edit| &edit.place);
+        let evidence = findings.flat_map(|finding| &finding.evidence).map(|evidence| &evidence.place);
+        for place in found.waits.iter().map(|judged| &judged.wait.place).chain(edits).chain(evidence) {
+            assert!(text.get(place.span.range()).is_some(), "{:?} is not in the text", place.span);
+        }
+    };
+    let outcome = parallel::on_deep_stack(|| budget::within(check)).expect("a thread starts");
+    outcome.expect("nothing panics").expect("each analysis has a limit");
+}
 
 pub fn crontab(text: &str) {
     schedule_file("crontab", text);
@@ -45,7 +69,8 @@ fn schedule_file(path: &str, text: &str) {
 
 fn check_schedule(path: &str, text: &str) -> Option<Found<Judged>> {
     let overlay = Overlay::from([(path.to_owned(), text.to_owned())]);
-    check::schedule_file(&Files::new(EMPTY_PROJECT.path(), "", &SETTINGS, &overlay), path).ok()
+    let files = Files::new(EMPTY_PROJECT.path(), "", &SETTINGS, &overlay);
+    check::schedule_file(&Analyser::new(&files, &[]), path).ok()
 }
 
 /// Each directive points at its mark, and a suppression names at least one rule.

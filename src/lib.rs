@@ -4,6 +4,7 @@ mod analysis;
 mod apply;
 mod atomic;
 mod audit;
+mod budget;
 mod check;
 mod cli;
 mod config;
@@ -16,6 +17,7 @@ mod frontend;
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub mod fuzzing;
+mod gaps;
 mod gate;
 mod index;
 mod interrupt;
@@ -24,6 +26,7 @@ mod limits;
 mod models;
 mod parallel;
 mod paths;
+mod population;
 mod report;
 mod rules;
 mod scan;

@@ -6,6 +6,7 @@ use globset::GlobSet;
 
 use crate::language::Language;
 use crate::models::Models;
+use crate::population::Population;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -14,20 +15,38 @@ pub struct Settings {
     /// Check tests, examples, vendored, generated and excluded code too.
     pub no_exclude: bool,
     pub single_instance: GlobSet,
+    /// Later ones win.
+    pub stated: Vec<Stated>,
     pub models: Models,
     pub fix: FixSettings,
     pub helpers: BTreeMap<Language, Helper>,
     pub depth: Depth,
     /// Off, every source file is parsed. The findings are the same.
     pub prefilter: bool,
+    /// Look for syntax errors also in the files that can hold no wait.
+    pub strict: bool,
     pub threads: usize,
+}
+
+/// What the user says of how some paths are run.
+#[derive(Clone, Debug)]
+pub struct Stated {
+    pub paths: GlobSet,
+    pub population: Population,
+    pub fleet: Option<u32>,
+}
+
+impl Settings {
+    pub fn stated_for(&self, path: &str) -> Option<&Stated> {
+        self.stated.iter().rfind(|stated| stated.paths.is_match(path))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Depth {
     /// Stop asking about a wait once it cannot be a finding.
     Findings,
-    /// Answer all three questions for every wait.
+    /// Answer every question for every wait.
     Audit,
 }
 
@@ -70,11 +89,13 @@ impl Default for Settings {
             exclude: GlobSet::empty(),
             no_exclude: false,
             single_instance: GlobSet::empty(),
+            stated: Vec::new(),
             models: Models::default(),
             fix: FixSettings::default(),
             helpers: BTreeMap::new(),
             depth: Depth::Findings,
             prefilter: true,
+            strict: false,
             threads: std::thread::available_parallelism().map_or(1, usize::from).min(MOST_DEFAULT_THREADS),
         }
     }

@@ -1,5 +1,6 @@
 //! The record that analysis makes of each wait. Rules and the audit read nothing else.
 
+use crate::population::Census;
 use crate::source::{Evidence, Place};
 
 #[derive(Clone, Debug)]
@@ -140,6 +141,8 @@ pub struct Wait {
     pub reach: Answer<Reach>,
     /// What the work calls: a host, the name of the setting that holds one, or a client.
     pub target: Option<String>,
+    /// How many copies of it call one target.
+    pub population: Census,
     pub mitigation: Option<Answer<Mitigation>>,
     /// The users of the helper that holds this wait.
     pub callers: Vec<Evidence>,
@@ -156,18 +159,20 @@ pub struct Found<W> {
     /// Comments that mention this tool, from their opening mark on.
     pub directives: Vec<Place>,
     pub problems: Vec<String>,
+    /// The packages that it imports and that want a model.
+    pub unmodelled: Vec<String>,
 }
 
 impl<W> Default for Found<W> {
     fn default() -> Self {
-        Self { waits: Vec::new(), directives: Vec::new(), problems: Vec::new() }
+        Self { waits: Vec::new(), directives: Vec::new(), problems: Vec::new(), unmodelled: Vec::new() }
     }
 }
 
 impl<W> Found<W> {
     pub fn map<V>(self, each: impl FnMut(W) -> V) -> Found<V> {
-        let Self { waits, directives, problems } = self;
-        Found { waits: waits.into_iter().map(each).collect(), directives, problems }
+        let Self { waits, directives, problems, unmodelled } = self;
+        Found { waits: waits.into_iter().map(each).collect(), directives, problems, unmodelled }
     }
 }
 
@@ -182,6 +187,7 @@ impl Wait {
             seconds: None,
             reach: Answer::new(Reach::Unknown, None),
             target: None,
+            population: Census::default(),
             mitigation: None,
             callers: Vec::new(),
             schedule: None,

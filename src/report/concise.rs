@@ -7,7 +7,8 @@ pub fn render(report: &Report) -> String {
     let lines = report.findings.iter().map(|finding| {
         let (path, line, column) = (report.path(&finding.place), finding.place.line(), finding.place.column());
         let (headline, safety) = (pretty::headline(finding), finding.fix.safety().label());
-        format!("{BOLD}{}{BOLD:#}:{line}:{column}: {headline} {DIM}({safety}){DIM:#}\n", escape(&path))
+        let (path, priority) = (escape(&path), finding.priority.name());
+        format!("{BOLD}{path}{BOLD:#}:{line}:{column}: {headline} {DIM}({safety}){DIM:#} ({priority} priority)\n")
     });
     lines.collect()
 }

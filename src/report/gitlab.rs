@@ -12,11 +12,13 @@ pub fn render(report: &Report) -> String {
             Severity::Warning => "minor",
             Severity::Note => "info",
         };
+        let (safety, priority) = (finding.fix.safety().label(), finding.priority.name());
         json!({
             "check_name": finding.rule.id,
-            "description": format!("{}: {} ({})", finding.rule.id, finding.message, finding.fix.safety().label()),
+            "description": format!("{}: {} ({safety}) ({priority} priority)", finding.rule.id, finding.message),
             "fingerprint": fingerprint,
             "severity": severity,
+            "priority": finding.priority,
             "location": {"path": report.repository_path(&finding.place), "lines": {"begin": finding.place.line()}},
         })
     });

@@ -1,10 +1,13 @@
 //! The JSON report. Within a version, fields are only ever added.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::summary::Hidden;
-use super::{Report, terminal};
+use super::{Report, gaps, terminal};
 use crate::finding::{self, Safety, Severity};
+use crate::population::Priority;
 
 const VERSION: u32 = 1;
 
@@ -20,6 +23,9 @@ struct Document<'a> {
 struct Finding<'a> {
     rule: &'a str,
     severity: Severity,
+    priority: Priority,
+    priority_reason: &'a str,
+    population: &'a str,
     path: String,
     line: usize,
     column: usize,
@@ -72,6 +78,7 @@ struct Summary {
     suppressed: usize,
     baselined: usize,
     stale_baseline_entries: usize,
+    unread: BTreeMap<&'static str, usize>,
 }
 
 pub fn render(report: &Report) -> String {
@@ -91,6 +98,7 @@ pub fn render(report: &Report) -> String {
             suppressed: hidden.suppressed,
             baselined: hidden.in_baseline,
             stale_baseline_entries: hidden.stale,
+            unread: gaps::unread(report.projects),
         },
     })
 }
@@ -111,6 +119,9 @@ fn finding<'a>(report: &Report, finding: &'a finding::Finding, fingerprint: Stri
     Finding {
         rule: finding.rule.id,
         severity: finding.severity,
+        priority: finding.priority,
+        priority_reason: finding.population.basis.reason(),
+        population: finding.population.value().name(),
         path: report.path(place),
         line: place.line(),
         column: place.column(),
