@@ -5,7 +5,7 @@ use super::locals::{drawn, fresh_name, stands_alone};
 use super::{Factor, Patch, options};
 use crate::analysis::{Analyser, Site};
 use crate::source::Span;
-use crate::view::{Kind, Node, Slot};
+use crate::view::{Flags, Kind, Node, Slot};
 
 /// A statement beside the wait that prints its delay.
 pub struct Announcement<'p> {
@@ -67,9 +67,10 @@ pub fn captures(text: Node<'_>, name: &str) -> impl Iterator<Item = Span> {
 
 /// The placeholder that has to change for a fraction to be printed. None if that cannot be done.
 fn reformat<'p>(analyser: &Analyser<'p>, delay: Node<'p>, length: &Length) -> Option<Option<Span>> {
-    let log = delay.ancestors().find(|&call| call.is(Kind::Call) && analyser.is_logging(call))?;
+    let log =
+        delay.ancestors().find(|&call| call.is(Kind::Call) && (analyser.is_logging(call) || call.has(Flags::MACRO)))?;
     let source = &delay.view.source;
-    if log.has(crate::view::Flags::MACRO)
+    if log.has(Flags::MACRO)
         && source.text[..delay.span().start as usize].trim_end().ends_with([',', '(', '?', '%'])
         && delay.position() + 1 < log.args().count()
         && log.arg(0).is_some_and(|it| !it.is(Kind::Text))

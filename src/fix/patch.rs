@@ -167,7 +167,9 @@ impl<'i, 'p> Patch<'i, 'p> {
         if ["await ", "new ", "@"].iter().any(|prefix| self.focus.text().starts_with(prefix)) {
             shown.start = self.focus.span().start;
         }
-        let is_own_line = |span: Span, text: &str| text.ends_with('\n') && span.start == shown.start;
+        let is_own_line = |span: Span, text: &str| {
+            text.ends_with('\n') && span.start == shown.start || text.starts_with(['\r', '\n']) && span.end == shown.end
+        };
         let edits = self.edits.iter().map(|edit| (edit.place.span, edit.text.as_str()));
         let elisions = self.long_bodies().map(|body| (body.span(), "{ … }"));
         let mut changes: Vec<_> = edits.filter(|&(span, text)| !is_own_line(span, text)).chain(elisions).collect();

@@ -23,6 +23,7 @@ pub struct Cautions {
     pub insists: WordList,
     pub waiting: WordList,
     pub wait_options: WordList,
+    pub log_macros: WordList,
     pub descriptions: WordList,
     pub spans: WordList,
     pub tallies: WordList,

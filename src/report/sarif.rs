@@ -58,11 +58,10 @@ fn result(report: &Report, finding: &Finding, fingerprint: &str, rules: &[&Rule]
         "ruleIndex": rules.iter().position(|rule| rule.id == finding.rule.id),
         "level": finding.severity,
         "message": message(&text),
-        "properties": {"priority": finding.priority, "population": finding.population.value().name()},
+        "properties": {"priority": finding.priority, "population": finding.population.value().name(), "fixSafety": finding.fix.safety()},
         "locations": [{"physicalLocation": location(report, &finding.place)}],
         // GitHub computes `primaryLocationLineHash` itself, and warns about one that differs.
         "partialFingerprints": {"jitterlint/v1": fingerprint},
-        "properties": {"fixSafety": finding.fix.safety()},
     });
     if !finding.evidence.is_empty() {
         let wait = finding.place.clone().says(if finding.label.is_empty() { &finding.message } else { &finding.label });

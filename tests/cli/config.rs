@@ -56,7 +56,7 @@ fn excludes_apply_to_named_files_but_not_to_a_named_folder() {
 fn the_spread_reaches_the_fix() {
     let report = configured("[fix]\nspread = 0.25").report(&["src"]);
     let code = report["findings"][0]["fix"]["code"].as_str().unwrap();
-    assert_eq!(code, "time.sleep(random.uniform(22.5, 37.5))");
+    assert!(code.ends_with("time.sleep(next_delay)\nnext_delay = random.uniform(22.5, 37.5)"), "{code}");
 }
 
 #[test]
@@ -67,7 +67,10 @@ fn a_mistake_is_shown_on_its_line_with_the_nearest_name() {
         ("[severity]\nfixed-tll = 'note'", ["unknown rule", "jitterlint.toml:2:1", "`fixed-ttl`?"]),
         ("fail-on = 'warn'", ["unknown value `warn`", "jitterlint.toml:1:11", "`warning`?"]),
         ("[models.pyhton]", ["unknown key `pyhton`", "jitterlint.toml:1:9", "`python`?"]),
-        ("[fix]\nzzz = 1", ["unknown key `zzz`", "jitterlint.toml:2:1", "expected `backoff` or `spread`"]),
+        (
+            "[fix]\nzzz = 1",
+            ["unknown key `zzz`", "jitterlint.toml:2:1", "expected one of `backoff`, `spread`, `helper`"],
+        ),
         ("[fix]\nspread = 15", ["a fraction from", "jitterlint.toml:2:10", "spread = 15"]),
         ("exclude = ['a',\n'[b']", ["invalid pattern", "jitterlint.toml:2:1", "'[b'"]),
     ] {

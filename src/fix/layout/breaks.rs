@@ -69,10 +69,14 @@ pub fn is_due(style: &Style, language: Language, line: &str) -> bool {
     !style.fits(line) || language == Language::Rust && holds_a_long_chain()
 }
 
+pub fn without_comment(language: Language, line: &str) -> &str {
+    let mark = if language == Language::Python { "#" } else { "//" };
+    depths(line).find(|&(at, _)| line[at..].starts_with(mark)).map_or(line, |(at, _)| line[..at].trim_end())
+}
+
 /// The lines that take the place of one. `is_inside` says that it goes on from the line above.
 pub fn of(style: &Style, language: Language, line: &str, is_inside: bool) -> Option<Vec<String>> {
-    let mark = if language == Language::Python { "#" } else { "//" };
-    let end = depths(line).find(|&(at, _)| line[at..].starts_with(mark)).map_or(line.len(), |(at, _)| at);
+    let end = without_comment(language, line).len();
     let code = line[..end].trim();
     let (indent, comment) = (&line[..line.len() - line.trim_start().len()], &line[line[..end].trim_end().len()..]);
     let breaker = Breaker { style, indent };

@@ -36,7 +36,10 @@ pub fn make_room<'p>(
 fn is_cramped(patch: &Patch, style: &Style, call: Node, length: Node, scaled: &str) -> bool {
     let source = patch.source();
     let lines = source.line_span(length.span().start).cover(source.line_span(length.span().end));
-    let overflows = !patch.rewritten_within(lines).lines().all(|line| style.fits(line));
+    let overflows = !patch
+        .rewritten_within(lines)
+        .lines()
+        .all(|line| style.fits(breaks::without_comment(length.view.language, line)));
     match length.view.language {
         // Its formatters break the call's own brackets, which reads well.
         Language::Python | Language::Go => false,

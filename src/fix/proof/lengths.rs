@@ -1,6 +1,6 @@
 //! Other lengths of time around a wait. One that lies close to it is taken to be there for a reason.
 
-use super::origins::variables;
+use super::origins::{is_a_unit, variables};
 use super::surroundings::{Distance, is_telling};
 use super::{Case, Proof, Weight};
 use crate::limits;
@@ -90,7 +90,7 @@ fn is_a_count(node: Node) -> bool {
 fn converts_a_unit(node: Node) -> bool {
     let is_unit = node.is(Kind::Field) && is_constant(node) || node.number() == Some(1e3);
     let whole = node.parent().filter(|it| it.is(Kind::Operator)).unwrap_or(node);
-    let defines_one = whole.destination().is_some_and(|it| WORDS.units.contains_key(&it.name().to_lowercase()));
+    let defines_one = whole.destination().is_some_and(|it| is_a_unit(it.name()));
     defines_one || is_unit && node.parent().is_some_and(|it| matches!(it.name(), "*" | "/" | "//"))
 }
 

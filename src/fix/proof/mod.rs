@@ -15,6 +15,7 @@ pub use prose::comment_beside;
 use self::origins::Origins;
 use self::surroundings::Surroundings;
 use crate::analysis::{Amount, Analysed, Analyser, Site, Subject};
+use crate::budget;
 use crate::finding::Fix;
 use crate::source::{Place, Span};
 use crate::view::{Kind, Node};
@@ -61,9 +62,14 @@ impl Proof<'_> {
     /// Gives a fix what could not be proved.
     pub fn qualify(self, mut fix: Fix) -> Fix {
         fix.doubt = fix.doubt.or(self.doubt);
-        if let Some((floor, ceiling)) = self.floor.zip(self.ceiling) {
-            let (floor, ceiling) = (floor.shown_by, ceiling.shown_by);
-            fix.checks.push(format!("there is room to spread, since {floor} sets a minimum and {ceiling} a maximum"));
+        match (self.floor.map(|it| it.shown_by), self.ceiling.map(|it| it.shown_by)) {
+            (Some(floor), Some(ceiling)) => {
+                fix.checks
+                    .push(format!("there is room to spread, since {floor} sets a minimum and {ceiling} a maximum"));
+            }
+            (Some(floor), None) => fix.notes.push(format!("{floor} is taken for a minimum")),
+            (None, Some(ceiling)) => fix.notes.push(format!("{ceiling} is taken for a maximum")),
+            (None, None) => {}
         }
         fix.checks.extend(self.checks);
         fix.checks.truncate(MOST_CHECKS);
@@ -163,7 +169,14 @@ pub fn first_length<'p>(analyser: &Analyser<'p>, site: &Site<'p>) -> Option<Node
     }
 }
 
+/// A proof that runs out of steps costs the fix, and not the finding.
 pub fn prove<'p>(analyser: &Analyser<'p>, analysed: &Analysed<'p>, amount: Amount) -> Proof<'p> {
+    let given_up =
+        |_| Proof { doubt: Some("the code around the wait is too large to check".into()), ..Proof::default() };
+    budget::within(|| gather(analyser, analysed, amount)).unwrap_or_else(given_up)
+}
+
+fn gather<'p>(analyser: &Analyser<'p>, analysed: &Analysed<'p>, amount: Amount) -> Proof<'p> {
     let (at, length, tasks) = match &analysed.subject {
         Subject::Site(site) => (site.at, site.delay, Vec::from_iter(site.work)),
         Subject::Library(usage) => {

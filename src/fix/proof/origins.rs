@@ -34,6 +34,12 @@ pub fn is_a_setting(value: Node) -> bool {
     WORDS.delay.settings.is_in_any(value.subtree_except(|part| part.slot() == Slot::Arg).map(Node::name))
 }
 
+/// A constant such as `MINUTE`, which every length is made of. A variable called `minutes` is a length of its own.
+pub fn is_a_unit(name: &str) -> bool {
+    let name = name.to_lowercase();
+    WORDS.units.contains_key(&name) && !name.ends_with('s')
+}
+
 pub fn is_a_key_for_attempts(key: Node) -> bool {
     key.is(Kind::Text) && counts_attempts(key)
 }

@@ -70,7 +70,8 @@ fn listed(words: &WordList, line: &str) -> Option<String> {
     if !words.is_in(line) {
         return None;
     }
-    let spaced = split(line);
+    // `min(period, cap)` is no "min period".
+    let spaced = split(&line.replace("min(", "(").replace("Min(", "("));
     let all: Vec<_> = spaced.split_whitespace().collect();
     (1..=3).flat_map(|count| all.windows(count)).map(|phrase| phrase.join(" ")).find(|phrase| words.is_in(phrase))
 }

@@ -2,7 +2,7 @@
 
 use super::bounds::is_zero;
 use super::lengths::is_a_delay;
-use super::origins::{callees, variables};
+use super::origins::{callees, is_a_unit, variables};
 use super::surroundings::{Distance, is_telling};
 use super::{Case, Proof, Weight};
 use crate::fix::announce::captures;
@@ -15,14 +15,18 @@ pub fn of_the_delay<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
     for read in other_reads(case) {
         judge(case, read, proof);
     }
-    if let Some(name) = case.length.filter(|it| it.is(Kind::Name)) {
-        let in_macros = case
-            .at
-            .owner()
-            .subtree()
-            .filter(|it| it.is(Kind::Text) && it.parent().is_some_and(|it| it.has(Flags::MACRO)));
-        for format in in_macros.filter(|it| captures(*it, name.name()).next().is_some()) {
-            logged(case, format, format.parent().unwrap_or(format), proof);
+    let texts = case.surroundings.nodes().filter(|(it, distance)| it.is(Kind::Text) && *distance != Distance::Around);
+    for (format, call) in texts.filter_map(|(it, _)| Some((it, it.parent().filter(|call| call.has(Flags::MACRO))?))) {
+        let is_captured = |variable: &&Node| captures(format, variable.name()).next().is_some();
+        let Some(variable) = case.origins.variables.iter().find(is_captured) else { continue };
+        let is_a_log = is_a_log(case, call);
+        if is_a_log && case.length.is_some_and(|it| it.text() == variable.name()) {
+            logged(case, format, call, proof);
+        } else if is_a_log && format.owner() == case.at.owner() && call.loops().next().is_some() {
+            proof.check(format!("the log line on {} may go on printing the old delay", case.locate(&call.place())));
+        } else if !is_a_log {
+            proof
+                .check(format!("{}, which uses the same value, does not need the wait to match it", case.cite(format)));
         }
     }
     for (node, distance) in case.surroundings.nodes().filter(|(node, _)| !case.origins.holds(*node)) {
@@ -30,9 +34,13 @@ pub fn of_the_delay<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
     }
 }
 
+fn is_a_log<'p>(case: &Case<'_, 'p>, call: Node<'p>) -> bool {
+    case.analyser.is_logging(call) || call.has(Flags::MACRO) && CAUTIONS.log_macros.has(call.callee_name())
+}
+
 fn other_reads<'p>(case: &Case<'_, 'p>) -> Vec<Node<'p>> {
     let (index, mut reads) = (case.analyser.index(), Vec::new());
-    for &variable in case.origins.variables.iter().filter(|it| !WORDS.units.contains_key(&it.name().to_lowercase())) {
+    for &variable in case.origins.variables.iter().filter(|it| !is_a_unit(it.name())) {
         let (name, is_local) = (variable.name(), variable.is(Kind::Bind) && variable.owner().is(Kind::Function));
         let mut files = vec![variable.view.root(), case.at.view.root()];
         if !is_local && !case.is_retry() && !variable.has(Flags::PRIVATE) {
@@ -75,7 +83,7 @@ fn judge<'p>(case: &Case<'_, 'p>, read: Node<'p>, proof: &mut Proof<'p>) {
         let site = case.analyser.site(call);
         site.is_some_and(|site| site.delay.into_iter().chain(site.first).any(|delay| delay.contains(read)))
     };
-    if let Some(call) = calls.find(|&call| is_waited(call) || case.analyser.is_logging(call)) {
+    if let Some(call) = calls.find(|&call| is_waited(call) || is_a_log(case, call)) {
         if !is_waited(call) {
             logged(case, read, call, proof);
         }
