@@ -115,7 +115,7 @@ fn spread_lifetime<'p>(mut patch: Patch<'_, 'p>, wait: &Wait, length: &Length<'p
             None => patch.check("the lifetime is always a number, of ten seconds or more"),
         }
     } else if wait.seconds.is_none() {
-        patch.check("the lifetime is never missing, zero or negative");
+        patch.check("the lifetime always has one type, and is never missing, zero or negative");
     }
     dialects::of(length.node).scale(&mut patch, length, factor);
     patch.finish(factor.describe("lifetime", wait.seconds))

@@ -2,7 +2,7 @@
 
 use crate::fixed_programs::{self, fixed};
 use crate::samples::{assert_stops, module};
-use crate::support::{Project, has_tool, repository};
+use crate::support::{Project, has_recent_tool, has_tool, repository};
 
 /// The first block of a language in the docs' section on helpers.
 fn documented(language: &str) -> String {
@@ -16,7 +16,7 @@ fn with_helper(language: &str, home: &str, client: &str, expected: &[&str]) -> P
     let project = Project::from_fixture(&format!("fixes/{language}")).with(home, documented(language));
     let project = fixed(project.with("jitterlint.toml", documented("toml")));
     let text = project.read(client);
-    assert!(expected.iter().all(|part| text.contains(part)) && !text.to_lowercase().contains("rand::"), "{text}");
+    assert!(expected.iter().all(|part| text.contains(part)) && !text.to_lowercase().contains("random("), "{text}");
     project
 }
 
@@ -51,7 +51,7 @@ fn java() {
 fn go() {
     let expected = ["\n\n\t\"example.com/shop/timing\"\n", "timing.Jitter(2*time.Second, 0.5, 1.5)"];
     let project = with_helper("go", "timing/timing.go", "client.go", &expected);
-    if has_tool("go", "fix_helpers::go") {
+    if has_recent_tool("go version", [1, 25], "fix_helpers::go") {
         fixed_programs::check_go(&project);
     }
 }

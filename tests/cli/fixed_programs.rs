@@ -109,7 +109,7 @@ fn java_keeps_its_promises() {
 
 #[test]
 fn go_keeps_its_promises_and_its_format() {
-    if has_tool("go", "go_keeps_its_promises_and_its_format") {
+    if has_recent_tool("go version", [1, 25], "go_keeps_its_promises_and_its_format") {
         check_go(&fixed(Project::from_fixture("fixes/go")));
     }
 }

@@ -94,6 +94,10 @@ fn a_bom_and_crlf_survive_in_every_language() {
     ] {
         let project = || Project::from_fixture(&format!("fixes/{fixture}"));
         let windows = |text: String| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        let after_fixing = |project: Project, path| {
+            project.run(&["--fix", "--unsafe-fixes"]);
+            project.read(path)
+        };
         let (original, expected) = (project().read(path), after_fixing(project(), path));
         assert_ne!(original, expected);
         assert_eq!(after_fixing(project().with(path, windows(original)), path), windows(expected));

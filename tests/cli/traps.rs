@@ -13,7 +13,7 @@
 
 use std::fs;
 
-use crate::support::{Output, Project, has_tool, repository};
+use crate::support::{Output, Project, has_recent_tool, has_tool, repository};
 
 type Range = (f64, f64);
 
@@ -126,7 +126,7 @@ fn java() {
 #[test]
 fn go() {
     let traps = Traps::fixed("go");
-    if has_tool("go", "traps::go") {
+    if has_recent_tool("go version", [1, 25], "traps::go") {
         assert_eq!(traps.run("gofmt -d ."), "");
         let (imports, calls) = (traps.each("import \"shop/NAME\"\n"), traps.each("measure(t, \"NAME\", NAME.Run)\n"));
         let test = format!("package shop\nimport \"testing\"\n{imports}func TestCases(t *testing.T) {{\n{calls}}}\n");

@@ -30,6 +30,12 @@ pub fn in_the_delay<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
         clamp(case, part, proof);
         margin(case, part, proof);
     }
+    // One caller passes `300`, and another `timedelta(minutes=5)`.
+    let own = case.length.and_then(Node::declaration).filter(|it| it.view.language == Language::Python);
+    let is_a_number = |write: Node| write.assigned().or(write.value()).is_some_and(|it| it.is(Kind::Number));
+    if case.is_lifetime() && case.amount.is_duration && own.is_some_and(|it| it.writes().any(is_a_number)) {
+        proof.doubt("the lifetime is sometimes a number, and sometimes a `timedelta`");
+    }
     for &variable in &case.origins.variables {
         let mut declared = variable.get(Slot::Type).into_iter().flat_map(Node::subtree);
         if let Some(odd) = declared.find(|it| CAUTIONS.odd_numbers.is_in(it.name())) {

@@ -4,6 +4,7 @@ use super::origins::callees;
 use super::{Case, Proof, Weight};
 use crate::analysis::{Site, Usage};
 use crate::fix::dialects;
+use crate::index::Index;
 use crate::models::{CAUTIONS, Unit, WORDS, WaitKind};
 use crate::view::{Flags, Kind, Node, Slot};
 
@@ -29,23 +30,25 @@ pub fn of_site<'p>(case: &Case<'_, 'p>, site: &Site<'p>, proof: &mut Proof<'p>) 
 
 fn waits_as_told<'p>(case: &Case<'_, 'p>, site: &Site<'p>, proof: &mut Proof<'p>) {
     let (index, name) = (case.analyser.index(), site.call.callee_name());
+    if site.delay.is_some_and(|it| matches!(it.kind(), Kind::Record | Kind::List | Kind::Text)) {
+        return proof.doubt("the argument is not a number");
+    }
     let Some(wrapper) = &site.wrapper else {
         let is_any_sleep = WORDS.delay.sleeps.has(name) && site.kind == WaitKind::Sleep;
         let is_standard = CAUTIONS.sleeps.matches_any(&index.paths(site.call));
         let is_unseen = is_any_sleep && !is_standard;
-        match site.delay.map(Node::kind) {
-            Some(Kind::Record | Kind::List | Kind::Text) => proof.doubt("the argument is not a number"),
-            _ if is_unseen || !is_standard && !callees(index, site.call).is_empty() => {
+        match () {
+            () if is_unseen || !is_standard && !callees(index, site.call).is_empty() => {
                 proof.check(format!("`{name}` takes any length of time, and waits for just that long"));
             }
             // A queue that stays empty is what starts the next round.
-            _ if site.kind == WaitKind::Timeout && name == "poll" && !case.is_retry() => {
+            () if site.kind == WaitKind::Timeout && name == "poll" && !case.is_retry() => {
                 proof.at_most(case.cite(site.call), Weight::Sign);
             }
-            _ if site.kind == WaitKind::Timeout && !matches!(name, "wait" | "await") => {
+            () if site.kind == WaitKind::Timeout && !matches!(name, "wait" | "await") => {
                 proof.check(format!("the timeout of `{name}` is no deadline for what it waits on"));
             }
-            _ => {}
+            () => {}
         }
         return;
     };
@@ -54,7 +57,7 @@ fn waits_as_told<'p>(case: &Case<'_, 'p>, site: &Site<'p>, proof: &mut Proof<'p>
     if wrapper.is_sliced {
         return proof.check(format!("`{name}`, which sleeps in slices, takes any length of time"));
     }
-    if !inner.delay.is_some_and(|delay| is_proportional(delay, parameter, &mut carriers)) {
+    if !inner.delay.is_some_and(|delay| is_proportional(index, delay, parameter, &mut carriers)) {
         return proof.doubt(format!("the wait in `{name}` is not proportional to this argument"));
     }
     let reads = carriers.iter().filter_map(|it| it.declaration()).flat_map(Node::reads);
@@ -72,12 +75,16 @@ fn waits_as_told<'p>(case: &Case<'_, 'p>, site: &Site<'p>, proof: &mut Proof<'p>
 }
 
 /// `ms`, `seconds * 1000` or `Duration::from_millis(ms)`. The names that carry the parameter are collected.
-fn is_proportional<'p>(value: Node<'p>, parameter: Node<'p>, carriers: &mut Vec<Node<'p>>) -> bool {
+fn is_proportional<'p>(index: &Index<'p>, value: Node<'p>, parameter: Node<'p>, carriers: &mut Vec<Node<'p>>) -> bool {
     let is_constant = |operand: Node| {
         operand.subtree().filter_map(Node::declaration).all(|variable| !parameter.owner().contains(variable))
     };
     let operands: Vec<_> = value.children().filter(|it| !matches!(it.slot(), Slot::Callee | Slot::Type)).collect();
-    let converts = || WORDS.unit_in(value.callee_name()).is_some() || WORDS.delay.lengths.has(value.callee_name());
+    let converts = || {
+        let name = value.callee_name();
+        let is_named_so = WORDS.unit_in(name).is_some() || WORDS.delay.lengths.has(name);
+        is_named_so && !WORDS.delay.rescales.has(name) && callees(index, value).is_empty()
+    };
     let carrier = match (value.kind(), value.name(), &operands[..]) {
         (Kind::Name, ..) => {
             let Some(variable) = value.declaration().filter(|it| it.writes().count() == 1) else { return false };
@@ -98,7 +105,7 @@ fn is_proportional<'p>(value: Node<'p>, parameter: Node<'p>, carriers: &mut Vec<
         }
         _ => return false,
     };
-    carriers.len() < crate::limits::FLOW_STEPS && is_proportional(carrier, parameter, carriers)
+    carriers.len() < crate::limits::FLOW_STEPS && is_proportional(index, carrier, parameter, carriers)
 }
 
 /// A test for zero, or a log line with no format that needs a whole number.

@@ -53,7 +53,8 @@ pub fn nearby<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
         if !is_a_length && !may_be_one || is_named(node) && is_own() || is_a_count(node) || converts_a_unit(node) {
             continue;
         }
-        let Some(lies) = compare(&own, &readings(case, node)) else { continue };
+        let holds_the_length = case.length.is_some_and(|it| node.contains(it)) || node == case.at;
+        let Some(lies) = compare(&own, &readings(case, node)).filter(|_| !holds_the_length) else { continue };
         let is_a_timeout = names().any(|name| WORDS.role.timeouts.is_in(name) && !is_upkeep(name));
         let is_named_a_bound = names().any(is_a_bound);
         let weight = if is_near || is_named_a_bound && node.same_file(case.at) { Weight::Sign } else { Weight::Hint };

@@ -27,7 +27,8 @@ pub fn in_the_folder<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
     {
         for (at, line) in source.text.lines().enumerate() {
             let is_a_minimum = CAUTIONS.minimums.is_in(line);
-            if !lengths::is_a_bound(line) && (case.is_retry() || !WORDS.role.timeouts.is_in(line)) {
+            let names_a_bound = lengths::is_a_bound(line) || !case.is_retry() && WORDS.role.timeouts.is_in(line);
+            if !names_a_bound || !line.contains(['=', ':']) {
                 continue;
             }
             let numbers = NUMBER.captures_iter(line).filter_map(|found| found[1].replace('_', "").parse::<f64>().ok());
