@@ -53,7 +53,7 @@ impl Factor {
             true if follows_failure => Self::LATER,
             true => between(1.0, 1.0 + spread),
             // The attempts together keep most of their patience.
-            false if usual == Self::HALF_EITHER_WAY => Self::EARLIER,
+            false if follows_failure && usual == Self::HALF_EITHER_WAY => Self::EARLIER,
             false => between(usual.low.min(1.0 - spread), 1.0),
         }
     }

@@ -65,7 +65,7 @@ pub fn check_java(project: &Project) {
 
 pub fn check_go(project: &Project) {
     assert_eq!(run(project, "gofmt -d ."), "");
-    assert_kept(&run(project, "go test -vet=off"), &[&ROLES_IN_LOOPS[..3], &[ROLES[3]]].concat());
+    assert_kept(&run(project, "go test -vet=off"), &ROLES);
 }
 
 pub fn check_rust(project: &Project, source: &str, flavour: &str) {

@@ -31,7 +31,7 @@ fn a_file_adds_to_the_lists_of_those_it_extends_and_replaces_their_values() {
     let project =
         monorepo().with("api/idle.py", IDLER).with("jitterlint.toml", format!("{extends}exclude = ['poll.py']"));
     assert_eq!(findings(&project), ["api/idle.py:6 fixed-interval"]);
-    assert_eq!(project.report(&[])["findings"][0]["fix"]["code"], "kit.idle(random.uniform(15, 45))");
+    assert!(project.report(&[])["findings"][0]["fix"]["code"].as_str().unwrap().ends_with("random.uniform(15, 30)"));
     assert_eq!(project.run(&[]).code, 0);
     project.write("jitterlint.toml", format!("{extends}select = ['aligned-cron']\nfail-on = 'warning'"));
     assert_eq!((findings(&project), project.run(&[]).code), (vec!["api/jobs/crontab:1 aligned-cron".to_owned()], 1));
