@@ -1,7 +1,10 @@
 //! What the scan of one project is told, once flags and configuration are merged.
 
+use std::collections::BTreeMap;
+
 use globset::GlobSet;
 
+use crate::language::Language;
 use crate::models::Models;
 use crate::population::Population;
 
@@ -16,6 +19,7 @@ pub struct Settings {
     pub stated: Vec<Stated>,
     pub models: Models,
     pub fix: FixSettings,
+    pub helpers: BTreeMap<Language, Helper>,
     pub depth: Depth,
     /// Off, every source file is parsed. The findings are the same.
     pub prefilter: bool,
@@ -53,6 +57,14 @@ pub struct FixSettings {
     pub spread: f64,
 }
 
+/// The project's own function that multiplies a delay by a random factor between two bounds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Helper {
+    /// What it is imported from: a module, package or class.
+    pub module: String,
+    pub name: String,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum BackoffJitter {
@@ -80,6 +92,7 @@ impl Default for Settings {
             stated: Vec::new(),
             models: Models::default(),
             fix: FixSettings::default(),
+            helpers: BTreeMap::new(),
             depth: Depth::Findings,
             prefilter: true,
             strict: false,

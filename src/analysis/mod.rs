@@ -7,6 +7,7 @@ mod computed;
 mod context;
 mod delay;
 mod flow;
+mod inspect;
 mod leader;
 mod library;
 mod opener;
