@@ -1,5 +1,6 @@
 //! `jitterlint.toml`. The doc comments on these types are the descriptions in the JSON Schema.
 
+mod helpers;
 mod layers;
 mod load;
 mod pattern;
@@ -115,6 +116,9 @@ struct FixTable {
     #[serde(default, deserialize_with = "spread")]
     #[schemars(range(min = LEAST_SPREAD, max = MOST_SPREAD))]
     spread: Option<f64>,
+    /// The project's own jitter helper, by language. Fixes call it as `helper(delay, low, high)`.
+    #[serde(default)]
+    helper: helpers::Helpers,
 }
 
 /// Any narrower, and `weak-jitter` would report the fix.
@@ -161,6 +165,7 @@ impl Config {
                 backoff: fix.backoff.unwrap_or(usual.backoff),
                 spread: fix.spread.unwrap_or(usual.spread),
             },
+            helpers: fix.helper.by_language(),
             ..Settings::default()
         })
     }

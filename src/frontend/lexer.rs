@@ -149,6 +149,7 @@ fn classify_rust(text: &str, at: usize) -> Option<(Class, usize)> {
         [b'.' | b'#' | b'$', ..] => (Class::Symbol, 1),
         [b'0'..=b'9', ..] => (Class::Number, rust_number_length(rest)),
         [b'r', b'#', b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => (Class::Word, 2 + word_length(text, at + 2)),
+        [b'\'', b'r', b'#', _, ..] => (Class::Word, 2 + word_length(text, at + 2)),
         [b'r', b'#' | b'"', ..] => prefixed(1, raw_string(&rest[1..])),
         [b'b' | b'c', b'r', b'#' | b'"', ..] => prefixed(2, raw_string(&rest[2..])),
         [b'b' | b'c', b'"', ..] | [b'b', b'\'', ..] => prefixed(1, string(&rest[1..], Rust)),

@@ -131,6 +131,9 @@ pub struct WaitModel {
     /// The function that is run. Without it, a timer runs the function that set it.
     #[serde(default)]
     pub work: Vec<Argument>,
+    /// For a timer that sends its actor a message, that message. Its handler is the work.
+    #[serde(default)]
+    pub message: Vec<Argument>,
     #[serde(default)]
     pub unit: Unit,
     /// The argument that names the unit.
@@ -342,7 +345,16 @@ pub struct Switch {
     pub default_features: Option<String>,
     /// Multiplies the delay by a random factor.
     pub scale: bool,
+    /// The one way in which the jitter moves a wait, if it never moves it the other.
+    pub only: Option<Direction>,
     /// When this way fits; always, if empty.
     pub when: Conditions,
     pub version: Option<Versions>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Direction {
+    Earlier,
+    Later,
 }

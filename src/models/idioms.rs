@@ -82,12 +82,16 @@ pub struct Idioms {
     pub continues: Names,
     pub recovers: Names,
     pub settles: Names,
+    /// Methods that yield their first argument after a failure, and else run their second.
+    pub folds: Names,
     /// Methods that run a callback for each element.
     pub iterates: Names,
     /// The same, until the callback says that it has found something.
     pub searches: Names,
     /// Calls that run a callback again and again, for as long as their result is drawn from.
     pub unfolds: Names,
+    /// Stream operators that start their source again, once their callback has waited after a failure.
+    pub resubscribes: Names,
     /// Calls whose second argument is run after each request that fails.
     pub reply_hooks: Names,
     /// Methods that yield elements, so that a `map` on their result is about those.

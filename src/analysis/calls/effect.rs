@@ -2,7 +2,7 @@
 
 use crate::index::{Index, Referent};
 use crate::limits;
-use crate::models::{Idioms, ModelFile, WORDS, WordList, last_segment};
+use crate::models::{Failing, Idioms, ModelFile, WORDS, WordList, last_segment};
 use crate::view::{Flags, Kind, Node, Slot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,9 +63,11 @@ fn can_be_cancelled(call: Node) -> bool {
         && call.arg(0).is_some_and(is_context)
 }
 
-fn is_a_ping(message: Node) -> bool {
-    let mut parts = message.own_nodes().take(limits::NEIGHBOUR_STATEMENTS);
-    !message.is(Kind::Record) && parts.any(|part| part.is(Kind::Text) && WORDS.reach.ping_frames.has(part.name()))
+/// `socket.send("ping")`, or `sendCommand(["PING"])`.
+pub fn sends_a_ping(call: Node) -> bool {
+    let message = call.arg(0).filter(|it| !it.is(Kind::Record) && WORDS.reach.writes.starts(call.callee_name()));
+    let mut parts = message.into_iter().flat_map(Node::own_nodes).take(limits::NEIGHBOUR_STATEMENTS);
+    parts.any(|part| part.is(Kind::Text) && WORDS.reach.ping_frames.has(part.name()))
 }
 
 /// `BillingClientImpl` is a `BillingClient`.
@@ -93,7 +95,7 @@ pub fn by_names(call: Node, name: &str, owners: &[&str]) -> (Effect, Basis) {
     let connects = words.connects.starts(name) && !words.plumbing.ends(name) && !owner_is(&words.pools);
     let asks = words.queries.starts(name) && !WORDS.code.transparent.starts(name);
     match () {
-        () if words.writes.has(name) && call.arg(0).is_some_and(is_a_ping) => (Effect::Stream, Basis::Owner),
+        () if words.writes.has(name) && sends_a_ping(call) => (Effect::Stream, Basis::Owner),
         () if is_client && !words.builds.starts(name) => {
             (if connects { Effect::Connect } else { Effect::Remote }, Basis::Owner)
         }
@@ -132,6 +134,22 @@ pub fn of_unresolved<'p>(index: &Index<'p>, callee: Node<'p>, call: Node<'p>) ->
     match by_names(call, name, Vec::from_iter(stub.or(names.first().copied())).as_slice()) {
         (Effect::Unknown, Basis::Verb) => by_names(call, name, &names),
         nearest => nearest,
+    }
+}
+
+/// Whether a call's result is used as that of a conversion or a constant would be: `Kind(raw)`, `Code.LOST.intValue()`.
+fn is_only_a_value(call: Node) -> bool {
+    let fails_by = Idioms::of(call.view.language).fails_by;
+    let is_type = |node: Node| node.name().starts_with(char::is_uppercase) && node.declaration().is_none();
+    let is_operand =
+        call.parent().is_some_and(|it| it.is(Kind::Pair) || it.is(Kind::Operator) || call.slot() == Slot::Arg);
+    let is_plain = !call.has(Flags::AWAITED | Flags::PROPAGATES);
+    match fails_by {
+        Failing::Exception => {
+            is_plain && (call.callee().is_some_and(is_type) || is_operand && call.receiver().is_some_and(is_type))
+        }
+        // A call that can fail has its failure looked at.
+        _ => is_plain && call.fills(Slot::Value, Kind::Pair).is_some(),
     }
 }
 
@@ -190,6 +208,10 @@ pub fn by_path(call: Node, path: &str, model: &ModelFile) -> (Effect, Basis) {
         .fills(Slot::Object, Kind::Field)
         .and_then(Node::as_callee)
         .is_some_and(|next| words.dispatches.has(next.callee_name()));
-    let sets_up = call.has(Flags::CONSTRUCTS) || words.builds.starts(name) || words.clients.ends(name) || is_followed;
+    let sets_up = is_only_a_value(call)
+        || call.has(Flags::CONSTRUCTS)
+        || words.builds.starts(name)
+        || words.clients.ends(name)
+        || is_followed;
     (effect, if effect == Effect::Remote && sets_up { Basis::Package } else { Basis::Model })
 }

@@ -22,15 +22,29 @@ fn handler(take: Node<'_>) -> Option<Node<'_>> {
     body.filter(|body| body.size() > 1).or(round)
 }
 
+/// Whether a channel is made in this file, and its other end is handed to code that is not.
+pub fn is_read_elsewhere<'p>(index: &Index<'p>, channel: Node<'p>) -> bool {
+    Idioms::of(channel.view.language).channels_have_two_ends
+        && other_end(index, channel, 2 * limits::CALL_HOPS).is_some_and(|receiver| {
+            uses::reads(receiver).iter().all(|read| read.fills(Slot::Value, Kind::Return).is_some())
+        })
+}
+
 /// Empty if no reader was found in the file.
 pub fn consumers<'p>(index: &Index<'p>, channel: Node<'p>) -> Vec<Node<'p>> {
     let idioms = Idioms::of(channel.view.language);
-    let ends = match other_end(index, channel, limits::CALL_HOPS).filter(|_| idioms.channels_have_two_ends) {
+    let ends: Vec<_> = match other_end(index, channel, limits::CALL_HOPS).filter(|_| idioms.channels_have_two_ends) {
         Some(receiver) => uses::reads(receiver)
             .into_iter()
             .flat_map(|read| uses::flow(index, read, |name| WORDS.code.transparent.has(name)))
             .collect(),
-        None => Vec::from_iter(channel.view.root().occurrences(channel.name()).take(limits::FLOW_STEPS)),
+        None => {
+            let namesakes = channel.view.root().occurrences(channel.name()).take(limits::FLOW_STEPS);
+            let handed_on = uses::reads(channel)
+                .into_iter()
+                .filter(|read| matches!(read.slot(), Slot::Value | Slot::Arg) && read.is(Kind::Name));
+            namesakes.chain(handed_on.flat_map(|read| uses::flow(index, read, |_| false))).collect()
+        }
     };
     let taken_at = |end: Node<'p>| {
         let method = end

@@ -85,6 +85,12 @@ fn is_worker(function: Node) -> bool {
     endless.filter_map(|endless| endless.get(Slot::Body)?.children().next()).any(|first| first.is(Kind::Select))
 }
 
+/// Whether a call is in one case of a match, as where a transport is picked by the kind of address.
+fn is_one_of_several(call: Node) -> bool {
+    let mut steps = call.steps_up().take_while(|(part, _)| !part.is(Kind::Function));
+    steps.any(|(part, whole)| part.is(Kind::Arm) && whole.is(Kind::Match))
+}
+
 /// A getter or the like, which should not use up the search's limits.
 fn calls_nothing(function: Node) -> bool {
     function.size() <= limits::FLOW_STEPS
@@ -149,7 +155,7 @@ impl<'p> Search<'_, 'p> {
         } else {
             Vec::new()
         };
-        let over_all = guards.iter().find(|guard| region.is(Kind::Function) && guard.dominates(region));
+        let over_all = guards.iter().find(|guard| region.is(Kind::Function) && guard.dominates(self.index, region));
         for call in nodes {
             let guard = over_all.or_else(|| guards.iter().find(|guard| guard.covers(call)));
             let guarded = guard.map(|guard| Route { guard: Some(guard.check), ..route.clone() });
@@ -161,7 +167,7 @@ impl<'p> Search<'_, 'p> {
             }
             self.calls += 1;
             if self.calls > limits::REACH_CALLS {
-                self.reached.unknown.get_or_insert(call);
+                self.reached.give_up_at(call);
                 return self.queue.clear();
             }
             let starts_a_worker = !route.calls.is_empty()
@@ -287,7 +293,7 @@ impl<'p> Search<'_, 'p> {
                 || onward.leaps > MOST_LEAPS + self.leeway
                 || self.files.len() > limits::REACH_FILES
             {
-                self.reached.unknown.get_or_insert(call);
+                self.reached.give_up_at(call);
             } else if self.seen.insert(function) {
                 self.queue.push_back((function, onward.clone()));
             }
@@ -317,7 +323,7 @@ impl<'p> Search<'_, 'p> {
             .local_transports
             .is_in_any(call.receiver().map(Node::name).into_iter().chain([call.callee_name()]))
         {
-            self.reached.has_local_address |= route.leaps == 0;
+            self.reached.has_local_address |= route.leaps == 0 && !is_one_of_several(call);
             self.reached.opens_local_connection |= WORDS.reach.connects.is_in(call.callee_name());
             return self.record((Effect::Local, Basis::Owner), call, route);
         }
@@ -427,7 +433,7 @@ impl<'p> Search<'_, 'p> {
             _ if basis == Basis::Owner && depth > OWNER_DEPTH
                 || matches!(basis, Basis::Verb | Basis::Package) && depth > VERB_DEPTH =>
             {
-                reached.unknown = reached.unknown.or(Some(call));
+                reached.give_up_at(call);
             }
             _ => self.record_client(
                 effect,

@@ -182,7 +182,7 @@ impl<'s> Parser<'s, Rust<'s>> {
         let class = self.class()?;
         self.after(":", Self::traits)?;
         self.where_clause()?;
-        let class = class.with(Slot::Base, self.after("=", Self::type_name)?);
+        let class = class.with(Slot::Base, self.after("=", Self::type_or_traits)?.map(|written| self.bound(written)));
         self.until(";", Self::where_clause).map(|()| class)
     }
 

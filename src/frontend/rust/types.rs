@@ -76,18 +76,20 @@ impl<'s> Parser<'s, Rust<'s>> {
             } else if rust.at("{") {
                 return rust.skip_group().map(|()| None);
             }
-            let written = rust.written_type()?;
+            let written = rust.type_or_traits()?;
             match rust.current() {
                 "=" => rust.expect("=").and_then(|()| rust.written_type()).map(|_| None),
                 ":" => rust.expect(":").and_then(|()| rust.traits()).map(|_| None),
-                // Before 2018, `dyn` could be left out.
-                "+" => {
-                    rust.expect("+").and_then(|()| rust.traits()).map(|_| Some(nameless().with(Slot::Item, written)))
-                }
                 _ => Ok(Some(written)),
             }
         };
         Ok(self.angled(argument)?.into_iter().flatten().collect())
+    }
+
+    /// Before 2018, the `dyn` of `dyn A + B` could be left out.
+    pub(super) fn type_or_traits(&mut self) -> Parsed<Draft<'s>> {
+        let first = self.written_type()?;
+        Ok(if self.after("+", Self::traits)?.is_some() { nameless().with(Slot::Item, first) } else { first })
     }
 
     pub(super) fn type_name(&mut self) -> Parsed<Draft<'s>> {
@@ -116,7 +118,7 @@ impl<'s> Parser<'s, Rust<'s>> {
         }
         self.nested(|rust| match rust.current() {
             "(" => {
-                let mut parts = rust.list("(", ")", Self::written_type)?;
+                let mut parts = rust.list("(", ")", Self::type_or_traits)?;
                 Ok(if parts.len() == 1 { parts.remove(0) } else { nameless().with(Slot::Item, parts) })
             }
             "[" => {
