@@ -36,7 +36,7 @@ jobs:
           target: ${{ matrix.target }}
           manylinux: ${{ matrix.manylinux }}
           rust-toolchain: "1.95"
-          args: --release --out wheels
+          args: --profile dist --out wheels
       - name: Archive the wheel's binary
         env:
           TARGET: ${{ matrix.target }}

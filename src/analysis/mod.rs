@@ -86,7 +86,11 @@ impl<'p> Analyser<'p> {
         let Subject::Site(next) = subject else { return Vec::new() };
         let view = next.call.view;
         let all = self.forerunners.get(&view.root(), || Arc::new(timed::forerunners(&self.sites, view)));
-        all.get(&next.call).into_iter().flatten().filter_map(|site| timed::as_opener(&self.sites, site, next)).collect()
+        all.get(&next.call.span())
+            .into_iter()
+            .flatten()
+            .filter_map(|site| timed::as_opener(&self.sites, site, next))
+            .collect()
     }
 
     pub fn read(&self, path: &str) -> Result<Found<Analysed<'p>>, ReadError> {

@@ -11,7 +11,7 @@ use super::work::Work;
 use super::{context, opener, retries, spread};
 use crate::limits;
 use crate::models::{WORDS, WaitKind};
-use crate::source::Evidence;
+use crate::source::{Evidence, Span};
 use crate::view::{Kind, Node, Slot, View};
 use crate::wait::{Answer, Delay, Purpose, Reach, Role, Wait, Weakness};
 
@@ -55,12 +55,13 @@ pub fn shared_wait<'p>(sites: &Sites<'p>, function: Node<'p>) -> Option<(Site<'p
 }
 
 /// A file's waits, by the call of each wait that may follow them.
-pub type Forerunners<'p> = FxHashMap<Node<'p>, Vec<Site<'p>>>;
+pub type Forerunners<'p> = FxHashMap<Span, Vec<Site<'p>>>;
 
 pub fn forerunners<'p>(sites: &Sites<'p>, view: &'p View) -> Forerunners<'p> {
     let mut forerunners = Forerunners::default();
     for site in view.root().subtree().filter_map(|call| sites.site(call)) {
-        opener::followers(sites, &site).for_each(|next| forerunners.entry(next.call).or_default().push(site.clone()));
+        let followers = opener::followers(sites, &site).filter(|next| next.call.same_file(site.call));
+        followers.for_each(|next| forerunners.entry(next.call.span()).or_default().push(site.clone()));
     }
     forerunners
 }
