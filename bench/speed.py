@@ -6,7 +6,9 @@ machine's load hits them alike, and each figure is the median of the rounds afte
 """
 
 import argparse
+import itertools
 import json
+import math
 import os
 import shutil
 import statistics
@@ -15,13 +17,18 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
+
+import editor
 
 SCALE = 10
 BASE_FUNCTIONS = 2_000
 BASE_WAITS = 500
 QUIET_FILES = 10_000
+EDITED_FILES = 20
+EDITS = 10
+LONG_SESSION_EDITS = 2_000
 SOURCE_SUFFIXES = {".go", ".java", ".js", ".jsx", ".py", ".rs", ".ts", ".tsx"}
 TIMER_WORDS = r"(?i)\b(sleep|setInterval|setTimeout|schedule\w*|NewTicker|interval)\s*\("
 AST_GREP_RULES = Path(__file__).resolve().with_name("timers.yml")
@@ -36,6 +43,7 @@ Command = Sequence[str | Path]
 class Cost:
     seconds: float
     mebibytes: float
+    cpu_seconds: float
 
 
 def run(command: Command) -> Cost:
@@ -47,11 +55,11 @@ def run(command: Command) -> Cost:
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in (0, 1):
         sys.exit(f"exit status {process.returncode} from: {' '.join(map(str, command))}")
-    return Cost(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+    return Cost(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), usage.ru_utime + usage.ru_stime)
 
 
 def median(costs: Sequence[Cost]) -> Cost:
-    return Cost(statistics.median(it.seconds for it in costs), statistics.median(it.mebibytes for it in costs))
+    return Cost(*map(statistics.median, zip(*map(astuple, costs), strict=True)))
 
 
 def show(what: str, measured: float, reference: float, unit: str) -> None:
@@ -119,17 +127,58 @@ class Bench:
         more, plain = self.compare(self.lint(padded), self.lint(self.corpus))
         show(f"peak memory: {QUIET_FILES:,} more files with no wait", more.mebibytes, plain.mebibytes, "MiB")
 
-    def one_file(self) -> None:
+    def largest_project(self) -> tuple[Path, list[Path]]:
+        """With its source files that hold a wait, smallest first."""
         project = max(self.corpus.iterdir(), key=source_bytes)
         audit = subprocess.run([self.jitterlint, "audit", "--format", "json"], cwd=project, stdout=subprocess.PIPE)
         paths = {project / wait["path"] for wait in json.loads(audit.stdout)["waits"]}
         by_size = sorted((path.stat().st_size, path) for path in paths if path.suffix in SOURCE_SUFFIXES)
         if not by_size:
             sys.exit(f"no source file of {project.name} holds a wait")
-        _, file = by_size[len(by_size) // 2]
+        return project, [path for _, path in by_size]
+
+    def one_file(self) -> None:
+        project, files = self.largest_project()
+        file = files[len(files) // 2]
         alone, grep = self.compare(self.lint(file), self.grep(project))
         show("one file / ripgrep on its project", alone.seconds, grep.seconds, "s")
         print(f"  the file is {file.relative_to(self.corpus)}")
+
+    def edits(self) -> None:
+        project, files = self.largest_project()
+        files = files[:: -math.ceil(len(files) / EDITED_FILES)]
+        (scan,) = self.compare(self.lint(project))
+        costs: list[Cost] = []
+        with editor.session(self.jitterlint, project) as client:
+            for file in files:
+                client.open(file)
+                start, cpu_start = time.perf_counter(), client.cpu_seconds()
+                for _ in range(EDITS):
+                    client.edit(file)
+                seconds, cpu_seconds = time.perf_counter() - start, client.cpu_seconds() - cpu_start
+                costs.append(Cost(seconds / EDITS, client.mebibytes(), cpu_seconds / EDITS))
+                client.close(file)
+        slowest, slowest_file = max(zip(costs, files, strict=True), key=lambda pair: pair[0].cpu_seconds)
+        for which, cost in (("median", median(costs)), ("slowest", slowest)):
+            show(f"an edit / a full scan: {which} file", cost.seconds, scan.seconds, "s")
+            show("  in CPU time", cost.cpu_seconds, scan.cpu_seconds, "s")
+        print(f"  of {len(files)} files, the slowest is {slowest_file.relative_to(self.corpus)}")
+
+    def long_session(self) -> None:
+        """Files are opened, edited and closed in turn. One stays open, or the server would drop the whole project."""
+        project, (kept, *others) = self.largest_project()
+        sizes = []
+        with editor.session(self.jitterlint, project) as client:
+            client.open(kept)
+            for file in itertools.islice(itertools.cycle(others[-EDITED_FILES:]), LONG_SESSION_EDITS // EDITS):
+                client.open(file)
+                for _ in range(EDITS):
+                    client.edit(file)
+                client.close(file)
+                sizes.append(client.mebibytes())
+        if sizes:
+            what = f"server's memory after {LONG_SESSION_EDITS:,} edits / after a fifth"
+            show(what, sizes[-1], sizes[len(sizes) // 5], "MiB")
 
     def more_projects(self) -> None:
         copies = self.scratch / "copies"
@@ -173,6 +222,8 @@ def main() -> None:
         bench.full_scan()
         bench.files_without_waits()
         bench.one_file()
+        bench.edits()
+        bench.long_session()
         bench.more_projects()
         bench.larger_file("functions", module(BASE_FUNCTIONS, 1), module(SCALE * BASE_FUNCTIONS, 1))
         bench.larger_file("waits", module(0, BASE_WAITS), module(0, SCALE * BASE_WAITS))

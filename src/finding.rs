@@ -80,6 +80,34 @@ pub struct Fix {
     pub edits: Vec<Edit>,
     /// Why the fix is only suggested.
     pub doubt: Option<String>,
+    /// What it does to the waits, where that is known.
+    pub effect: Option<Effect>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Effect {
+    Scales(Spread),
+    /// A schedule starts later, by a random time of up to this many seconds.
+    Delays(f64),
+    /// A schedule gets another fixed minute.
+    Moves,
+}
+
+/// The ranges of the random numbers that waits are multiplied by.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spread {
+    pub first: (f64, f64),
+    pub later: (f64, f64),
+    /// An instance keeps the number that it drew, as a ticker keeps its period.
+    pub is_drawn_once: bool,
+}
+
+impl Spread {
+    pub const NONE: Self = Self::each((1.0, 1.0));
+
+    pub const fn each(range: (f64, f64)) -> Self {
+        Self { first: range, later: range, is_drawn_once: false }
+    }
 }
 
 impl Fix {

@@ -17,6 +17,7 @@ mod frontend;
 #[doc(hidden)]
 pub mod fuzzing;
 mod gate;
+mod git;
 mod index;
 mod language;
 mod limits;
@@ -31,6 +32,7 @@ mod server;
 mod settings;
 mod simulate;
 mod source;
+mod terms;
 mod view;
 mod wait;
 mod workspace;

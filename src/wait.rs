@@ -137,6 +137,8 @@ pub struct Wait {
     pub delay: Answer<Delay>,
     /// The length of the wait, where it is one known number.
     pub seconds: Option<f64>,
+    /// The first lengths of a growing wait, in seconds, where an audit could work them out.
+    pub first_rounds: Vec<f64>,
     pub reach: Answer<Reach>,
     /// What the work calls: a host, the name of the setting that holds one, or a client.
     pub target: Option<String>,
@@ -180,6 +182,7 @@ impl Wait {
             role,
             delay: Answer::new(Delay::Unknown, None),
             seconds: None,
+            first_rounds: Vec::new(),
             reach: Answer::new(Reach::Unknown, None),
             target: None,
             mitigation: None,

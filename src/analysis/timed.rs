@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::delay::{Traced, Tracer, trace};
+use super::delay::{Traced, Tracer, first_rounds, trace};
 use super::reach::{self, Clues, Reached};
 use super::record::{Amount, Analysed, Subject, scope_name};
 use super::role::{self, Cycle};
@@ -78,6 +78,9 @@ fn record<'p>(sites: &Sites<'p>, site: &Site<'p>, cycle: &Cycle<'p>, traced: &Tr
         traced.value.cap.filter(|_| wait.delay.value == Delay::Random && cycle.role.value.follows_failure())
     {
         wait.delay = Answer::new(Delay::Weak(Weakness::Capped), [cap.says("the cap comes after the jitter")]);
+    }
+    if sites.audits() && wait.delay.value == Delay::Growing {
+        wait.first_rounds = first_rounds(sites, site).unwrap_or_default();
     }
     let is_risky_anyway = cycle.role.value == Role::Retry && cycle.is_one_shot;
     if cycle.repeats() && (sites.audits() || wait.delay.value.aligns() || is_risky_anyway) {

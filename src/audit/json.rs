@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::coverage::Coverage;
 use super::{Audit, Site, Verdict};
 use crate::gate::{Entry, Standing};
 use crate::source::Evidence;
@@ -26,6 +27,7 @@ pub(super) fn document(audit: &Audit) -> Value {
     }
     json!({
         "version": 1,
+        "projects": Vec::from_iter(audit.projects.iter().map(Coverage::of)),
         "summary": summary,
         "fleet": {"given": audit.given_fleet, "clues": Value::from_iter(clues)},
         "leverage": Value::from_iter(leverage),
@@ -46,6 +48,7 @@ fn wait(audit: &Audit, site: &Site) -> Value {
         json!({"when": schedule.when, "host": schedule.host, "hours": schedule.hours, "minutes": schedule.minutes})
     });
     json!({
+        "id": site.id,
         "rank": site.rank,
         "path": audit.path(&wait.place),
         "line": wait.place.line(),

@@ -1,5 +1,6 @@
 //! The inventory of every wait, worst first.
 
+mod coverage;
 mod fleet;
 pub mod html;
 pub mod json;
@@ -14,6 +15,7 @@ use std::path::Path;
 use self::fleet::{Clue, Fleet};
 use self::rank::Harm;
 use self::verdict::Verdict;
+use crate::gate::identity::Identity;
 use crate::gate::{Entry, Project, Reviewed};
 use crate::paths;
 use crate::settings::FixSettings;
@@ -21,6 +23,7 @@ use crate::source::{Evidence, Place};
 use crate::wait::{Wait, duration};
 
 const MOST_LEVERAGE_POINTS: usize = 5;
+const ID_DIGITS: usize = 12;
 
 pub struct Audit<'a> {
     projects: &'a [Project],
@@ -35,6 +38,8 @@ pub struct Audit<'a> {
 struct Site<'a> {
     /// Counted from 1, worst first.
     rank: usize,
+    /// The same in the next audit, wherever the wait has moved in its function or in the order.
+    id: String,
     wait: &'a Wait,
     entries: &'a [Entry],
     verdict: Verdict,
@@ -57,6 +62,7 @@ impl<'a> Audit<'a> {
             clues.extend(found);
         }
         clues.sort_by_key(|clue| Reverse(clue.size));
+        give_ids(&mut sites);
         // The sort is stable, so equals stay in the order of their paths.
         sites.sort_by(|a, b| a.verdict.cmp(&b.verdict).then(b.score().total_cmp(&a.score())));
         sites.iter_mut().zip(1..).for_each(|(site, rank)| site.rank = rank);
@@ -119,11 +125,22 @@ impl<'a> Audit<'a> {
     }
 }
 
+/// `sites` are in the order of the code, which tells equal ones apart.
+fn give_ids(sites: &mut [Site]) {
+    let mut seen: BTreeMap<String, usize> = BTreeMap::new();
+    for site in sites {
+        let identity = Identity::of_wait(site.wait);
+        let earlier = seen.entry(identity.fingerprint(0)).or_default();
+        site.id = format!("wait-{}", String::from_iter(identity.fingerprint(*earlier).chars().take(ID_DIGITS)));
+        *earlier += 1;
+    }
+}
+
 impl<'a> Site<'a> {
     fn new(Reviewed { wait, entries }: &'a Reviewed, fleet: Fleet, fix: FixSettings) -> Self {
         let (verdict, reason) = verdict::of(wait, entries);
         let harm = (!entries.is_empty()).then(|| Harm::of(wait, &fleet));
-        Self { rank: 0, wait, entries, verdict, reason, fleet, fix, harm }
+        Self { rank: 0, id: String::new(), wait, entries, verdict, reason, fleet, fix, harm }
     }
 
     fn score(&self) -> f64 {

@@ -5,6 +5,7 @@ mod check;
 mod debug;
 mod explain;
 mod fix;
+mod init;
 mod output;
 mod panics;
 mod progress;
@@ -37,6 +38,8 @@ enum Command {
     Audit(audit::Args),
     /// Print a rule's page, or say why the wait at FILE:LINE is reported or is not
     Explain(explain::Args),
+    /// Write a configuration and a baseline, so that the check fails on new findings only
+    Init(init::Args),
     /// Run as a language server, on stdin and stdout
     Server {
         /// Has no effect; VS Code's client passes it
@@ -81,6 +84,7 @@ fn run(command: Command) -> Result<ExitCode, Error> {
         Command::Simulate(args) => return simulate::run(args),
         Command::Debug(args) => return debug::run(args),
         Command::Explain(args) => return explain::run(args),
+        Command::Init(args) => return init::run(args),
         Command::Server { stdio: _ } => return server::run(),
         Command::Rules => explain::list()?,
         Command::Schema => output::print(config::schema())?,

@@ -20,7 +20,7 @@ use crate::workspace::{self, Overlay, Request};
 /// One project's scan has stretches that keep a single core busy, and a second project fills them.
 const PROJECTS_AT_ONCE: usize = 2;
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Scope {
     /// Files and folders to scan
     #[arg(value_name = "PATH", default_value = ".")]
@@ -52,6 +52,11 @@ pub fn working_directory() -> Result<PathBuf, Error> {
 }
 
 impl Scope {
+    /// One path, and no flags.
+    pub fn of(path: PathBuf) -> Self {
+        Self { paths: vec![path], ..Self::default() }
+    }
+
     /// Scans each project that the paths touch, with its own configuration, and applies `--color`.
     /// Projects come in the order of their roots, so each comes before those inside it.
     pub fn scan(&self, depth: Depth) -> Result<Vec<Project>, Error> {

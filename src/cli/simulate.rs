@@ -77,14 +77,7 @@ fn render(args: &Args) -> Result<String, Refusal> {
     let sampling = Sampling { trials: args.trials, seed: args.seed };
     Ok(match args.model {
         Model::Interval { clients, period, spread } => {
-            let model = interval::Model {
-                clients,
-                period,
-                cycles: CHARTED_CYCLES,
-                earlier: spread,
-                later: spread,
-                window: SECOND,
-            };
+            let model = interval::Model { clients, period, cycles: CHARTED_CYCLES, spread, window: SECOND };
             let run = model.run(&interval::Strategy::ALL, sampling)?;
             match args.format {
                 Format::Pretty => fmt::from_fn(|out| chart::interval(out, &model, &run)).to_string(),

@@ -18,6 +18,7 @@ use crate::index::Index;
 use crate::paths;
 use crate::report::terminal::{ADDED, BOLD, DIM, escape, shorten};
 use crate::source::{Evidence, Place};
+use crate::terms::Term;
 use crate::view::Node;
 use crate::workspace::{Files, Overlay, SkipReason};
 
@@ -103,7 +104,8 @@ impl Explanation<'_> {
         }
         writeln!(out, "  {DIM}{}{DIM:#}", code_of(&wait.place))?;
         for answered in answers::of(wait) {
-            writeln!(out, "\n{BOLD}{}{BOLD:#}\n  {}: {}", answered.question, answered.term, escape(&answered.words))?;
+            let Term { question, name, .. } = answered.term;
+            writeln!(out, "\n{BOLD}{question}{BOLD:#}\n  {name}: {}", escape(&answered.words))?;
             answered.evidence.iter().try_for_each(|step| self.write_step(out, step))?;
         }
         write_changes(out, &changes)

@@ -20,6 +20,7 @@ pub fn plan<'p>(index: &Index<'p>, wait: &Wait, usage: &Usage<'p>, amount: Amoun
             description: format!("leave room for the jitter of {}", policy.library),
             code: if policy.uncap.is_empty() { planner.suggestion() } else { policy.uncap.clone() },
             edits: Vec::new(),
+            effect: None,
             doubt: Some("these options leave jitter no effect, and only you know how long a wait may be".into()),
         };
     }
@@ -35,6 +36,7 @@ pub fn plan<'p>(index: &Index<'p>, wait: &Wait, usage: &Usage<'p>, amount: Amoun
         _ => Fix {
             description: format!("give {} a random delay", policy.library),
             code: planner.suggestion(),
+            effect: None,
             edits: Vec::new(),
             doubt: Some("the library has no switch that is safe to set here".into()),
         },

@@ -90,7 +90,13 @@ impl<'i, 'p> Patch<'i, 'p> {
 
     pub fn finish(mut self, description: String) -> Fix {
         self.edits.sort_by_key(|edit| edit.place.span);
-        Fix { description, code: self.prelude.clone() + &self.preview(), edits: self.edits, doubt: self.doubt }
+        Fix {
+            description,
+            code: self.prelude.clone() + &self.preview(),
+            edits: self.edits,
+            doubt: self.doubt,
+            effect: None,
+        }
     }
 
     /// The focus as it will read, on one line, with long callbacks left out.

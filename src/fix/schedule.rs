@@ -17,6 +17,7 @@ pub fn plan<'p>(index: &Index<'p>, wait: &Wait, usage: &Usage<'p>, calendar: &Ca
         description: description.into(),
         code: code.into(),
         edits: Vec::new(),
+        effect: None,
         doubt: Some(calendar.doubt.as_deref().unwrap_or(doubt).into()),
     };
     if !calendar.once {

@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 use crate::finding::Finding;
 use crate::rules;
 use crate::source::{Place, Span};
+use crate::wait::Wait;
 
 /// It holds no line number. Baselines store it as it is, so its fields keep their names.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
@@ -25,6 +26,11 @@ impl Identity {
             scope: finding.scope.clone(),
             code: head(&finding.place),
         }
+    }
+
+    /// It names no rule, so it outlasts a change of verdict.
+    pub fn of_wait(Wait { place, scope, .. }: &Wait) -> Self {
+        Self { path: place.source.path.clone(), rule: String::new(), scope: scope.clone(), code: head(place) }
     }
 
     /// A hash that reformatting leaves alone. `ordinal` tells equal findings apart.

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::Arc;
 
 use super::identity::Identity;
 use super::{Age, Project};
 use crate::error::Error;
+use crate::git::{Git, output};
 use crate::paths;
 use crate::workspace::Overlay;
 
@@ -47,9 +47,6 @@ fn findings_at(commit: &str, project: &Project) -> Result<Vec<Identity>, Error> 
 fn no_scratch(error: std::io::Error) -> Error {
     Error::new(format!("cannot create a temporary folder: {error}"))
 }
-
-/// The repository at a root. Nothing here writes to its work tree or its index.
-struct Git<'r>(&'r Path);
 
 impl Git<'_> {
     fn merge_base(&self, revision: &str) -> Result<String, Error> {
@@ -95,26 +92,4 @@ impl Git<'_> {
         command.env("GIT_LFS_SKIP_SMUDGE", "1").args(["read-tree", "--no-recurse-submodules", "--reset", "-u", commit]);
         output(&mut command).map(|_| tree)
     }
-
-    fn run(&self, arguments: &[&str]) -> Result<String, Error> {
-        output(self.command().args(arguments))
-    }
-
-    fn command(&self) -> Command {
-        let mut command = Command::new("git");
-        // Inside a hook these name the hook's repository, which need not be this one.
-        command.current_dir(self.0).env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
-        command
-    }
-}
-
-fn output(command: &mut Command) -> Result<String, Error> {
-    let output = command
-        .output()
-        .map_err(|error| Error::new(format!("cannot run git: {error}")).advise("--since needs git on the PATH"))?;
-    if !output.status.success() {
-        let complaint = String::from_utf8_lossy(&output.stderr);
-        return Err(Error::new(format!("git failed: {}", Vec::from_iter(complaint.split_whitespace()).join(" "))));
-    }
-    Ok(String::from_utf8_lossy(&output.stdout).trim_end().to_owned())
 }

@@ -176,6 +176,7 @@ pub struct DelayWords {
     pub fallbacks: WordList,
     pub unit_names: WordList,
     pub counters: WordList,
+    pub ranges: WordList,
     pub sizes: WordList,
     pub countdowns: WordList,
 }

@@ -122,8 +122,7 @@ fn always(wait: &Wait) -> String {
 fn advice(description: &str) -> Fix {
     Fix {
         description: description.to_owned(),
-        code: String::new(),
-        edits: Vec::new(),
         doubt: Some("it takes a decision about the design".into()),
+        ..Fix::default()
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::jobs::Job;
 use super::text::Text;
 use crate::cron::Cron;
-use crate::finding::{Edit, Fix};
+use crate::finding::{Edit, Effect, Fix};
 use crate::source::{Place, Span};
 use crate::wait::{Schedule, duration};
 
@@ -30,8 +30,10 @@ pub fn random_sleep(seconds: u32) -> String {
     format!("sleep $(shuf -i 0-{} -n 1)", seconds - 1)
 }
 
-pub fn delay_description(seconds: u32) -> String {
-    format!("wait a random time of up to {} first", duration(seconds.into()))
+/// A fix that adds a random delay. `make` is given its description.
+pub fn delaying(seconds: u32, make: impl FnOnce(String) -> Fix) -> Fix {
+    let description = format!("wait a random time of up to {} first", duration(seconds.into()));
+    Fix { effect: Some(Effect::Delays(seconds.into())), ..make(description) }
 }
 
 /// A fix of one edit, shown as the line that it leaves.
@@ -43,11 +45,11 @@ pub fn edit(description: String, place: Place, text: String) -> Fix {
     let after = &file[end..file.ceil_char_boundary(end + CONTEXT_BYTES)];
     let (before, after) = (before.rsplit('\n').next().unwrap_or_default(), after.lines().next().unwrap_or_default());
     let code = format!("{}{text}{after}", before.trim_start_matches(crate::source::BOM)).trim().to_owned();
-    Fix { description, code, edits: vec![Edit { place, text }], doubt: None }
+    Fix { description, code, edits: vec![Edit { place, text }], ..Fix::default() }
 }
 
 pub fn suggestion(description: String, code: String, doubt: &str) -> Fix {
-    Fix { description, code, edits: Vec::new(), doubt: Some(doubt.to_owned()) }
+    Fix { description, code, doubt: Some(doubt.to_owned()), ..Fix::default() }
 }
 
 /// Adds `text` at `offset`, and shows `code` for it.
@@ -74,7 +76,10 @@ pub fn move_minute(job: &Job, cron: &Cron) -> Fix {
 pub fn move_by_seed(job: &Job, cron: &Cron, seed: &str) -> Fix {
     let expression = &job.expression;
     match cron.moved(&format!("{}\n{seed}\n{}", expression.source.path, &expression[..])) {
-        Some(change) => rewrite("move it to a minute that few others use".to_owned(), expression, change),
+        Some(change) => {
+            let description = "move it to a minute that few others use".to_owned();
+            Fix { effect: Some(Effect::Moves), ..rewrite(description, expression, change) }
+        }
         None => {
             let code = format!("{} && …", random_sleep(20));
             suggestion("start the job with a short random wait".to_owned(), code, "there is no other minute to move to")
@@ -86,7 +91,7 @@ pub fn move_by_seed(job: &Job, cron: &Cron, seed: &str) -> Fix {
 /// It goes after `blank`, if given, since the command's own start may come from a variable.
 pub fn sleep_first(command: &Text, blank: Option<&Text>, schedule: &Schedule) -> Fix {
     let seconds = delay_seconds(schedule);
-    let (description, sleep) = (delay_description(seconds), random_sleep(seconds));
+    let sleep = random_sleep(seconds);
     let broken = regex!(
         r"\bsleep\s+(?:\$\(\([^;&|]*RANDOM[^;&|]*\)\)|\$\(expr [^;&|]*RANDOM[^;&|]*\)|\$\{?RANDOM\b[^\s;&|]*)[smh]?"
     )
@@ -99,10 +104,10 @@ pub fn sleep_first(command: &Text, blank: Option<&Text>, schedule: &Schedule) ->
         let at = Span::at(if blank.is_some() { span.end } else { span.start } as usize);
         Some((Place::new(&anchor.source, at), anchor.expansions()?, format!("{sleep} && ")))
     };
-    match broken.or_else(inserted) {
+    delaying(seconds, |description| match broken.or_else(inserted) {
         Some((place, 0, text)) => edit(description, place, text),
         // Left to the shell that writes the line, the draw would be one constant.
         Some((place, 1, text)) => edit(description, place, text.replace('$', r"\$")),
         _ => suggestion(description, format!("{sleep} && {}", command.shown()), "the quoting around it is intricate"),
-    }
+    })
 }

@@ -11,7 +11,7 @@ const STEPS_PER_LINE: usize = BARS.len() - 1;
 const LINES: usize = 4;
 
 pub fn interval(out: &mut Formatter, model: &interval::Model, run: &Comparison<interval::Outcome>) -> fmt::Result {
-    let (period, percent) = (duration(model.period.as_secs_f64()), (model.later * 1e4).round() / 100.0);
+    let (period, percent) = (duration(model.period.as_secs_f64()), (model.spread * 1e4).round() / 100.0);
     writeln!(out, "{} clients start together and call every {period}. Jitter is ±{percent} %.", model.clients)?;
     let charts = run.outcomes.iter().map(|outcome| (outcome.strategy.name(), &outcome.sample));
     draw(out, "calls per second", charts)?;

@@ -32,10 +32,8 @@ pub struct Model {
     pub period: Duration,
     /// How many calls of each client the sample load holds.
     pub cycles: usize,
-    /// How much shorter than the period a jittered wait may be, as a fraction of at most 1.
-    pub earlier: f64,
-    /// How much longer.
-    pub later: f64,
+    /// How far a jittered wait may stray from the period either way, as a fraction of at most 1.
+    pub spread: f64,
     /// Calls are counted in windows of this length.
     pub window: Duration,
 }
@@ -63,7 +61,7 @@ impl Model {
     }
 
     fn trial(&self, strategy: Strategy, cycles: usize, random: &mut Rng) -> Load {
-        let (shortest, longest) = (self.period.mul_f64(1.0 - self.earlier), self.period.mul_f64(1.0 + self.later));
+        let (shortest, longest) = (self.period.mul_f64(1.0 - self.spread), self.period.mul_f64(1.0 + self.spread));
         let mut calls = Vec::new();
         for _ in 0..self.clients {
             let mut now = Duration::ZERO;
@@ -86,8 +84,7 @@ mod tests {
     use crate::simulate::SECOND;
 
     fn peak(clients: u32, period: u32, spread: f64, strategy: Strategy) -> f64 {
-        let model =
-            Model { clients, period: SECOND * period, cycles: 1, earlier: spread, later: spread, window: SECOND };
+        let model = Model { clients, period: SECOND * period, cycles: 1, spread, window: SECOND };
         model.run(&[strategy], Sampling { trials: Some(4_000), seed: 1 }).unwrap().outcomes[0].peak
     }
 

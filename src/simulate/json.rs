@@ -9,7 +9,7 @@ const MOST_COLUMNS: usize = 600;
 
 pub fn interval(model: &interval::Model, run: &Comparison<interval::Outcome>) -> Value {
     let parameters =
-        json!({"clients": model.clients, "period_seconds": model.period.as_secs_f64(), "spread": model.later});
+        json!({"clients": model.clients, "period_seconds": model.period.as_secs_f64(), "spread": model.spread});
     document(
         "interval",
         parameters,

@@ -8,8 +8,8 @@ const MOST_CALLS: f64 = 20e6;
 /// What the default number of trials aims at.
 const QUICK_CALLS: f64 = 500e3;
 const MOST_DEFAULT_TRIALS: f64 = 2_000.0;
-const SHORTEST_WAIT: Duration = Duration::from_millis(1);
-const LONGEST_WAIT: Duration = Duration::from_hours(30 * 24);
+pub const SHORTEST_WAIT: Duration = Duration::from_millis(1);
+pub const LONGEST_WAIT: Duration = Duration::from_hours(30 * 24);
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Refusal {

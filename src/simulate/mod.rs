@@ -6,10 +6,11 @@ pub mod json;
 mod limits;
 mod load;
 pub mod retry;
+pub mod rounds;
 
 use std::time::Duration;
 
-pub use limits::Refusal;
+pub use limits::{LONGEST_WAIT, Refusal, SHORTEST_WAIT};
 pub use load::Load;
 
 pub const SECOND: Duration = Duration::from_secs(1);

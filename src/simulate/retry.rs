@@ -50,9 +50,7 @@ pub struct Outcome {
     /// First attempts included.
     pub total_calls: f64,
     pub seconds_to_serve_all: f64,
-    /// The retries of the first trial, in each `Model::window`.
-    pub sample_bursts: Load,
-    /// The same, in each second.
+    /// The retries of the first trial, in each second.
     pub sample: Load,
 }
 
@@ -105,8 +103,7 @@ impl Model {
             sums = std::array::from_fn(|index| sums[index] + more[index]);
         }
         let [peak, peak_per_second, total_calls, seconds_to_serve_all] = sums.map(|sum| sum / f64::from(trials));
-        let (sample_bursts, sample) = (first.bursts, first.per_second);
-        Outcome { strategy, peak, peak_per_second, total_calls, seconds_to_serve_all, sample_bursts, sample }
+        Outcome { strategy, peak, peak_per_second, total_calls, seconds_to_serve_all, sample: first.per_second }
     }
 
     fn trial(&self, strategy: Strategy, random: &mut Rng) -> Trial {

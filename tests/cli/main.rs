@@ -1,9 +1,11 @@
 //! End-to-end tests. They run the binary in scratch projects, and are one crate so that they link once.
 
+mod adopting;
 mod apply;
 mod audit;
 mod audit_page;
 mod baseline;
+mod browser;
 mod check;
 mod config;
 mod editor;
@@ -13,12 +15,14 @@ mod fixes;
 mod fixtures;
 mod formats;
 mod hostile;
+mod init;
 mod layers;
 mod libraries;
 mod ordinary;
 mod pages;
 mod programs;
 mod properties;
+mod rounds;
 mod samples;
 mod scenarios;
 mod schedules;

@@ -1,12 +1,14 @@
 //! Traces where a delay comes from, and says whether it differs between instances.
 
 mod calls;
+mod rounds;
 mod value;
 mod variables;
 mod verdict;
 
 use rustc_hash::FxHashMap;
 
+pub use rounds::first_rounds;
 pub use value::Value;
 pub use verdict::{Traced, trace};
 
@@ -34,6 +36,8 @@ pub struct Tracer<'a, 'p> {
     /// Those of them that were met again.
     met_again: Vec<(Node<'p>, Context)>,
     known: FxHashMap<(Node<'p>, Context), Value<'p>>,
+    /// Variables whose values are not to be traced, since they are known.
+    given: Vec<(Node<'p>, Value<'p>)>,
     depth: usize,
     steps: usize,
     detours: usize,
@@ -50,6 +54,7 @@ impl<'a, 'p> Tracer<'a, 'p> {
             active: Vec::new(),
             met_again: Vec::new(),
             known: FxHashMap::default(),
+            given: Vec::new(),
             depth: 0,
             steps: 0,
             detours: 0,

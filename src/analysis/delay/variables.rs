@@ -145,6 +145,9 @@ impl<'p> Tracer<'_, 'p> {
     }
 
     fn variable(&mut self, variable: Node<'p>, read: Node<'p>, context: Context) -> Value<'p> {
+        if let Some((_, value)) = self.given.iter().find(|(given, _)| *given == variable) {
+            return *value;
+        }
         if let Some(filler) = self.filler(variable) {
             return Value::random(filler, None);
         }
@@ -162,7 +165,7 @@ impl<'p> Tracer<'_, 'p> {
             .find(|&call| index.model(call).data.random.matches_any(&index.paths(call)))
     }
 
-    fn written(&mut self, target: Node<'p>, read: Node<'p>, context: Context) -> Value<'p> {
+    pub(super) fn written(&mut self, target: Node<'p>, read: Node<'p>, context: Context) -> Value<'p> {
         if self.active.contains(&(target, context)) {
             self.met_again.push((target, context));
             // `this.gap = options.gap * 2` meets its own name again, but is no cycle.

@@ -5,7 +5,8 @@ use crate::source::{Place, Span};
 
 const LINES_BEFORE: usize = 5;
 const LINES_AFTER: usize = 2;
-const MOST_CHARACTERS: usize = 160;
+/// Only a line that no person wrote is longer, and it would be repeated for each of its waits.
+const MOST_CHARACTERS: usize = 1_000;
 
 #[derive(Debug, serde::Serialize)]
 pub struct Line {

@@ -2,21 +2,28 @@
 
 mod day_map;
 mod excerpt;
+mod legend;
 mod picture;
+
+use std::collections::BTreeSet;
 
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
 use serde_json::{Value, json};
 
 use super::{Audit, Verdict, json};
+use crate::paths;
 use crate::report::terminal;
 
 /// How many hazards are shown in full at the top, each with a picture of its load.
 const FEATURED: usize = 5;
 
 /// A name that ends in `.html` turns escaping on.
-const TEMPLATES: [(&str, &str); 4] = [
+const TEMPLATES: [(&str, &str); 7] = [
     ("audit.html", include_str!("../../../templates/audit.html")),
+    ("day.html", include_str!("../../../templates/day.html")),
+    ("table.html", include_str!("../../../templates/table.html")),
+    ("legend.html", include_str!("../../../templates/legend.html")),
     ("wait.html", include_str!("../../../templates/wait.html")),
     ("audit.css", include_str!("../../../templates/audit.css")),
     ("audit.js", include_str!("../../../templates/audit.js")),
@@ -42,16 +49,22 @@ fn context(audit: &Audit) -> Value {
             wait["evidence"][step]["code"] = json!(excerpt::line_of(&evidence.place));
         }
     }
-    let project = audit.projects.first().and_then(|project| project.root.file_name());
     let verdicts = Verdict::ALL.map(|verdict| json!({"name": verdict.name(), "meaning": verdict.meaning()}));
-    context["project"] = json!(project.unwrap_or_default().to_string_lossy());
-    context["other_projects"] = json!(audit.projects.len().saturating_sub(1));
+    context["folders"] = json!(folders(audit));
+    context["legend"] = json!(legend::of(&audit.sites));
     context["tool_version"] = json!(env!("CARGO_PKG_VERSION"));
     context["guessed_fleet"] = json!(audit.guessed_fleet());
     context["verdicts"] = json!(verdicts);
     context["featured"] = json!(featured);
     context["day"] = json!(day_map::of(&audit.sites));
     context
+}
+
+/// Every folder that holds a wait, at any depth.
+fn folders(audit: &Audit) -> BTreeSet<String> {
+    let files: BTreeSet<_> = audit.sites.iter().map(|site| audit.path(&site.wait.place)).collect();
+    let above = files.iter().flat_map(|file| paths::ancestors(file));
+    above.filter(|folder| !matches!(paths::file_name(folder), "" | "..")).map(str::to_owned).collect()
 }
 
 /// An upright line for each count, to be drawn in a box of `width` by `height`.

@@ -90,7 +90,8 @@ fn add(jobs: &mut Jobs, name: String, expression: Text, work: Work, is_default: 
         let seconds = fixes::delay_seconds(schedule);
         let sleep = fixes::random_sleep(seconds);
         let code = format!("initContainers:\n  - name: jitter\n    image: busybox\n    command: [sh, -c, \"{sleep}\"]");
-        fixes::suggestion(fixes::delay_description(seconds), code, "it adds a container to the CronJob's template")
+        let doubt = "it adds a container to the CronJob's template";
+        fixes::delaying(seconds, |description| fixes::suggestion(description, code, doubt))
     });
 }
 

@@ -119,7 +119,11 @@ fn delayed(work: Work, settings: &[Setting], keys: &[&str], wanted: u32) -> Work
 
 fn randomize(last_event: &Setting, short_delay: Option<&Setting>, seconds: u32) -> Fix {
     let length = if seconds.is_multiple_of(60) { format!("{}min", seconds / 60) } else { format!("{seconds}s") };
-    let (description, code) = (fixes::delay_description(seconds), format!("RandomizedDelaySec={length}"));
+    let code = format!("RandomizedDelaySec={length}");
+    fixes::delaying(seconds, |description| set_delay(last_event, short_delay, description, code))
+}
+
+fn set_delay(last_event: &Setting, short_delay: Option<&Setting>, description: String, code: String) -> Fix {
     if let Some(short) = short_delay {
         return fixes::rewrite(description, &short.line, (0..short.line.len(), code));
     }
