@@ -11,6 +11,8 @@ const MOST_CHARACTERS: usize = 1_000;
 #[derive(Debug, serde::Serialize)]
 pub struct Line {
     number: usize,
+    /// How many spaces it starts with.
+    indent: usize,
     before: String,
     /// Empty, except on the line of the place.
     marked: String,
@@ -28,7 +30,14 @@ pub fn around(place: &Place) -> Vec<Line> {
         let marked = if number == own { place.span } else { Span { start: whole.end, end: whole.end } };
         let [start, end] = [marked.start, marked.end].map(|offset| offset.clamp(whole.start, whole.end));
         let part = |start, end| legible(source.slice(Span { start, end }));
-        Line { number, before: part(whole.start, start), marked: part(start, end), after: part(end, whole.end) }
+        let before = part(whole.start, start);
+        Line {
+            number,
+            indent: before.len() - before.trim_start().len(),
+            before,
+            marked: part(start, end),
+            after: part(end, whole.end),
+        }
     };
     numbers.map(line).collect()
 }
