@@ -55,7 +55,9 @@ def run(command: Command) -> Cost:
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in (0, 1):
         sys.exit(f"exit status {process.returncode} from: {' '.join(map(str, command))}")
-    return Cost(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), usage.ru_utime + usage.ru_stime)
+    return Cost(
+        seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), usage.ru_utime + usage.ru_stime
+    )
 
 
 def median(costs: Sequence[Cost]) -> Cost:
@@ -65,7 +67,8 @@ def median(costs: Sequence[Cost]) -> Cost:
 def show(what: str, measured: float, reference: float, unit: str) -> None:
     digits = 3 if unit == "s" else 0
     figures = f"{measured:.{digits}f} {unit} / {reference:.{digits}f} {unit}"
-    print(f"{what:<52}{measured / reference:>7.2f}×   {figures}", flush=True)
+    ratio = measured / reference
+    print(f"{what:<52}{ratio:>7.{2 if ratio >= 0.1 else 3}f}×   {figures}", flush=True)
 
 
 def new_project(folder: Path) -> Path:
