@@ -54,6 +54,7 @@ fn context(audit: &Audit) -> Value {
     context["legend"] = json!(legend::of(&audit.sites));
     context["tool_version"] = json!(env!("CARGO_PKG_VERSION"));
     context["guessed_fleet"] = json!(audit.guessed_fleet());
+    context["not_read"] = json!(audit.not_read());
     context["verdicts"] = json!(verdicts);
     context["featured"] = json!(featured);
     context["day"] = json!(day_map::of(&audit.sites));
