@@ -160,7 +160,7 @@ fn check_all(files: &Files, named: &BTreeSet<String>, walked: &[&str], progress:
     let outcomes = parallel::map(files.settings.threads, &targets, |path| {
         let outcome = surviving_panics(|| match files.language(path) {
             Some(language) => check::source_file(&analyser, path, language),
-            None => check::schedule_file(files, path),
+            None => check::schedule_file(&analyser, path),
         });
         progress.advance();
         (outcome, files.unread_language(path))
