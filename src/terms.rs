@@ -1,5 +1,6 @@
 //! What each answer means, in plain words, for `explain` and for the legend of the audit's page.
 
+use crate::population::Population;
 use crate::wait::{Delay, Reach, Role, Wait};
 
 pub struct Term {
@@ -10,13 +11,15 @@ pub struct Term {
     pub meaning: &'static str,
 }
 
-pub fn of(wait: &Wait) -> [Term; 3] {
+pub fn of(wait: &Wait) -> [Term; 4] {
     let (why, length, work) = (wait.role.value, wait.delay.value, wait.reach.value);
+    let copies = wait.population.value();
     let term = |about, question, name, meaning| Term { about, question, name, meaning };
     [
         term("role", "Why does it wait?", why.name(), role(why)),
         term("delay", "Does the wait differ between instances?", length.name(), delay(length)),
         term("reach", "What does the work touch?", work.name(), reach(work)),
+        term("population", "How many copies of it call one target?", copies.name(), population(copies)),
     ]
 }
 
@@ -53,5 +56,14 @@ fn reach(reach: Reach) -> &'static str {
         Reach::Remote => "another machine",
         Reach::Local => "only this machine",
         Reach::Unknown => "it could not be followed far enough to tell",
+    }
+}
+
+fn population(population: Population) -> &'static str {
+    match population {
+        Population::Many => "one for each host, user, connection or request",
+        Population::Few => "a service's replicas; assumed where nothing shows otherwise",
+        Population::One => "a leader, one job in a scheduler, or a server that runs singly",
+        Population::Once => "a script or a command-line tool",
     }
 }

@@ -109,5 +109,5 @@ addEventListener("pageshow", () => {
 });
 // Paper cannot be unfolded.
 addEventListener("beforeprint", () => {
-  for (const fold of document.querySelectorAll("#day details")) fold.open = true;
+  for (const fold of document.querySelectorAll("#day details, #targets details")) fold.open = true;
 });

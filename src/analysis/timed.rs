@@ -9,11 +9,11 @@ use super::role::{self, Cycle};
 use super::sites::{Site, Sites};
 use super::work::Work;
 use super::{context, opener, retries, spread};
-use crate::limits;
 use crate::models::{WORDS, WaitKind};
 use crate::source::{Evidence, Span};
 use crate::view::{Kind, Node, Slot, View};
 use crate::wait::{Answer, Delay, Purpose, Reach, Role, Wait, Weakness};
+use crate::{budget, limits};
 
 pub fn timed_wait<'p>(sites: &Sites<'p>, site: &Site<'p>) -> Option<Analysed<'p>> {
     let (cycle, traced) = cycle_and_delay(sites, site)?;
@@ -80,7 +80,7 @@ fn record<'p>(sites: &Sites<'p>, site: &Site<'p>, cycle: &Cycle<'p>, traced: &Tr
         wait.delay = Answer::new(Delay::Weak(Weakness::Capped), [cap.says("the cap comes after the jitter")]);
     }
     if sites.audits() && wait.delay.value == Delay::Growing {
-        wait.first_rounds = first_rounds(sites, site).unwrap_or_default();
+        wait.first_rounds = budget::within(|| first_rounds(sites, site)).ok().flatten().unwrap_or_default();
     }
     let is_risky_anyway = cycle.role.value == Role::Retry && cycle.is_one_shot;
     if cycle.repeats() && (sites.audits() || wait.delay.value.aligns() || is_risky_anyway) {

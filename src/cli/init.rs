@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use super::scope::{self, Scope};
 use super::{Error, output};
 use crate::gate::{Project, baseline};
+use crate::population::Priority;
 use crate::report::terminal::{BOLD, count, escape};
 use crate::report::{Report, summary};
 use crate::settings::Depth;
@@ -36,7 +37,9 @@ pub fn run(Args { folder, extends }: Args) -> Result<ExitCode, Error> {
     // The scan reads this draft, so the baseline is made under the very settings that it will be used with.
     let config = start.folder.join(CONFIG_FILE);
     let mut draft = File::create_new(&config).map_err(|error| start.cannot_write(&error))?;
-    let drafted = draft.write_all(start.configuration(&[]).as_bytes()).map_err(|error| start.cannot_write(&error));
+    let drafted = draft
+        .write_all(start.configuration(&[], Priority::Medium).as_bytes())
+        .map_err(|error| start.cannot_write(&error));
     drop(draft);
     drafted.and_then(|()| start.finish()).inspect_err(|_| drop(fs::remove_file(&config)))?;
     Ok(ExitCode::SUCCESS)
@@ -49,6 +52,13 @@ fn way_to(file: &Path, folder: &Path) -> Result<String, Error> {
         Some(found) => Ok(paths::relative(&found, folder)),
         None => Err(Error::new(format!("there is no file {} to extend", file.display()))),
     }
+}
+
+/// Code that runs as a large fleet has high findings, and those are what to gate on. A project that has none may have
+/// no such code, and then a gate on high would never close.
+fn recommended_priority(project: &Project) -> Priority {
+    let has_high = project.reported().any(|finding| finding.priority == Priority::High);
+    if has_high { Priority::High } else { Priority::Medium }
 }
 
 struct Start {
@@ -82,16 +92,18 @@ impl Start {
         // A repository inside this one reads neither file, so its findings would fail the gate.
         let failing = nested.iter().filter(|project| project.setup.origins.is_empty() && project.fails());
         let left_out: Vec<_> = failing.map(|project| paths::below(&project.root, &self.folder)).collect();
-        atomic::stage(&self.folder.join(CONFIG_FILE), self.configuration(&left_out).as_bytes())
+        let gate = recommended_priority(&own[0]);
+        atomic::stage(&self.folder.join(CONFIG_FILE), self.configuration(&left_out, gate).as_bytes())
             .and_then(atomic::Staged::commit)
             .map_err(|error| self.cannot_write(&error))?;
         let accepted = baseline::write(&self.folder.join(BASELINE_FILE), own)?;
         output::tell(&summary::problems(&Report::new(own, &self.working_directory)));
         output::tell(&self.outcome(&own[0], accepted, &left_out));
+        output::tell(&self.recommendation(&own[0], gate));
         Ok(())
     }
 
-    fn configuration(&self, left_out: &[String]) -> String {
+    fn configuration(&self, left_out: &[String], gate: Priority) -> String {
         let extends = match &self.extends {
             Some(file) => format!("extends = {}", toml::Value::from(file.as_str())),
             None => "# extends = \"../shared/jitterlint.toml\"".into(),
@@ -104,7 +116,26 @@ impl Start {
             include_str!("../../templates/init.toml"),
             extends = extends,
             baseline = BASELINE_FILE,
+            priority = gate.name(),
             exclude = exclude
+        )
+    }
+
+    fn recommendation(&self, project: &Project, gate: Priority) -> String {
+        if project.setup.policy_at(&paths::below(&self.folder.join(CONFIG_FILE), &project.root)).min_priority
+            > Priority::Low
+        {
+            return "The settings that it starts from already choose a priority to gate on.\n".into();
+        }
+        let counts = [Priority::High, Priority::Medium, Priority::Low].map(|priority| {
+            format!("{} {}", project.reported().filter(|finding| finding.priority == priority).count(), priority.name())
+        });
+        format!(
+            "By priority: {}. For now, a new finding of any priority fails.\n\
+             {BOLD}Recommended:{BOLD:#} uncomment `min-priority = \"{}\"` in {}, to gate on those most worth fixing.\n",
+            counts.join(", "),
+            gate.name(),
+            escape(&self.shown(CONFIG_FILE)),
         )
     }
 

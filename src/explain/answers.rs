@@ -11,8 +11,12 @@ pub struct Answered<'w> {
 }
 
 pub fn of(wait: &Wait) -> Vec<Answered<'_>> {
-    let particulars =
-        [(role(wait), &wait.role.evidence), (delay(wait), &wait.delay.evidence), (reach(wait), &wait.reach.evidence)];
+    let particulars = [
+        (role(wait), &wait.role.evidence),
+        (delay(wait), &wait.delay.evidence),
+        (reach(wait), &wait.reach.evidence),
+        (Some(wait.population.basis.reason().into()), &wait.population.evidence),
+    ];
     let answers = terms::of(wait).into_iter().zip(particulars);
     answers
         .map(|(term, (words, evidence))| Answered { words: words.unwrap_or(term.meaning.into()), term, evidence })

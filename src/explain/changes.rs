@@ -4,6 +4,8 @@ use super::calls::Call;
 use crate::finding::{Finding, Severity};
 use crate::gate::{Age, Entry, Policy, Standing};
 use crate::index::Index;
+use crate::paths;
+use crate::population::Basis;
 use crate::source::Evidence;
 use crate::wait::{Delay, Mitigation, Purpose, Reach, Role, Wait};
 
@@ -47,6 +49,18 @@ pub fn of_reported(finding: &Finding) -> [Change; 2] {
         Change { words: format!("Fix it: {}.", finding.fix.description), code: finding.fix.code.clone() },
         Change { words: "If it is meant to be so, say why in a comment above it:".into(), code: suppression },
     ]
+}
+
+/// How to state a population that was only assumed, and on which the priority rests.
+pub fn of_population(wait: &Wait) -> Option<Change> {
+    let path = &wait.place.source.path;
+    let folder = Some(paths::parent(path)).filter(|folder| !folder.is_empty()).unwrap_or(path);
+    let pattern = toml::Value::from(format!("/{}", globset::escape(folder)));
+    (wait.population.basis == Basis::Assumed).then(|| Change {
+        words: "Its priority rests on a guess at how it is run. If you know, say so in the root's jitterlint.toml:"
+            .into(),
+        code: format!("[[overrides]]\npaths = [{pattern}]\npopulation = \"many\"  # or few, one, once"),
+    })
 }
 
 /// One change for each answer that keeps a wait from being a hazard. It takes all of them to make it one.

@@ -13,6 +13,7 @@ use self::calls::Call;
 use self::changes::Change;
 use crate::audit::verdict::{self, Verdict};
 use crate::config::ModelPath;
+use crate::finding::Severity;
 use crate::gate::{Age, Entry, Project, Reviewed};
 use crate::index::Index;
 use crate::paths;
@@ -95,7 +96,10 @@ impl Explanation<'_> {
                     changes.extend(changes::of_reported(finding));
                 }
             }
-            writeln!(out, "  {title}: {}", escape(&finding.message))?;
+            writeln!(out, "  {title}, {} priority: {}", finding.priority.name(), escape(&finding.message))?;
+        }
+        if entries.iter().any(|entry| entry.finding.severity > Severity::Note) {
+            changes.extend(changes::of_population(wait));
         }
         if entries.is_empty() {
             let (verdict, reason) = verdict::of(wait, entries);

@@ -10,6 +10,7 @@ use super::location;
 use crate::error::Error;
 use crate::finding::{Finding, Problem, Severity};
 use crate::gate::Project;
+use crate::report::pretty;
 use crate::report::terminal::escape;
 use crate::source::Evidence;
 
@@ -34,9 +35,11 @@ pub fn of_finding(finding: &Finding, uri: &Uri) -> Diagnostic {
         let location = location::of(place, (&finding.place.source, uri))?;
         Some(DiagnosticRelatedInformation { location, message: escape(text).into() })
     };
+    let shown_by = finding.population.evidence.first().map_or(&finding.place, |step| &step.place);
+    let priority = shown_by.clone().says(pretty::priority(finding));
     Diagnostic {
         code: Some(NumberOrString::String(finding.rule.id.into())),
-        related_information: Some(finding.evidence.iter().filter_map(related).collect()),
+        related_information: Some(finding.evidence.iter().chain([&priority]).filter_map(related).collect()),
         ..diagnostic(location::range(&finding.place), severity, &finding.message)
     }
 }

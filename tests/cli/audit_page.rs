@@ -223,6 +223,34 @@ fn the_page_says_what_it_covers_and_an_empty_one_says_little_else() {
 }
 
 #[test]
+fn priority_targets_and_unread_code_are_shown_and_top_says_what_it_leaves_out() {
+    let Some(mut browser) =
+        Browser::start("priority_targets_and_unread_code_are_shown_and_top_says_what_it_leaves_out")
+    else {
+        return;
+    };
+    let code = "function listen() { new WebSocket('wss://feed.example').onclose = () => setTimeout(listen, 5000); }";
+    let project = Project::new().with("agent/a.js", code).with("hub/a.js", code).with("App.kt", "").with(
+        "jitterlint.toml",
+        "overrides = [{ paths = ['agent'], population = 'many' }, { paths = ['hub'], population = 'one' }]",
+    );
+    browser.open(&page(&project, &[]), "");
+    let seen = see(
+        &mut browser,
+        r##"[texts("#waits .priority"), texts("#targets summary"), click(".lead a"), texts("#left-out p")]"##,
+    );
+    let unread = ["Not read, for their language: 1 Kotlin file."];
+    assert_eq!(seen, json!([["high priority", "low priority"], ["call feed.example"], ["agent/a.js:1"], unread]));
+
+    browser.open(&page(&project, &["--top", "1"]), "");
+    let seen = see(
+        &mut browser,
+        r##"[shown(), all("#targets .place").length, all("#targets a").length, texts("#top").length]"##,
+    );
+    assert_eq!(seen, json!([["agent/a.js:1"], 2, 1, 1]));
+}
+
+#[test]
 fn markup_in_code_and_file_names_stays_text() {
     let Some(mut browser) = Browser::start("markup_in_code_and_file_names_stays_text") else { return };
     let markup = "</pre></script><script>window.ran = 1</script><img src=x onerror=\"window.ran = 1\"> {{ 6 * 7 }}";

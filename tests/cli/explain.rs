@@ -56,6 +56,7 @@ fn each_cause_of_silence_is_named_with_its_remedy() {
         (poller.clone(), "single-instance = ['a.py']", ["only a note", "out of `single-instance`"]),
         (poller.clone(), "exclude = ['a.py']", ["skipped as excluded code", "out of `exclude`"]),
         (poller.clone(), "baseline = 'known'", ["the baseline holds it", "--no-baseline"]),
+        (poller.clone(), "min-priority = 'high'", ["its priority is only low", "--min-priority low"]),
         (with("30", "\0"), "", ["not checked", "NUL"]),
     ];
     for (code, config, phrases) in cases {
@@ -92,6 +93,15 @@ fn the_model_that_is_shown_for_unknown_work_teaches_it() {
     assert_eq!(project.findings(&[]).len(), 0);
     learn(&project, &explain(&project, "a.py:9"));
     assert_eq!(project.findings(&[]), ["a.py:9 fixed-interval"]);
+}
+
+#[test]
+fn the_population_that_is_shown_for_an_assumed_one_states_it() {
+    let project = Project::new().with("agent/a.py", module(&["poll"]));
+    let explanation = explain(&project, "agent/a.py:9");
+    assert_says(&explanation, &["low priority", "few: nothing shows how it is run"]);
+    learn(&project, &explanation);
+    assert_says(&explain(&project, "agent/a.py:9"), &["high priority", "many: the configuration says"]);
 }
 
 #[test]

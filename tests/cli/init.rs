@@ -23,6 +23,20 @@ fn the_gate_starts_green_and_fails_on_what_is_new() {
 }
 
 #[test]
+fn a_priority_is_recommended_and_taking_it_keeps_the_gate_green() {
+    let fleet = "[[overrides]]\npaths = ['.']\npopulation = 'many'";
+    let reconnect = "function listen(url) { new WebSocket(url).onclose = () => setTimeout(() => listen(url), 5000); }";
+    let with_a_fleet = repository().with("web/jitterlint.toml", fleet).with("web/a.js", reconnect);
+    for (project, priority) in [(repository(), "medium"), (with_a_fleet, "high")] {
+        let (told, line) = (project.run(&["init"]).stderr, format!("min-priority = \"{priority}\""));
+        assert!(told.contains(&line), "{told}");
+        project.write(CONFIG, project.read(CONFIG).replace(&format!("# {line}"), &line));
+        project.write("api/poll.py", module(&["new", "poll"]));
+        assert_eq!((project.run(&[]).code, &project.report(&[])["summary"]["stale_baseline_entries"]), (0, &0.into()));
+    }
+}
+
+#[test]
 fn every_example_in_the_configuration_is_valid() {
     let project = Project::new().with("shared/jitterlint.toml", "").with("app/a.py", "");
     project.run(&["init", "app"]);

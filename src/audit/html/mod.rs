@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 
 use super::{Audit, Verdict, json};
 use crate::paths;
+use crate::population::Priority;
 use crate::report::terminal;
 
 /// How many hazards are shown in full at the top, each with a picture of its load.
@@ -42,6 +43,8 @@ fn context(audit: &Audit) -> Value {
     let featured = audit.with_verdict(Verdict::Hazard).count().min(FEATURED).min(audit.listed().len());
     for (index, site) in audit.listed().iter().enumerate() {
         let wait = &mut context["waits"][index];
+        // Without an open finding, there is nothing to give a priority to.
+        wait["priority"] = json!(if site.verdict <= Verdict::Note { site.priority.name() } else { "" });
         wait["length"] = json!(site.length());
         wait["excerpt"] = json!(excerpt::around(&site.wait.place));
         wait["picture"] = json!((index < featured).then(|| picture::of(site)));
@@ -51,19 +54,20 @@ fn context(audit: &Audit) -> Value {
     }
     let verdicts = Verdict::ALL.map(|verdict| json!({"name": verdict.name(), "meaning": verdict.meaning()}));
     context["folders"] = json!(folders(audit));
-    context["legend"] = json!(legend::of(&audit.sites));
+    context["legend"] = json!(legend::of(audit.listed()));
     context["tool_version"] = json!(env!("CARGO_PKG_VERSION"));
     context["guessed_fleet"] = json!(audit.guessed_fleet());
     context["not_read"] = json!(audit.not_read());
     context["verdicts"] = json!(verdicts);
+    context["high"] = json!(audit.with_verdict(Verdict::Hazard).filter(|site| site.priority == Priority::High).count());
     context["featured"] = json!(featured);
-    context["day"] = json!(day_map::of(&audit.sites));
+    context["day"] = json!(day_map::of(&audit.sites).filter(|_| audit.top.is_none()));
     context
 }
 
 /// Every folder that holds a wait, at any depth.
 fn folders(audit: &Audit) -> BTreeSet<String> {
-    let files: BTreeSet<_> = audit.sites.iter().map(|site| audit.path(&site.wait.place)).collect();
+    let files: BTreeSet<_> = audit.listed().iter().map(|site| audit.path(&site.wait.place)).collect();
     let above = files.iter().flat_map(|file| paths::ancestors(file));
     above.filter(|folder| !matches!(paths::file_name(folder), "" | "..")).map(str::to_owned).collect()
 }
