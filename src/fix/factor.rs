@@ -1,6 +1,7 @@
 //! How far a wait may stray, which depends on what it is for.
 
 use crate::analysis::Amount;
+use crate::finding::{Effect, Spread};
 use crate::settings::{BackoffJitter, FixSettings};
 use crate::wait::{Delay, Wait, duration};
 
@@ -43,6 +44,11 @@ impl Factor {
     /// The factor for a delay that is drawn once and used again and again, and so must stay well above zero.
     pub fn for_reuse(self) -> Self {
         if self.low == 0.0 { Self::HALF_EITHER_WAY } else { self }
+    }
+
+    /// What scaling each wait by a draw of its own does.
+    pub fn effect(self) -> Option<Effect> {
+        Some(Effect::Scales(Spread::each((self.low, self.high))))
     }
 
     /// The least and the greatest that a known number can become.

@@ -89,7 +89,7 @@ fn spread_lifetime<'p>(mut patch: Patch<'_, 'p>, wait: &Wait, length: &Length<'p
         }
     }
     dialects::of(length.node).scale(&mut patch, length, factor);
-    patch.finish(factor.describe("lifetime", wait.seconds))
+    Fix { effect: factor.effect(), ..patch.finish(factor.describe("lifetime", wait.seconds)) }
 }
 
 /// Code that shows the cure for a fault that jitter does not mend.

@@ -31,7 +31,8 @@ pub fn plan<'p>(index: &Index<'p>, wait: &Wait, site: &Site<'p>, amount: Amount,
         }
         _ => dialect.scale(&mut patch, &length, factor),
     }
-    patch.finish(description)
+    let is_drawn_each_time = !matches!(site.kind, WaitKind::Repeat | WaitKind::Ticker);
+    Fix { effect: factor.effect().filter(|_| is_drawn_each_time), ..patch.finish(description) }
 }
 
 fn length<'p>(site: &Site<'p>, node: Node<'p>, amount: Amount) -> Length<'p> {

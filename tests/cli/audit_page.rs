@@ -229,7 +229,7 @@ fn priority_targets_and_unread_code_are_shown_and_top_says_what_it_leaves_out() 
     else {
         return;
     };
-    let code = "function listen() { new WebSocket('wss://feed.example').onclose = () => setTimeout(listen, 5000); }";
+    let code = "function listen() { const it = new WebSocket('wss://feed.example'); it.onclose = () => setTimeout(listen, 5000); }";
     let project = Project::new().with("agent/a.js", code).with("hub/a.js", code).with("App.kt", "").with(
         "jitterlint.toml",
         "overrides = [{ paths = ['agent'], population = 'many' }, { paths = ['hub'], population = 'one' }]",

@@ -25,7 +25,7 @@ fn the_gate_starts_green_and_fails_on_what_is_new() {
 #[test]
 fn a_priority_is_recommended_and_taking_it_keeps_the_gate_green() {
     let fleet = "[[overrides]]\npaths = ['.']\npopulation = 'many'";
-    let reconnect = "function listen(url) { new WebSocket(url).onclose = () => setTimeout(() => listen(url), 5000); }";
+    let reconnect = "function listen() { const it = new WebSocket(URL); it.onclose = () => setTimeout(listen, 5000); }";
     let with_a_fleet = repository().with("web/jitterlint.toml", fleet).with("web/a.js", reconnect);
     for (project, priority) in [(repository(), "medium"), (with_a_fleet, "high")] {
         let (told, line) = (project.run(&["init"]).stderr, format!("min-priority = \"{priority}\""));
