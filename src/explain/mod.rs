@@ -110,7 +110,8 @@ impl Explanation<'_> {
         for answered in answers::of(wait) {
             let Term { question, name, .. } = answered.term;
             writeln!(out, "\n{BOLD}{question}{BOLD:#}\n  {name}: {}", escape(&answered.words))?;
-            answered.evidence.iter().try_for_each(|step| self.write_step(out, step))?;
+            let adds = |step: &&Evidence| step.text != answered.words || step.place.span != wait.place.span;
+            answered.evidence.iter().filter(adds).try_for_each(|step| self.write_step(out, step))?;
         }
         write_changes(out, &changes)
     }

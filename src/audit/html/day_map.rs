@@ -29,7 +29,6 @@ struct Minute {
     schedules: u32,
 }
 
-/// The schedules that share their times and their verdict.
 #[derive(serde::Serialize)]
 struct Lane {
     ranks: Vec<usize>,
@@ -38,8 +37,11 @@ struct Lane {
     is_folded: bool,
 }
 
+/// What the schedules of a lane share: their minutes of the day, and their verdict.
+type Kind = (Vec<usize>, Verdict);
+
 pub fn of(sites: &[Site]) -> Option<DayMap> {
-    let mut groups: BTreeMap<(Vec<usize>, Verdict), Vec<usize>> = BTreeMap::new();
+    let mut groups: BTreeMap<Kind, Vec<usize>> = BTreeMap::new();
     let (mut total, mut unplaced) = (vec![0; MINUTES_IN_A_DAY], Vec::new());
     for site in sites.iter().filter(|site| site.wait.role.value == Role::Calendar || site.wait.schedule.is_some()) {
         let minutes = firings(site);
@@ -53,7 +55,7 @@ pub fn of(sites: &[Site]) -> Option<DayMap> {
 
     let mut groups = Vec::from_iter(groups);
     groups.sort_by_key(|((minutes, _), ranks)| (Reverse(minutes.len() * ranks.len()), ranks[0]));
-    let lane = |(position, ((minutes, verdict), ranks)): (usize, ((Vec<usize>, Verdict), Vec<usize>))| {
+    let lane = |(position, ((minutes, verdict), ranks)): (usize, (Kind, Vec<usize>))| {
         let mut fires = [0; MINUTES_IN_A_DAY];
         minutes.iter().for_each(|&minute| fires[minute] = 1);
         let is_folded = position >= OPEN_LANES && fires[busiest[0]] == 0;
