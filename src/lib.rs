@@ -21,6 +21,7 @@ mod gaps;
 mod gate;
 mod git;
 mod index;
+mod interrupt;
 mod language;
 mod limits;
 mod models;

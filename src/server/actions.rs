@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use lsp_types::{CodeAction, CodeActionKind, CodeActionParams, Location, TextEdit, Uri, WorkspaceEdit};
 
 use super::{diagnostics, location};
-use crate::finding::{Edit, Finding};
+use crate::finding::{Edit, Finding, Safety};
 use crate::frontend::DIRECTIVE_MARK;
 use crate::language::{self, Language};
 use crate::paths;
@@ -22,9 +22,14 @@ pub fn on_lines<'f>(findings: impl Iterator<Item = &'f Finding>, params: &CodeAc
 }
 
 fn fix(finding: &Finding, uri: &Uri) -> Option<CodeAction> {
-    let fix = Some(&finding.fix).filter(|fix| fix.is_applicable())?;
-    let action = action(format!("Fix {}: {}", finding.rule.id, fix.description), finding, &fix.edits, uri)?;
-    Some(CodeAction { is_preferred: Some(true), ..action })
+    let (fix, rule) = (&finding.fix, finding.rule.id);
+    let title = match fix.safety() {
+        Safety::Safe => format!("Fix {rule}: {}", fix.description),
+        Safety::Unsafe => format!("Unsafe fix for {rule}: {}; {}", fix.description, fix.reservation()?),
+        Safety::Suggestion => return None,
+    };
+    let action = action(title, finding, &fix.edits, uri)?;
+    Some(CodeAction { is_preferred: Some(fix.safety() == Safety::Safe), ..action })
 }
 
 /// The comment ends where its reason goes, and silences nothing until one is typed.
