@@ -1,7 +1,7 @@
 //! What would change the verdict on a wait.
 
 use super::calls::Call;
-use crate::finding::{Finding, Severity};
+use crate::finding::{Finding, Safety, Severity};
 use crate::gate::{Age, Entry, Policy, Standing};
 use crate::index::Index;
 use crate::paths;
@@ -45,8 +45,14 @@ pub fn hidden(Entry { finding, standing }: &Entry, age: Age, policy: &Policy) ->
 /// The ways to be rid of a finding that is reported.
 pub fn of_reported(finding: &Finding) -> [Change; 2] {
     let suppression = format!("jitterlint: ignore[{}] REASON", finding.rule.id);
+    let (fix, reservation) = (&finding.fix, finding.fix.reservation().map(|it| format!("; {it}")).unwrap_or_default());
+    let how = match fix.safety() {
+        Safety::Safe => "`--fix` does that",
+        Safety::Unsafe => "`--fix --unsafe-fixes` does that",
+        Safety::Suggestion => "That is only a suggestion",
+    };
     [
-        Change { words: format!("Fix it: {}.", finding.fix.description), code: finding.fix.code.clone() },
+        Change { words: format!("Fix it: {}. {how}{reservation}.", fix.description), code: fix.code.clone() },
         Change { words: "If it is meant to be so, say why in a comment above it:".into(), code: suppression },
     ]
 }

@@ -22,6 +22,7 @@ fn tidy(number: f64) -> f64 {
 }
 
 impl Factor {
+    pub const ONE: Self = Self { low: 1.0, high: 1.0 };
     pub const UP_TO_ALL: Self = Self { low: 0.0, high: 1.0 };
     /// For a ticker or a timeout, to which zero is an error or means for ever.
     pub const UP_TO_ALL_BUT_NOT_NONE: Self = Self { low: 0.1, high: 1.0 };
@@ -69,9 +70,14 @@ impl Factor {
         if self.low == 0.0 { Self { low: 0.5, ..self } } else { self }
     }
 
-    /// What scaling each wait by a draw of its own does.
-    pub fn effect(self) -> Option<Effect> {
-        Some(Effect::Scales(Spread::each((self.low, self.high))))
+    /// What scaling every wait by this factor does.
+    pub fn effect(self, is_drawn_once: bool) -> Option<Effect> {
+        self.effect_after(self, is_drawn_once)
+    }
+
+    /// The same, where the first wait has a factor of its own.
+    pub fn effect_after(self, first: Self, is_drawn_once: bool) -> Option<Effect> {
+        Some(Effect::Scales(Spread { first: (first.low, first.high), later: (self.low, self.high), is_drawn_once }))
     }
 
     /// The least and the greatest that a known number can become.

@@ -5,7 +5,7 @@ use super::layout::Style;
 use super::proof::Weight;
 use super::{Factor, Job, Patch, Proof, options, schedule, seeds};
 use crate::analysis::{Amount, Setting, Usage};
-use crate::finding::Fix;
+use crate::finding::{Effect, Fix};
 use crate::index::Index;
 use crate::models::{Direction, Switch, WORDS};
 use crate::view::{Flags, Kind, Node, Slot};
@@ -90,8 +90,8 @@ impl<'a, 'p> Planner<'a, 'p> {
         }
         match switch {
             Switch { scale: true, .. } => {
-                let factor = self.scale(&mut patch)?;
-                return Some(patch.finish(factor.describe("wait", self.wait.seconds)));
+                let (factor, effect) = self.scale(&mut patch)?;
+                return Some(Fix { effect, ..patch.finish(factor.describe("wait", self.wait.seconds)) });
             }
             Switch { remove: Some(name), .. } => options::remove(&mut patch, self.local(name)?.node),
             Switch { set: Some(name), .. } => self.set(&mut patch, name, switch),
@@ -112,7 +112,7 @@ impl<'a, 'p> Planner<'a, 'p> {
         Some(patch.finish(format!("switch on the jitter of {}", self.usage.policy.library)))
     }
 
-    fn scale(&self, patch: &mut Patch<'_, 'p>) -> Option<Factor> {
+    fn scale(&self, patch: &mut Patch<'_, 'p>) -> Option<(Factor, Option<Effect>)> {
         let (policy, anchor) = (self.usage.policy, self.usage.anchor);
         let setting = self.local(&self.usage.first_of(&policy.delay)?.name)?;
         let value = setting.value?;
@@ -131,7 +131,7 @@ impl<'a, 'p> Planner<'a, 'p> {
         {
             patch.check(format!("`{}` is always a number above zero here", setting.name));
         }
-        Some(factor)
+        Some((factor, factor.effect(!is_asked_each_time)))
     }
 
     fn set(&self, patch: &mut Patch<'_, 'p>, name: &str, switch: &Switch) -> Option<()> {

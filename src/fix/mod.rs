@@ -22,7 +22,7 @@ use proof::Proof;
 pub use schedule::qualify as qualify_schedule;
 
 use crate::analysis::{Amount, Analysed, Analyser, Subject};
-use crate::finding::{Cure, Fix};
+use crate::finding::{Cure, Effect, Fix};
 use crate::models::{Unit, WORDS};
 use crate::paths;
 use crate::wait::{Role, Wait};
@@ -50,6 +50,9 @@ pub fn plan<'p>(analyser: &Analyser<'p>, analysed: &Analysed<'p>, openers: &[Ana
         let (mut own, line) = (plan_alone(analyser, opener, turn), opener.wait.place.line());
         fix.description += &format!(", and the first wait on line {line} too");
         fix.doubt = fix.doubt.or(own.doubt.map(|doubt| format!("on line {line}, {doubt}")));
+        if let (Some(Effect::Scales(spread)), Some(Effect::Scales(opening))) = (&mut fix.effect, own.effect) {
+            spread.first = opening.first;
+        }
         own.checks.retain(|check| !fix.checks.contains(check));
         own.notes.retain(|note| !fix.notes.contains(note));
         fix.notes.extend(own.notes);
@@ -85,7 +88,7 @@ fn plan_alone<'p>(analyser: &Analyser<'p>, analysed: &Analysed<'p>, turn: site::
             patch.doubt("the wait that uses this delay was not found");
             let length = Length::new(node, Precision::Fraction, amount);
             dialects::of(node).scale(&mut patch, &length, factor);
-            patch.finish(factor.describe("wait", wait.seconds))
+            Fix { effect: factor.effect(false), ..patch.finish(factor.describe("wait", wait.seconds)) }
         }
         &Subject::Age { age, is_tested } => {
             let mut patch = Patch::new(index, age);
@@ -95,7 +98,7 @@ fn plan_alone<'p>(analyser: &Analyser<'p>, analysed: &Analysed<'p>, turn: site::
                 patch.doubt("the lifetime's type and unit are not known");
             }
             dialects::of(age).scale(&mut patch, &Length::new(age, Precision::Fraction, amount), factor);
-            patch.finish(factor.describe("lifetime", wait.seconds))
+            Fix { effect: factor.effect(false), ..patch.finish(factor.describe("lifetime", wait.seconds)) }
         }
     };
     proof.qualify(fix)
@@ -118,7 +121,7 @@ fn spread_lifetime<'p>(mut patch: Patch<'_, 'p>, wait: &Wait, length: &Length<'p
         patch.check("the lifetime is never missing, zero or negative");
     }
     dialects::of(length.node).scale(&mut patch, length, factor);
-    Fix { effect: factor.effect(), ..patch.finish(factor.describe("lifetime", wait.seconds)) }
+    Fix { effect: factor.effect(false), ..patch.finish(factor.describe("lifetime", wait.seconds)) }
 }
 
 /// Code that shows the cure for a fault that jitter does not mend.

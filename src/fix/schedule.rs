@@ -105,7 +105,8 @@ pub fn plan<'p>(index: &Index<'p>, wait: &Wait, usage: &Usage<'p>, calendar: &Ca
         return suggest("start the job with a random wait", sleep, "only you know how late the job may run");
     }
     let Some((literal, span, minute)) = other_minute(wait, usage) else {
-        return suggest(MOVE, &usage.policy.suggest, "the minute is not a plain literal here");
+        let fix = suggest(MOVE, &usage.policy.suggest, "the minute is not a plain literal here");
+        return Fix { effect: Some(Effect::Moves), ..fix };
     };
     let mut patch = Patch::new(index, if usage.focus().contains(literal) { usage.focus() } else { literal });
     patch.replace(span, minute);
@@ -113,7 +114,7 @@ pub fn plan<'p>(index: &Index<'p>, wait: &Wait, usage: &Usage<'p>, calendar: &Ca
     if !usage.anchor.contains(literal) {
         patch.check("no other code uses the same constant");
     }
-    patch.finish(MOVE.into())
+    Fix { effect: Some(Effect::Moves), ..patch.finish(MOVE.into()) }
 }
 
 /// The literal that holds the minute, the part of it to replace, and the new text.

@@ -52,8 +52,9 @@ pub fn plan<'p>(job: &Job<'_, 'p>, site: &Site<'p>, turn: Turn) -> Fix {
         && (wait.role.value, wait.delay.value) == (Role::Periodic, Delay::Fixed)
         && wait.seconds.is_none_or(|seconds| seconds >= SHORTEST_PERIOD_TO_OFFSET);
     proof.stated.iter().for_each(|length| patch.insert(length.start, "about "));
-    let words =
-        ("jittered", if matches!(site.kind, WaitKind::Repeat | WaitKind::Ticker) { "interval" } else { "delay" });
+    let is_drawn_once = matches!(site.kind, WaitKind::Repeat | WaitKind::Ticker);
+    let mut effect = factor.effect(is_drawn_once);
+    let words = ("jittered", if is_drawn_once { "interval" } else { "delay" });
     let is_logged = !proof.logged.is_empty();
     if site.first.is_some() {
         let first = first_length(job.analyser, site);
@@ -62,6 +63,7 @@ pub fn plan<'p>(job: &Job<'_, 'p>, site: &Site<'p>, turn: Turn) -> Fix {
             Some(first) if first.text() == delay.text() && may_come_early => (Factor::UP_TO_ALL, None),
             _ => (Factor::for_lead_in(proof), Some(factor)),
         };
+        effect = of_period.unwrap_or(Factor::ONE).effect_after(first.map_or(Factor::ONE, |_| of_first), is_drawn_once);
         let local = locals::place_above(&patch, site, delay).zip(locals::fresh_name(
             job.analyser,
             site.call,
@@ -83,12 +85,14 @@ pub fn plan<'p>(job: &Job<'_, 'p>, site: &Site<'p>, turn: Turn) -> Fix {
     } else if is_logged
         && announce::draw_once(job.analyser, &mut patch, site, (&length, factor), &proof.logged).is_some()
     {
-        return patch.finish(description + ", and log that length");
+        return Fix { effect, ..patch.finish(description + ", and log that length") };
     } else if wants_a_start && let Some(period) = start::at_random(job.analyser, &mut patch, site, (&length, factor)) {
-        description = match period {
-            start::Period::Kept => start::ONLY.into(),
-            start::Period::Scaled => description + ", and start at a random point",
+        let later;
+        (description, later) = match period {
+            start::Period::Kept => (start::ONLY.into(), Factor::ONE),
+            start::Period::Scaled => (description + ", and start at a random point", factor),
         };
+        effect = later.effect_after(Factor::UP_TO_ALL, is_drawn_once);
     } else {
         dialect.scale(&mut patch, &length, factor);
         layout::make_room(job.analyser, &mut patch, site, &length, if turn == Turn::First { FIRST } else { words });
@@ -96,8 +100,7 @@ pub fn plan<'p>(job: &Job<'_, 'p>, site: &Site<'p>, turn: Turn) -> Fix {
     if let Some(log) = proof.logged.first() {
         patch.check(format!("the log line on line {} may go on printing the old delay", log.place().line()));
     }
-    let is_drawn_each_time = !matches!(site.kind, WaitKind::Repeat | WaitKind::Ticker);
-    Fix { effect: factor.effect().filter(|_| is_drawn_each_time), ..patch.finish(description) }
+    Fix { effect, ..patch.finish(description) }
 }
 
 fn length<'p>(job: &Job, site: &Site<'p>, node: Node<'p>) -> Length<'p> {

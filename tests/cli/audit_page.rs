@@ -191,7 +191,10 @@ fn the_picture_is_of_the_code_and_its_fix_or_says_what_it_assumes() {
              return requests.get(url)\n    except OSError:\n      time.sleep({delay})\n"
         )
     };
+    let (poller, started) = (module(&["poll"]), "With 0–1× the first wait, then 0.85–1.15×");
     for (text, phrases) in [
+        (picture(&poller, "9"), ["every 30 s", "peak 9", started]),
+        (picture(&poller.replace("30", "2"), "9"), ["every 2 s", "peak 9", "With 0.85–1.15× each wait"]),
         (picture(&retry("attempt ** 2"), "50000"), ["1 s, 4 s, 9 s, 16 s, 25 s.", "peak 50000", "With 0–1× each wait"]),
         (picture(&retry("base ** attempt"), "9"), ["the waits double", "calls in 100 ms", "time since the failure"]),
         (picture(&retry("3"), "200000"), ["every 3 s", "only 100000 of the 200000", "With 0.5–1.5× each wait"]),

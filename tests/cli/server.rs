@@ -75,14 +75,18 @@ impl<'p> Editor<'p> {
         self.shown(path)
     }
 
-    /// The text that each quick fix on a line would write first.
-    fn quick_fixes(&mut self, path: &str, line: usize) -> Vec<String> {
+    fn actions(&mut self, path: &str, line: usize) -> Vec<Value> {
         let (uri, at) = (self.uri(path), json!({"line": line - 1, "character": 0}));
         let params =
             json!({"textDocument": {"uri": uri}, "range": {"start": at, "end": at}, "context": {"diagnostics": []}});
-        let actions = self.ask("textDocument/codeAction", params).unwrap();
+        serde_json::from_value(self.ask("textDocument/codeAction", params).unwrap()).unwrap()
+    }
+
+    /// The text that each quick fix on a line would write first.
+    fn quick_fixes(&mut self, path: &str, line: usize) -> Vec<String> {
+        let uri = self.uri(path);
         let text = |action: &Value| action["edit"]["changes"][&uri][0]["newText"].as_str().unwrap().to_owned();
-        actions.as_array().unwrap().iter().map(text).collect()
+        self.actions(path, line).iter().map(text).collect()
     }
 }
 
@@ -146,6 +150,29 @@ fn a_suppression_is_written_in_the_style_of_its_file() {
     assert_eq!(editor.quick_fixes("app.go", 6), NOTHING);
     assert_eq!(editor.open("vercel.json", r#"{"crons": [{"path": "/a", "schedule": "0 * * * *"}]}"#).len(), 1);
     assert!(editor.quick_fixes("vercel.json", 1).iter().all(|text| !text.contains("jitterlint")));
+}
+
+#[test]
+fn each_grade_of_fix_is_offered_as_what_it_is() {
+    for fixture in ["demo", "fixes/python"] {
+        let project = Project::from_fixture(fixture);
+        let mut editor = Editor::start(&project);
+        for finding in project.report(&[])["findings"].as_array().unwrap() {
+            let (path, rule) = (finding["path"].as_str().unwrap(), finding["rule"].as_str().unwrap());
+            editor.open(path, &project.read(path));
+            let actions = editor.actions(path, finding["line"].as_u64().unwrap() as usize);
+            let preferred = |start: String| {
+                let action = actions.iter().find(|it| it["title"].as_str().unwrap().starts_with(&start))?;
+                action["isPreferred"].as_bool()
+            };
+            let expected = match finding["fix"]["safety"].as_str().unwrap() {
+                "safe" => [Some(true), None],
+                "unsafe" => [None, Some(false)],
+                _ => [None, None],
+            };
+            assert_eq!([format!("Fix {rule}"), format!("Unsafe fix for {rule}")].map(preferred), expected, "{finding}");
+        }
+    }
 }
 
 #[test]

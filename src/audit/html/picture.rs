@@ -116,6 +116,9 @@ fn repeated(site: &Site, effect: Option<Effect>) -> Plan {
         Role::TokenRefresh => (format!("start together, and renew {pace}"), "the start"),
         _ => (format!("start together, and call {pace}"), "the start"),
     };
+    if wait.role.value == Role::Periodic {
+        assumptions.push("the first wait is as long as the others".into());
+    }
     assumptions.push("a call takes no time".into());
     Plan { story, origin, seconds, before: Spread::NONE, after, cure: format!("With {}", describe(after)), assumptions }
 }
