@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 use super::proof::comment_beside;
 use super::{Patch, dialects};
 use crate::analysis::Usage;
-use crate::finding::{Edit, Fix};
+use crate::finding::{Edit, Effect, Fix};
 use crate::index::Index;
 use crate::models::{CAUTIONS, Calendar, split};
 use crate::source::{Place, Span};
