@@ -1,9 +1,11 @@
 //! What would change the verdict on a wait.
 
 use super::calls::Call;
-use crate::finding::{Finding, Severity};
+use crate::finding::{Finding, Safety, Severity};
 use crate::gate::{Age, Entry, Policy, Standing};
 use crate::index::Index;
+use crate::paths;
+use crate::population::Basis;
 use crate::source::Evidence;
 use crate::wait::{Delay, Mitigation, Purpose, Reach, Role, Wait};
 
@@ -43,10 +45,28 @@ pub fn hidden(Entry { finding, standing }: &Entry, age: Age, policy: &Policy) ->
 /// The ways to be rid of a finding that is reported.
 pub fn of_reported(finding: &Finding) -> [Change; 2] {
     let suppression = format!("jitterlint: ignore[{}] REASON", finding.rule.id);
+    let (fix, reservation) = (&finding.fix, finding.fix.reservation().map(|it| format!("; {it}")).unwrap_or_default());
+    let how = match fix.safety() {
+        Safety::Safe => "`--fix` does that",
+        Safety::Unsafe => "`--fix --unsafe-fixes` does that",
+        Safety::Suggestion => "That is only a suggestion",
+    };
     [
-        Change { words: format!("Fix it: {}.", finding.fix.description), code: finding.fix.code.clone() },
+        Change { words: format!("Fix it: {}. {how}{reservation}.", fix.description), code: fix.code.clone() },
         Change { words: "If it is meant to be so, say why in a comment above it:".into(), code: suppression },
     ]
+}
+
+/// How to state a population that was only assumed, and on which the priority rests.
+pub fn of_population(wait: &Wait) -> Option<Change> {
+    let path = &wait.place.source.path;
+    let folder = Some(paths::parent(path)).filter(|folder| !folder.is_empty()).unwrap_or(path);
+    let pattern = toml::Value::from(format!("/{}", globset::escape(folder)));
+    (wait.population.basis == Basis::Assumed).then(|| Change {
+        words: "Its priority rests on a guess at how it is run. If you know, say so in the root's jitterlint.toml:"
+            .into(),
+        code: format!("[[overrides]]\npaths = [{pattern}]\npopulation = \"many\"  # or few, one, once"),
+    })
 }
 
 /// One change for each answer that keeps a wait from being a hazard. It takes all of them to make it one.

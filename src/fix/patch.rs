@@ -158,7 +158,7 @@ impl<'i, 'p> Patch<'i, 'p> {
             (!layout::finish(&mut self)).then_some("a line grows past the project's width: run your formatter");
         self.edits.sort_by_key(|edit| edit.place.span);
         let notes = Vec::from_iter(overflow.map(str::to_owned));
-        Fix { description, code, edits: self.edits, doubt: self.doubt, checks: self.checks, notes }
+        Fix { description, code, edits: self.edits, doubt: self.doubt, checks: self.checks, notes, effect: None }
     }
 
     /// The focus as it will read, on one line, with long callbacks left out.

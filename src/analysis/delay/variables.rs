@@ -164,6 +164,9 @@ impl<'p> Tracer<'_, 'p> {
     }
 
     fn variable(&mut self, variable: Node<'p>, read: Node<'p>, context: Context) -> Value<'p> {
+        if let Some((_, value)) = self.given.iter().find(|(given, _)| *given == variable) {
+            return *value;
+        }
         if let Some(filler) = self.filler(variable) {
             return Value::random(filler, None);
         }
@@ -181,7 +184,7 @@ impl<'p> Tracer<'_, 'p> {
             .find(|&call| index.model(call).data.random.matches_any(&index.paths(call)))
     }
 
-    fn written(&mut self, target: Node<'p>, read: Node<'p>, context: Context) -> Value<'p> {
+    pub(super) fn written(&mut self, target: Node<'p>, read: Node<'p>, context: Context) -> Value<'p> {
         if self.active.contains(&(target, context)) {
             self.met_again.push((target, context));
             // `this.gap = options.gap * 2` meets its own name again, but is no cycle.
