@@ -21,6 +21,7 @@ fn question<'p>(index: &Index<'p>, test: Node<'p>) -> Option<Node<'p>> {
         names_leadership(node)
             || node.slot() == Slot::Callee
                 && WORDS.context.lock_attempts.has(node.name())
+                && node.get(Slot::Object).is_none_or(|it| !WORDS.reach.pools.ends(it.name()))
                 && node.as_callee().is_some_and(|call| calls::is_work(index, call))
     };
     let stands_for_it = |name: Node<'p>| match name.slot() {

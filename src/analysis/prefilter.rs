@@ -69,6 +69,8 @@ struct Filter<'m> {
     /// Any word that some other entry needs.
     gate: Regex,
     gated: Vec<Entry<'m>>,
+    /// A wait that is stored to be called later, as in `var doze = time.After`.
+    alias: Regex,
 }
 
 fn any_of<'w>(words: impl Iterator<Item = &'w str>, after: &str) -> Regex {
@@ -95,7 +97,14 @@ impl<'m> Filter<'m> {
     fn new(model: &'m Model) -> Self {
         let (open, gated): (Vec<_>, Vec<_>) = model.entries().partition(|entry| entry.needs().is_empty());
         let always = any_of(open.into_iter().flat_map(Entry::names), CALLED);
-        Self { always, gate: any_of(gated.iter().flat_map(|entry| entry.needs()).map(String::as_str), ""), gated }
+        let waits = model.entries().filter(|entry| matches!(entry, Entry::Wait(_))).flat_map(Entry::names);
+        let alias = any_of(waits, r"(?:[;,)]|\r?\n)");
+        Self {
+            always,
+            alias,
+            gate: any_of(gated.iter().flat_map(|entry| entry.needs()).map(String::as_str), ""),
+            gated,
+        }
     }
 
     fn passes(&self, text: &str) -> bool {
@@ -105,8 +114,20 @@ impl<'m> Filter<'m> {
         };
         let starts_a_word =
             |at: usize| at == 0 || !text.as_bytes()[at - 1].is_ascii_alphanumeric() && text.as_bytes()[at - 1] != b'_';
+        let is_stored = |at: usize| {
+            let mut before = text.as_bytes()[..at]
+                .iter()
+                .rev()
+                .skip_while(|byte| byte.is_ascii_alphanumeric() || b"_. ".contains(byte));
+            let is_qualified = at > 0 && text.as_bytes()[at - 1] == b'.';
+            is_qualified && matches!(before.next(), Some(b'=' | b':'))
+        };
         self.always.find_iter(text.as_bytes()).any(|found| starts_a_word(found.start()))
             || self.gate.is_match(text.as_bytes()) && self.gated.iter().any(is_used)
+            || self
+                .alias
+                .find_iter(text.as_bytes())
+                .any(|found| starts_a_word(found.start()) && is_stored(found.start()))
             || may_reload(text)
             || super::computed::may_hold_a_backoff(text)
             || super::library::defaults::may_hold_a_schedule(text)

@@ -69,6 +69,7 @@ fn works<'p>(index: &Index<'p>, call: Node<'p>, hops: usize) -> bool {
         || call.args().any(|task| is_passed_by_name(task) && index.runnables(task).into_iter().any(body_works));
     match targets.is_empty() {
         _ if is_foreign && index.reads_a_field(call) => false,
+        _ if is_foreign && is_of_a_typed_field(index, call) && call.has(Flags::AWAITED) => true,
         true => call.callee().is_some_and(|callee| of_unresolved(index, callee, call).0 != Effect::Nothing),
         false => {
             targets.iter().any(target_works)
@@ -78,6 +79,14 @@ fn works<'p>(index: &Index<'p>, call: Node<'p>, hops: usize) -> bool {
                 || spawns_by_name(call)
         }
     }
+}
+
+/// `this.load()`, where `load` is a field with a function's type. That says what it yields, not what it does.
+pub fn is_of_a_typed_field<'p>(index: &Index<'p>, call: Node<'p>) -> bool {
+    let is_typed = |it: &Referent| matches!(it, Referent::Variable(field) if field.get(Slot::Type).is_some());
+    call.callee()
+        .and_then(|it| it.of_kind(Kind::Field))
+        .is_some_and(|callee| index.meaning(callee).iter().any(is_typed))
 }
 
 /// Whether an argument may be a function that is passed by name. Cheap, so that no other file is parsed in vain.

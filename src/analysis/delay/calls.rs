@@ -21,6 +21,7 @@ fn moves_to_boundary(call: Node) -> bool {
         arg.is(Kind::Pair) && words.clock_fields.has(arg.name()) && arg.value().and_then(Node::number) == Some(0.0)
     };
     let asks_a_calendar = words.upcoming.is_in(name)
+        && !words.lengths.is_in(name)
         && call.receiver().is_some_and(|receiver| words.calendars.is_in_any(receiver.identifiers()));
     words.boundaries.has(name) || asks_a_calendar || call.args().any(zeroes_a_field) && words.unit_setters.has(name)
 }
@@ -46,7 +47,9 @@ impl<'p> Tracer<'_, 'p> {
         if model.instance.matches_any(&paths) {
             return Value { instance: Some(call), ..Value::fixed() };
         }
-        if model.clock.matches_any(&paths) || WORDS.delay.clocks.has(name) && call.arg(0).is_none() {
+        // `new Date(text)` reads no clock.
+        let converts = call.has(Flags::CONSTRUCTS) && call.arg(0).is_some();
+        if model.clock.matches_any(&paths) && !converts || WORDS.delay.clocks.has(name) && call.arg(0).is_none() {
             return Value { is_timed: true, ..Value::fixed() };
         }
         if model.truncates.matches_any(&paths) {
@@ -232,7 +235,10 @@ impl<'p> Tracer<'_, 'p> {
         }
         let is_accessor = operands.len() <= 1
             && receiver.is_some()
-            && (WORDS.delay.lengths.is_in(name)
+            && ((WORDS.delay.lengths.is_in(name)
+                || field_behind(name).is_some()
+                    && !WORDS.delay.upcoming.is_in(name)
+                    && !WORDS.delay.elapsed.is_in(name))
                 && !WORDS.delay.strategy_calls.is_in(name)
                 && !WORDS.delay.strategies.ends(name)
                 || WORDS.delay.expiry.is_in(name)

@@ -162,6 +162,8 @@ impl<'a, 'p> Tracer<'a, 'p> {
             Kind::Loop => self.any(node.get(Slot::Body), context),
             Kind::Block | Kind::Branch | Kind::Match | Kind::Select => self.any(node.outcomes(), context),
             Kind::Return | Kind::Break | Kind::Continue | Kind::Throw => Value::empty(),
+            // A type that is passed, as in `make(map[string]int)`.
+            Kind::Opaque if node.size() == 1 && node.slot() == Slot::Arg => Value::fixed(),
             Kind::Opaque | Kind::Receive => Value::unresolved(node),
             _ => Value::unknown(node),
         }

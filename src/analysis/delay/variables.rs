@@ -65,6 +65,13 @@ impl<'p> Tracer<'_, 'p> {
                 Value::number(1.0)
             }
             _ if traced.range.is_some() => traced,
+            _ if node.is(Kind::Field)
+                && WORDS.delay.server.has(node.name())
+                && traced.growth.is_none()
+                && !traced.spreads() =>
+            {
+                hints
+            }
             _ => Value {
                 expiry: traced.expiry.or(hints.expiry),
                 instance: traced.instance.or(hints.instance),

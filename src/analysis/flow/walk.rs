@@ -330,9 +330,12 @@ impl<'p> Walk<'p> {
         later.filter(|(visit, is_later)| *is_later && visit.event == Event::Call).map(|(visit, _)| visit.node).collect()
     }
 
-    /// Whether a visit lies past the last arm of a match that covers every variant.
+    /// Whether, short of a failure, a visit only leads past the last arm of a match that covers every variant.
     pub(super) fn is_impossible(&self, id: usize) -> bool {
-        self.visits[id].event == Event::Plain && self.visits[id].edges.is_empty()
+        self.visits
+            .iter()
+            .zip(self.reachable_on_success(id))
+            .all(|(visit, is_met)| !is_met || visit.event == Event::Plain)
     }
 
     /// Whether every way on from a visit ends in a failure.

@@ -147,7 +147,13 @@ impl<'p> Search<'_, 'p> {
             Some(call) if function.slot() == Slot::Arg => self.defers(call),
             parent => !function.name().is_empty() && parent.is_some_and(|block| block.is(Kind::Block)),
         };
-        let is_left_out = |node: Node<'p>| self.except.contains(&node) || node.is(Kind::Function) && runs_later(node);
+        // What a callee does about its errors is no part of steady work.
+        let is_steady = self.leeway == 0 && !route.calls.is_empty();
+        let is_left_out = |node: Node<'p>| {
+            self.except.contains(&node)
+                || is_steady && node.slot() == Slot::Handler
+                || node.is(Kind::Function) && runs_later(node)
+        };
         let nodes: Vec<_> =
             region.subtree_except(is_left_out).filter(|node| matches!(node.kind(), Kind::Call | Kind::Send)).collect();
         let guards = if route.calls.len() <= GUARD_DEPTH && route.guard.is_none() {
@@ -330,7 +336,10 @@ impl<'p> Search<'_, 'p> {
         if Idioms::of(call.view.language).emits.has(call.callee_name())
             && call.arg(0).is_some_and(|it| it.is(Kind::Text))
         {
-            self.enter_any(flow::called_by(index, call), call, route);
+            let handlers = flow::called_by(index, call);
+            self.reached.unknown =
+                self.reached.unknown.or((handlers.is_empty() && route.calls.len() <= 1).then_some(call));
+            self.enter_any(handlers, call, route);
         }
         if let Some(task) = calls::task_run_by(index, call) {
             return self.run(task, route);
@@ -346,6 +355,9 @@ impl<'p> Search<'_, 'p> {
         let is_foreign = !targets.iter().any(|target| target.is_code() || matches!(target, Referent::Parameter(_)));
         if is_foreign && index.reads_a_field(call) {
             return;
+        }
+        if is_foreign && calls::is_of_a_typed_field(index, call) {
+            self.reached.unknown.get_or_insert(call);
         }
         for target in &targets {
             match *target {
@@ -450,7 +462,8 @@ impl<'p> Search<'_, 'p> {
         let target = match address::of(index, call, &trail.via) {
             Address::Local(spelled) => {
                 reached.local = Some(spelled);
-                reached.has_local_address |= is_certain;
+                // An embedded database says nothing of the other clients that the work uses.
+                reached.has_local_address |= is_certain && !WORDS.reach.embedded_engines.is_in(spelled.name());
                 reached.opens_local_connection |= effect == Effect::Connect;
                 return;
             }

@@ -158,7 +158,10 @@ impl<'p> Table<'_, 'p> {
     /// `if left > 0 { left -= 1; wait; continue }`: the work comes when a count or the clock says so.
     fn counted_down(&self, calm: &Rounds<'_, 'p>) -> Option<Cycle<'p>> {
         let (gate, repetition) = (gate(calm)?, self.scope?);
-        let work = Work::of(calm.calls_now_and_then().into_iter().filter(|&call| self.is_work(call)));
+        let work =
+            Work::of(calm.calls_now_and_then().into_iter().filter(|&call| {
+                self.is_work(call) && self.anchor.selecting_arm().is_none_or(|arm| arm.contains(call))
+            }));
         let cycle = Cycle { whole: Some(gate), round: work.clone(), work, ..self.cycle(Role::Periodic, calm) };
         (!cycle.work.is_empty()).then(|| cycle.because(repetition, "repeats until it is stopped"))
     }
