@@ -15,11 +15,14 @@ use crate::wait::{Answer, Delay, Reach, Role, Wait};
 
 /// Whether a power shares a line with a count of attempts.
 pub fn may_hold_a_backoff(text: &str) -> bool {
-    static POWER: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"(?:[0-9a-zA-Z)] ?\*\* ?|[pP]ow[if]?\()[^\n]{0,60}(?i:attempt|retr[iy]|tries|fail)";
-        RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is valid")
+    // Apart, each has a literal to search for.
+    static POWERS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        [r"[0-9a-zA-Z)] ?\*\* ?", r"[pP]ow[if]?\("].map(|power| {
+            let pattern = format!(r"{power}[^\n]{{0,60}}(?i:attempt|retr[iy]|tries|fail)");
+            RegexBuilder::new(&pattern).unicode(false).build().expect("the pattern is valid")
+        })
     });
-    POWER.is_match(text.as_bytes())
+    POWERS.iter().any(|power| power.is_match(text.as_bytes()))
 }
 
 pub fn backoffs<'p>(sites: &Sites<'p>, view: &'p View) -> Vec<Analysed<'p>> {

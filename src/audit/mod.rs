@@ -1,5 +1,6 @@
 //! The inventory of every wait, worst first.
 
+mod coverage;
 mod fleet;
 pub mod html;
 pub mod json;
@@ -15,6 +16,7 @@ use std::path::Path;
 use self::fleet::Fleet;
 use self::rank::Harm;
 use self::verdict::Verdict;
+use crate::gate::identity::Identity;
 use crate::gate::{Entry, Project, Reviewed, Standing};
 use crate::paths;
 use crate::population::Priority;
@@ -24,6 +26,7 @@ use crate::source::{Evidence, Place};
 use crate::wait::{Wait, duration};
 
 const MOST_LEVERAGE_POINTS: usize = 5;
+const ID_DIGITS: usize = 12;
 
 pub struct Audit<'a> {
     projects: &'a [Project],
@@ -39,6 +42,8 @@ pub struct Audit<'a> {
 struct Site<'a> {
     /// Counted from 1, worst first.
     rank: usize,
+    /// The same in the next audit, wherever the wait has moved in its function or in the order.
+    id: String,
     wait: &'a Wait,
     entries: &'a [Entry],
     verdict: Verdict,
@@ -60,6 +65,7 @@ impl<'a> Audit<'a> {
                 sites.push(Site::new(reviewed, fleet, project.setup.settings_at(&reviewed.wait.place.source.path).fix));
             }
         }
+        give_ids(&mut sites);
         // The sort is stable, so equals stay in the order of their paths.
         sites.sort_by(|a, b| {
             a.verdict.cmp(&b.verdict).then(b.priority.cmp(&a.priority)).then(b.score().total_cmp(&a.score()))
@@ -163,13 +169,24 @@ impl<'a> Audit<'a> {
     }
 }
 
+/// `sites` are in the order of the code, which tells equal ones apart.
+fn give_ids(sites: &mut [Site]) {
+    let mut seen: BTreeMap<String, usize> = BTreeMap::new();
+    for site in sites {
+        let identity = Identity::of_wait(site.wait);
+        let earlier = seen.entry(identity.fingerprint(0)).or_default();
+        site.id = format!("wait-{}", String::from_iter(identity.fingerprint(*earlier).chars().take(ID_DIGITS)));
+        *earlier += 1;
+    }
+}
+
 impl<'a> Site<'a> {
     fn new(Reviewed { wait, entries }: &'a Reviewed, fleet: Fleet, fix: FixSettings) -> Self {
         let (verdict, reason) = verdict::of(wait, entries);
         let harm = (!entries.is_empty()).then(|| Harm::of(wait, &fleet));
         let open = entries.iter().filter(|entry| entry.standing == Standing::Open);
         let priority = open.map(|entry| entry.finding.priority).max().unwrap_or(Priority::Low);
-        Self { rank: 0, wait, entries, verdict, reason, priority, fleet, fix, harm }
+        Self { rank: 0, id: String::new(), wait, entries, verdict, reason, priority, fleet, fix, harm }
     }
 
     fn score(&self) -> f64 {

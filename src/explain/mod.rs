@@ -13,11 +13,13 @@ use self::calls::Call;
 use self::changes::Change;
 use crate::audit::verdict::{self, Verdict};
 use crate::config::ModelPath;
+use crate::finding::Severity;
 use crate::gate::{Age, Entry, Project, Reviewed};
 use crate::index::Index;
 use crate::paths;
 use crate::report::terminal::{ADDED, BOLD, DIM, escape, shorten};
 use crate::source::{Evidence, Place};
+use crate::terms::Term;
 use crate::view::Node;
 use crate::workspace::{Files, Overlay, SkipReason};
 
@@ -94,7 +96,10 @@ impl Explanation<'_> {
                     changes.extend(changes::of_reported(finding));
                 }
             }
-            writeln!(out, "  {title}: {}", escape(&finding.message))?;
+            writeln!(out, "  {title}, {} priority: {}", finding.priority.name(), escape(&finding.message))?;
+        }
+        if entries.iter().any(|entry| entry.finding.severity > Severity::Note) {
+            changes.extend(changes::of_population(wait));
         }
         if entries.is_empty() {
             let (verdict, reason) = verdict::of(wait, entries);
@@ -103,8 +108,10 @@ impl Explanation<'_> {
         }
         writeln!(out, "  {DIM}{}{DIM:#}", code_of(&wait.place))?;
         for answered in answers::of(wait) {
-            writeln!(out, "\n{BOLD}{}{BOLD:#}\n  {}: {}", answered.question, answered.term, escape(&answered.words))?;
-            answered.evidence.iter().try_for_each(|step| self.write_step(out, step))?;
+            let Term { question, name, .. } = answered.term;
+            writeln!(out, "\n{BOLD}{question}{BOLD:#}\n  {name}: {}", escape(&answered.words))?;
+            let adds = |step: &&Evidence| step.text != answered.words || step.place.span != wait.place.span;
+            answered.evidence.iter().filter(adds).try_for_each(|step| self.write_step(out, step))?;
         }
         write_changes(out, &changes)
     }

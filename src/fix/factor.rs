@@ -2,6 +2,7 @@
 
 use super::proof::Proof;
 use crate::analysis::Amount;
+use crate::finding::{Effect, Spread};
 use crate::settings::{BackoffJitter, FixSettings};
 use crate::wait::{Delay, Wait, duration};
 
@@ -21,6 +22,7 @@ fn tidy(number: f64) -> f64 {
 }
 
 impl Factor {
+    pub const ONE: Self = Self { low: 1.0, high: 1.0 };
     pub const UP_TO_ALL: Self = Self { low: 0.0, high: 1.0 };
     /// For a ticker or a timeout, to which zero is an error or means for ever.
     pub const UP_TO_ALL_BUT_NOT_NONE: Self = Self { low: 0.1, high: 1.0 };
@@ -66,6 +68,16 @@ impl Factor {
     /// The factor for a delay that is drawn once and used again and again, and so must stay well above zero.
     pub fn for_reuse(self) -> Self {
         if self.low == 0.0 { Self { low: 0.5, ..self } } else { self }
+    }
+
+    /// What scaling every wait by this factor does.
+    pub fn effect(self, is_drawn_once: bool) -> Option<Effect> {
+        self.effect_after(self, is_drawn_once)
+    }
+
+    /// The same, where the first wait has a factor of its own.
+    pub fn effect_after(self, first: Self, is_drawn_once: bool) -> Option<Effect> {
+        Some(Effect::Scales(Spread { first: (first.low, first.high), later: (self.low, self.high), is_drawn_once }))
     }
 
     /// The least and the greatest that a known number can become.

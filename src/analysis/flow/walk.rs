@@ -245,8 +245,7 @@ impl<'p> Walker<'_, '_, 'p> {
         let handful = if self.flows.is_coarse { 1 } else { limits::STATES_PER_STEP };
         let mut found = find(&state);
         if known.len() >= handful && found.is_none() {
-            let agreement =
-                |id: &&usize| visits[**id].state.entries().filter(|&(key, it)| state.get(key) == Some(it)).count();
+            let agreement = |id: &&usize| visits[**id].state.agreement(&state);
             let is_crowded = known.len() >= 2 * handful;
             let nearest = if is_crowded { known.last() } else { known.iter().max_by_key(agreement) };
             state = nearest.map(|&id| visits[id].state.merged(&state)).unwrap_or(state);
@@ -339,9 +338,12 @@ impl<'p> Walk<'p> {
         later.filter(|(visit, is_later)| *is_later && visit.event == Event::Call).map(|(visit, _)| visit.node).collect()
     }
 
-    /// Whether a visit lies past the last arm of a match that covers every variant.
+    /// Whether, short of a failure, a visit only leads past the last arm of a match that covers every variant.
     pub(super) fn is_impossible(&self, id: usize) -> bool {
-        self.visits[id].event == Event::Plain && self.visits[id].edges.is_empty()
+        self.visits
+            .iter()
+            .zip(self.reachable_on_success(id))
+            .all(|(visit, is_met)| !is_met || visit.event == Event::Plain)
     }
 
     /// Whether every way on from a visit ends in a failure.
