@@ -1,7 +1,7 @@
 //! Hands one file's records to the rules, and gives each finding its fix.
 
 use crate::analysis::{Analysed, Analyser};
-use crate::finding::Finding;
+use crate::finding::{Finding, Fix, Severity};
 use crate::language::Language;
 use crate::schedule::{self, Scheduled};
 use crate::settings::Depth;
@@ -24,8 +24,12 @@ pub fn source_file<'p>(analyser: &Analyser<'p>, path: &str, language: Language) 
             analysed.wait.population = analyser.census(&analysed.wait);
         }
         let Analysed { wait, subject, .. } = &analysed;
-        let mut findings =
-            budget::apart(|| rules::judge(wait, || fix::plan(analyser, &analysed, &analyser.openers(subject))));
+        let plan = |severity| match severity == Severity::Note && settings.hides_notes && settings.depth != Depth::Audit
+        {
+            true => Fix::default(),
+            false => fix::plan(analyser, &analysed, &analyser.openers(subject)),
+        };
+        let mut findings = budget::apart(|| rules::judge(wait, plan));
         for finding in findings.iter_mut().filter(|finding| !finding.rule.is_about_jitter()) {
             finding.fix.code = fix::advise(finding.rule.cure, &analysed);
         }
@@ -42,7 +46,7 @@ pub fn source_file<'p>(analyser: &Analyser<'p>, path: &str, language: Language) 
 pub fn schedule_file(analyser: &Analyser, path: &str) -> Result<Found<Judged>, ReadError> {
     let judge = |Scheduled { mut wait, fix }| {
         wait.population = analyser.census(&wait);
-        Judged { findings: rules::judge(&wait, || fix::qualify_schedule(&wait, fix)), wait }
+        Judged { findings: rules::judge(&wait, |_| fix::qualify_schedule(&wait, fix)), wait }
     };
     Ok(schedule::read(analyser.index().files, path)?.map(judge))
 }

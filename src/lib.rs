@@ -26,6 +26,7 @@ mod language;
 mod limits;
 mod models;
 mod parallel;
+mod part;
 mod paths;
 mod population;
 mod report;

@@ -25,6 +25,8 @@ pub struct Settings {
     pub prefilter: bool,
     /// Look for syntax errors also in the files that can hold no wait.
     pub strict: bool,
+    /// No note will be reported, so none needs a fix.
+    pub hides_notes: bool,
     pub threads: usize,
 }
 
@@ -96,6 +98,7 @@ impl Default for Settings {
             depth: Depth::Findings,
             prefilter: true,
             strict: false,
+            hides_notes: false,
             threads: std::thread::available_parallelism().map_or(1, usize::from).min(MOST_DEFAULT_THREADS),
         }
     }

@@ -13,16 +13,21 @@ use crate::models::WORDS;
 use crate::view::{Kind, Node, Slot, View};
 use crate::wait::{Answer, Delay, Reach, Role, Wait};
 
+/// How far after a power the count of attempts may stand.
+const EXPONENT_BYTES: usize = 68;
+
 /// Whether a power shares a line with a count of attempts.
 pub fn may_hold_a_backoff(text: &str) -> bool {
-    // Apart, each has a literal to search for.
-    static POWERS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-        [r"[0-9a-zA-Z)] ?\*\* ?", r"[pP]ow[if]?\("].map(|power| {
-            let pattern = format!(r"{power}[^\n]{{0,60}}(?i:attempt|retr[iy]|tries|fail)");
-            RegexBuilder::new(&pattern).unicode(false).build().expect("the pattern is valid")
-        })
+    // One pattern for both would have no literal to search for, and too many states.
+    static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+        let patterns = [r"[0-9a-zA-Z)] ?\*\* ?", r"[pP]ow[if]?\(", "(?i)attempt|retr[iy]|tries|fail"];
+        patterns.map(|pattern| RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is valid"))
     });
-    POWERS.iter().any(|power| power.is_match(text.as_bytes()))
+    let ([operator, call, count], text) = (&*PATTERNS, text.as_bytes());
+    operator.find_iter(text).chain(call.find_iter(text)).any(|power| {
+        let after = &text[power.end()..text.len().min(power.end() + EXPONENT_BYTES)];
+        after.split(|&byte| byte == b'\n').next().is_some_and(|line| count.is_match(line))
+    })
 }
 
 pub fn backoffs<'p>(sites: &Sites<'p>, view: &'p View) -> Vec<Analysed<'p>> {

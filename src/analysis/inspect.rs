@@ -6,7 +6,7 @@ use crate::view::Node;
 
 impl<'p> Analyser<'p> {
     pub fn value(&self, expression: Node<'p>) -> Value<'p> {
-        Tracer::new(&self.sites).of(expression)
+        self.values.get(&expression, || Tracer::new(&self.sites).of(expression))
     }
 
     /// The least and the most seconds that a site waits.

@@ -51,6 +51,7 @@ pub struct Analyser<'p> {
     sites: Sites<'p>,
     programs: population::Programs,
     prefilter: Prefilter<'p>,
+    values: Memo<Node<'p>, delay::Value<'p>>,
     forerunners: Memo<Node<'p>, Arc<timed::Forerunners<'p>>>,
 }
 
@@ -60,6 +61,7 @@ impl<'p> Analyser<'p> {
         let sites = Sites::new(Index::new(files));
         Self {
             prefilter: Prefilter::new(&sites, walked),
+            values: Memo::default(),
             forerunners: Memo::default(),
             sites,
             programs: Default::default(),

@@ -11,6 +11,7 @@ use globset::GlobSet;
 use super::{Policy, Selection};
 use crate::config::{self, Config, Origin, Pattern};
 use crate::error::Error;
+use crate::finding::Severity;
 use crate::paths;
 use crate::scan::{self, Progress, Scan};
 use crate::settings::Settings;
@@ -116,6 +117,8 @@ impl Setup {
             }
             setup.services.insert(folder, Service { policy: flags.policy(config)?, analysis: analyses[&origins] });
         }
+        let mut policies = setup.services.values().map(|service| &service.policy).chain([&setup.policy]);
+        setup.settings.hides_notes = policies.all(|policy| policy.min_severity > Severity::Note);
         Ok(setup)
     }
 

@@ -54,9 +54,10 @@ pub fn concern(wait: &Wait) -> bool {
 }
 
 /// The findings for one wait. `jitter_fix` is asked only if a jitter rule fits.
-pub fn judge(wait: &Wait, jitter_fix: impl FnOnce() -> Fix) -> Vec<Finding> {
+pub fn judge(wait: &Wait, jitter_fix: impl FnOnce(Severity) -> Fix) -> Vec<Finding> {
     let fitting = |(rule, check): Check| check(wait).map(|report| report.into_finding(rule, wait));
-    let jitter = JITTER.into_iter().find_map(fitting).map(|finding| Finding { fix: jitter_fix(), ..finding });
+    let jitter =
+        JITTER.into_iter().find_map(fitting).map(|finding| Finding { fix: jitter_fix(finding.severity), ..finding });
     jitter.into_iter().chain(ON_TOP.into_iter().filter_map(fitting)).collect()
 }
 

@@ -1,6 +1,7 @@
 //! Which declaration a name means, and where a name occurs, within one file.
 
 use std::hash::BuildHasher;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::{Flags, Kind, Node, Slot, View};
 use crate::budget;
@@ -14,7 +15,13 @@ pub(super) struct Tables {
     declarations: Vec<(u32, u32, u32)>,
     /// Name, node: the functions, and whatever is given a function as its value.
     functions: Vec<(u32, u32)>,
+    /// For each node that has been looked up, the declaration that its name means.
+    meant: Vec<AtomicU32>,
 }
+
+const NOT_LOOKED_UP: u32 = u32::MAX;
+/// The module's own number, since it is no declaration.
+const UNDECLARED: u32 = 0;
 
 fn key(name: &str) -> u32 {
     rustc_hash::FxBuildHasher.hash_one(name) as u32
@@ -42,6 +49,7 @@ impl View {
             }
             tables.occurrences.push((key(node.name()), node.id));
         }
+        tables.meant.resize_with(self.nodes.len(), || NOT_LOOKED_UP.into());
         tables.occurrences.sort_unstable();
         tables.declarations.sort_unstable();
         tables.functions.sort_unstable();
@@ -123,10 +131,18 @@ impl<'v> Node<'v> {
         chosen
     }
 
+    fn meant(self) -> Option<Self> {
+        let known = &self.view.tables().meant[self.id as usize];
+        if known.load(Ordering::Relaxed) == NOT_LOOKED_UP {
+            known.store(budget::apart(|| self.lookup(self.name())).map_or(UNDECLARED, |it| it.id), Ordering::Relaxed);
+        }
+        Some(known.load(Ordering::Relaxed)).filter(|&id| id != UNDECLARED).map(|id| Self::new(self.view, id))
+    }
+
     /// The declaration that this name, or repeated declaration, belongs to.
     pub fn declaration(self) -> Option<Self> {
         match self.kind() {
-            Kind::Name => self.lookup(self.name()),
+            Kind::Name => self.meant(),
             Kind::Bind if self.has(Flags::HOISTED) => {
                 self.scope().declarations(self.name()).find(|node| node.is(Kind::Bind))
             }

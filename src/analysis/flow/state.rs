@@ -186,12 +186,8 @@ impl<'p> State<'p> {
         namesakes.position(|entry| entry.1 == key).map(|at| first + at).ok_or(first)
     }
 
-    fn ranked(&self, rank: u32, key: Key<'p>) -> Option<Value<'p>> {
-        self.find(rank, key).ok().map(|at| self.0[at].2)
-    }
-
     pub fn get(&self, key: Key<'p>) -> Option<Value<'p>> {
-        self.ranked(key.rank(), key)
+        self.find(key.rank(), key).ok().map(|at| self.0[at].2)
     }
 
     pub fn take(&mut self, key: Key<'p>) -> Option<Value<'p>> {
@@ -229,17 +225,27 @@ impl<'p> State<'p> {
         self.forget(|key| matches!(key, Key::ValueOf(inner) | Key::LastOf(inner) if node.contains(inner)));
     }
 
+    /// Each entry, with the other state's value for its key.
+    fn beside<'s>(&'s self, other: &'s Self) -> impl Iterator<Item = (Key<'p>, Value<'p>, Option<Value<'p>>)> {
+        let mut rest = other.0.as_slice();
+        self.0.iter().map(move |&(rank, key, value)| {
+            rest = &rest[rest.iter().take_while(|entry| entry.0 < rank).count()..];
+            let mut namesakes = rest.iter().take_while(|entry| entry.0 == rank);
+            (key, value, namesakes.find(|entry| entry.1 == key).map(|entry| entry.2))
+        })
+    }
+
     /// How many entries both states have.
     pub fn agreement(&self, other: &Self) -> usize {
-        self.0.iter().filter(|&&(rank, key, value)| other.ranked(rank, key) == Some(value)).count()
+        self.beside(other).filter(|&(_, own, its)| Some(own) == its).count()
     }
 
     /// What both states agree on.
     pub fn merged(&self, other: &Self) -> Self {
         let mut merged = self.clone();
-        let only_other = other.0.iter().filter(|&&(rank, key, _)| self.find(rank, key).is_err());
-        let pairs = self.0.iter().map(|&(rank, key, value)| (key, Some(value), other.ranked(rank, key)));
-        for (key, one, two) in pairs.chain(only_other.map(|&(_, key, value)| (key, None, Some(value)))) {
+        let only_other =
+            other.beside(self).filter(|(.., own)| own.is_none()).map(|(key, its, _)| (key, None, Some(its)));
+        for (key, one, two) in self.beside(other).map(|(key, own, its)| (key, Some(own), its)).chain(only_other) {
             let value = match (one, two) {
                 _ if one == two => continue,
                 (Some(check @ Value::Check { .. }), None) | (None, Some(check @ Value::Check { .. })) => check,

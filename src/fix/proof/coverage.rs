@@ -49,11 +49,11 @@ fn uses(path: &str, test: &str, code: Node) -> bool {
     };
     let shares_a_package = code.view.language == Language::Go && paths::parent(path) == paths::parent(home);
     let is_named_for_it = paths::stem(path).contains(module) && mentions(module);
-    let sees_it = shares_a_package || is_named_for_it || test.lines().any(is_imported);
+    let sees_it = || shares_a_package || is_named_for_it || test.lines().any(is_imported);
     // A test of a caller's class need not run that caller.
     let mut needed = names.iter().rev().take(if code.is(Kind::Function) { names.len() } else { 1 });
     let is_used = |name: &&str| if shares_a_package { Shape::Call.occurs(test, name) } else { mentions(name) };
-    needed.all(is_used) && (sees_it || names.last().is_some_and(|name| is_distinctive(name)))
+    needed.all(is_used) && (sees_it() || names.last().is_some_and(|name| is_distinctive(name)))
 }
 
 pub fn by_tests<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {

@@ -38,6 +38,9 @@ pub fn compare(own: &[f64], other: &[f64]) -> Option<Lies> {
 
 pub fn nearby<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
     let own = own_seconds(case);
+    if own.is_empty() {
+        return;
+    }
     let is_named = |node: Node| matches!(node.kind(), Kind::Name | Kind::Field) && is_time_word(node.name());
     let in_the_code = case.surroundings.nodes().filter(|&(node, distance)| {
         is_whole_constant(node) || distance != Distance::Around && is_named(node) && node.slot() != Slot::Target
