@@ -117,8 +117,8 @@ impl Setup {
             }
             setup.services.insert(folder, Service { policy: flags.policy(config)?, analysis: analyses[&origins] });
         }
-        let mut policies = setup.services.values().map(|service| &service.policy).chain([&setup.policy]);
-        setup.settings.hides_notes = policies.all(|policy| policy.min_severity > Severity::Note);
+        let least = setup.services.values().map(|it| it.policy.min_severity).fold(setup.policy.min_severity, Ord::min);
+        setup.settings.hides_notes = least > Severity::Note;
         Ok(setup)
     }
 
