@@ -12,6 +12,7 @@ use crate::gate::directive;
 use crate::language::Language;
 use crate::settings::{Depth, Settings};
 use crate::source::Source;
+use crate::substring::Substring;
 use crate::wait::Found;
 use crate::workspace::{Files, Overlay};
 use crate::{parallel, paths};
@@ -76,7 +77,7 @@ fn check_schedule(path: &str, text: &str) -> Option<Found<Judged>> {
 /// Each directive points at its mark, and a suppression names at least one rule.
 pub fn suppression(comment: &str) {
     for found in directive::parse(comment) {
-        assert!(comment[found.offset..].starts_with(DIRECTIVE_MARK));
+        assert!(comment.substring(found.offset..).starts_with(DIRECTIVE_MARK));
         assert!(found.suppression.is_none_or(|it| !it.rules.is_empty() && !it.rules.contains(&"")));
     }
 }

@@ -4,6 +4,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use crate::substring::Substring;
+
 pub const BOM: char = '\u{feff}';
 
 /// A range of bytes in the file as it is on disk.
@@ -110,7 +112,7 @@ impl Source {
     /// The text of a line without its ending; empty past the last one.
     pub fn line_text(&self, line: usize) -> &str {
         let start = line.checked_sub(1).and_then(|index| self.line_starts().get(index));
-        let rest = &self.text[start.map_or(self.text.len(), |&start| start as usize)..];
+        let rest = self.text.substring(start.map_or(self.text.len(), |&start| start as usize)..);
         rest.lines().next().unwrap_or(rest)
     }
 
@@ -120,7 +122,7 @@ impl Source {
 
     pub fn indentation(&self, offset: u32) -> &str {
         let line = self.line_text(self.line(offset));
-        &line[..line.len() - line.trim_start().len()]
+        line.substring(..line.len() - line.trim_start().len())
     }
 }
 

@@ -6,6 +6,7 @@ use crate::limits;
 use crate::models::WORDS;
 use crate::paths;
 use crate::population::Population;
+use crate::substring::Substring;
 use crate::view::{Kind, Node, Slot, View};
 use crate::wait::{Answer, Delay, Mitigation, Role, Wait};
 
@@ -45,7 +46,7 @@ fn script_home<'a>(sites: &Sites, path: &'a str) -> Option<&'a str> {
                 && !checks_tests
                 && if *home == path { words.test_helpers.has(name) } else { words.test_helpers.ends(name) }
     };
-    let ends = path.match_indices('/').map(|(at, _)| &path[..at]).chain([path]);
+    let ends = path.match_indices('/').map(|(at, _)| path.substring(..at)).chain([path]);
     ends.enumerate().find(is_home).map(|(_, home)| home)
 }
 

@@ -5,6 +5,7 @@ use super::locals::{drawn, fresh_name, stands_alone};
 use super::{Factor, Patch, options};
 use crate::analysis::{Analyser, Site};
 use crate::source::Span;
+use crate::substring::Substring;
 use crate::view::{Flags, Kind, Node, Slot};
 
 /// A statement beside the wait that prints its delay.
@@ -71,7 +72,7 @@ fn reformat<'p>(analyser: &Analyser<'p>, delay: Node<'p>, length: &Length) -> Op
         delay.ancestors().find(|&call| call.is(Kind::Call) && (analyser.is_logging(call) || call.has(Flags::MACRO)))?;
     let source = &delay.view.source;
     if log.has(Flags::MACRO)
-        && source.text[..delay.span().start as usize].trim_end().ends_with([',', '(', '?', '%'])
+        && source.text.substring(..delay.span().start as usize).trim_end().ends_with([',', '(', '?', '%'])
         && delay.position() + 1 < log.args().count()
         && log.arg(0).is_some_and(|it| !it.is(Kind::Text))
     {

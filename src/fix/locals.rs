@@ -4,12 +4,16 @@ use super::dialects::{self, Length};
 use super::{Factor, Patch};
 use crate::analysis::{Analyser, Site};
 use crate::source::Span;
+use crate::substring::Substring;
 use crate::view::{Kind, Node, Slot};
 
 /// Whether other statements can go on lines of their own above and below this one.
 pub fn stands_alone(statement: Node) -> bool {
     let (source, span) = (&statement.view.source, statement.span());
-    let after = source.text[span.end as usize..source.line_span(span.end).end as usize].trim_start_matches([';', ' ']);
+    let after = source
+        .text
+        .substring(span.end as usize..source.line_span(span.end).end as usize)
+        .trim_start_matches([';', ' ']);
     statement.slot() == Slot::Item
         && statement.parent().is_some_and(|block| matches!(block.kind(), Kind::Block | Kind::Module))
         && source.column(span.start) == source.indentation(span.start).chars().count() + 1

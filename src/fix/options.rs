@@ -2,6 +2,7 @@
 
 use super::{Patch, dialects};
 use crate::source::Span;
+use crate::substring::Substring;
 use crate::view::{Flags, Kind, Node, Slot};
 
 /// Whether a value is also its entry's name, as in `{ delay }`, and so has no text of its own to edit.
@@ -34,7 +35,8 @@ fn with_separator(entry: Node) -> Span {
         (Some(before), _) => Span { start: before.span().end, ..entry.span() },
         (None, Some(after)) => Span { end: after.span().start, ..entry.span() },
         (None, None) => {
-            let (before, after) = (&text[..entry.span().start as usize], &text[entry.span().end as usize..]);
+            let (before, after) =
+                (text.substring(..entry.span().start as usize), text.substring(entry.span().end as usize..));
             let after = after.trim_start().trim_start_matches(',').trim_start();
             (before.trim_end().len()..text.len() - after.len()).into()
         }
@@ -71,7 +73,7 @@ fn append(patch: &mut Patch, holder: Node, text: &str) -> Option<()> {
     let Span { start, end } = last.span();
     let has_own_line = source.line(end) < source.line(holder.span().end);
     let below = format!("{}{}{text}", source.newline(), source.indentation(start));
-    match (has_own_line, source.text[end as usize..].starts_with(',')) {
+    match (has_own_line, source.text.substring(end as usize..).starts_with(',')) {
         (true, true) => patch.insert(source.line_span(end).end, below + ","),
         (true, false) if source.line_span(end).end == end && patch.starts_its_line(last) => {
             patch.insert(end, format!(",{below}"));

@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::substring::Substring;
+
 /// Whatever is left open runs to the end of the file, so that no text is searched twice.
 static SCRIPT_OR_COMMENT: LazyLock<Regex> = LazyLock::new(|| {
     let attributes = r#"(?:\s(?:[^>"']|"[^"]*(?:"|$)|'[^']*(?:'|$))*?)?"#;
@@ -28,7 +30,7 @@ pub fn scripts(file: &str) -> Scripts {
             continue;
         }
         has_jsx |= says("jsx") || says("tsx");
-        text += &blank(&file[text.len()..script.start()]);
+        text += &blank(file.substring(text.len()..script.start()));
         text += script.as_str();
     }
     Scripts { text, has_jsx }

@@ -1,6 +1,7 @@
 //! Reads `jitterlint: ignore[RULE] reason` out of a comment.
 
 use crate::frontend::DIRECTIVE_MARK;
+use crate::substring::Substring;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Directive<'c> {
@@ -27,10 +28,10 @@ pub fn parse(comment: &str) -> Vec<Directive<'_>> {
     let marks: Vec<_> = comment.match_indices(DIRECTIVE_MARK).map(|(offset, _)| offset).collect();
     let ends = marks.iter().skip(1).copied().chain([comment.len()]);
     let directive = |(offset, end): (usize, usize)| {
-        let rest = comment[offset + DIRECTIVE_MARK.len()..end].lines().next()?.trim();
+        let rest = comment.substring(offset + DIRECTIVE_MARK.len()..end).lines().next()?.trim();
         let is_attempt = ATTEMPTS.iter().any(|word| rest.starts_with(word))
             || rest.split_whitespace().next().is_some_and(|word| word.contains('['));
-        (is_attempt && starts_a_comment(&comment[..offset]))
+        (is_attempt && starts_a_comment(comment.substring(..offset)))
             .then(|| Directive { offset, suppression: suppression(rest) })
     };
     marks.iter().copied().zip(ends).filter_map(directive).collect()
@@ -108,7 +109,7 @@ mod tests {
         for _ in 0..5_000 {
             let comment: String = (0..random.usize(..16)).map(|_| random.choice(pieces).unwrap()).collect();
             for directive in parse(&comment) {
-                assert!(comment[directive.offset..].starts_with(DIRECTIVE_MARK), "{comment:?}");
+                assert!(comment.substring(directive.offset..).starts_with(DIRECTIVE_MARK), "{comment:?}");
                 assert!(directive.suppression.is_none_or(|found| !found.rules.is_empty()), "{comment:?}");
             }
         }

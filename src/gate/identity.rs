@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 use crate::finding::Finding;
 use crate::rules;
 use crate::source::{Place, Span};
+use crate::substring::Substring;
 use crate::wait::Wait;
 
 /// It holds no line number. Baselines store it as it is, so its fields keep their names.
@@ -49,16 +50,16 @@ const HEAD_TOKENS: usize = 24;
 /// The code at a place, on one line: up to the close of its brackets, or the start of a callback's body.
 fn head(place: &Place) -> String {
     let rest = place.source.text.get(place.span.start as usize..).unwrap_or_default();
-    let rest = &rest[..rest.floor_char_boundary(HEAD_BYTES)];
+    let rest = rest.substring(..rest.floor_char_boundary(HEAD_BYTES));
     let (length, mut depth) = (place.span.range().len(), 0);
     let end = rest.char_indices().find(|&(at, character)| {
         let is_over = (at >= length && depth <= 0) || (character == '{' && depth > 0);
         depth += i32::from(matches!(character, '(' | '[')) - i32::from(matches!(character, ')' | ']'));
         is_over
     });
-    let code = end.map_or(rest, |(at, _)| &rest[..at]);
+    let code = end.map_or(rest, |(at, _)| rest.substring(..at));
     let cut = tokens(code).nth(HEAD_TOKENS).map_or(code.len(), |token| Span::of(token, code).start as usize);
-    Vec::from_iter(code[..cut].split_whitespace()).join(" ")
+    Vec::from_iter(code.substring(..cut).split_whitespace()).join(" ")
 }
 
 /// Words and operators. Spaces, quotes, brackets and separators are a formatter's to change.

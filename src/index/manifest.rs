@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::{Index, Memo};
 use crate::language::Language;
+use crate::substring::Substring;
 use crate::{limits, paths};
 
 #[derive(Debug, Default)]
@@ -217,11 +218,13 @@ impl<'p> Index<'p> {
         let mut versions = Vec::new();
         for source in candidates.filter(|path| self.files.exists(path)).filter_map(|path| self.files.read(&path).ok()) {
             for (at, _) in source.text.match_indices(package) {
-                let before = &source.text[..at];
+                let before = source.text.substring(..at);
                 if before.is_empty() || before.ends_with(['"', '\n', ' ', '\'']) || before.ends_with("\"node_modules/")
                 {
                     versions.extend(
-                        PINNED.captures(&source.text[at + package.len()..]).and_then(|found| numbers(&found[1])),
+                        PINNED
+                            .captures(source.text.substring(at + package.len()..))
+                            .and_then(|found| numbers(&found[1])),
                     );
                 }
             }

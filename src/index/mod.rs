@@ -24,6 +24,7 @@ pub use shape::Shape;
 use crate::language::Language;
 use crate::limits;
 use crate::models::{Model, WORDS, field_behind, last_segment};
+use crate::substring::Substring;
 use crate::view::{Flags, Kind, Node, Slot, View};
 use crate::workspace::Files;
 
@@ -218,10 +219,10 @@ impl<'p> Index<'p> {
     pub fn package_of(&self, call: Node<'p>) -> Option<String> {
         let path = self.targets(call).iter().find_map(Referent::library)?.clone();
         let start = path.rfind('/').unwrap_or(0);
-        let is_type = |&(at, _): &(usize, &str)| path[at + 1..].starts_with(char::is_uppercase);
+        let is_type = |&(at, _): &(usize, &str)| path.substring(at + 1..).starts_with(char::is_uppercase);
         let mut dots = path.match_indices('.').filter(|&(at, _)| at > start);
         let end = if call.view.facts.implicit_this { dots.find(is_type) } else { dots.next() };
-        Some(path[..end.map_or(path.len(), |(at, _)| at)].to_owned())
+        Some(path.substring(..end.map_or(path.len(), |(at, _)| at)).to_owned())
     }
 
     /// The methods that yield the elements when an object of the project's own is iterated.

@@ -11,6 +11,7 @@ use super::shape::{Shape, is_word_byte};
 use super::{Index, Memo};
 use crate::language::Language;
 use crate::source::Source;
+use crate::substring::Substring;
 use crate::{frontend, parallel, paths};
 
 /// A Bloom filter of a file's identifiers, about a sixteenth of its size.
@@ -128,7 +129,7 @@ impl<'p> Index<'p> {
             }
             Some(text)
         })?;
-        Some(look(&source.text[..length]))
+        Some(look(source.text.substring(..length)))
     }
 
     fn read(&self, path: &str, language: Language) -> Option<Text> {
@@ -143,7 +144,7 @@ impl<'p> Index<'p> {
     }
 
     fn sketch(&self, path: &'p str, language: Language) -> Sketched<'p> {
-        let sketch = || self.read(path, language).map(|(source, length)| Sketch::of(&source.text[..length]));
+        let sketch = || self.read(path, language).map(|(source, length)| Sketch::of(source.text.substring(..length)));
         (path, self.sketches.by_file.get(&path, || self.files.overlay.digest(path, || sketch().unwrap_or_default())))
     }
 

@@ -1,5 +1,7 @@
 //! Guesses from the text around a word what it is doing there. A wrong yes only costs a parse.
 
+use crate::substring::Substring;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shape {
     Mention,
@@ -41,7 +43,7 @@ impl Shape {
                 && !after.bytes().next().is_some_and(is_word_byte);
             let start = memchr::memrchr(b'\n', before.as_bytes()).unwrap_or(0);
             let end = memchr::memchr(b'\n', after.as_bytes()).unwrap_or(after.len());
-            is_whole && self.fits(before[start..].trim(), after[..end].trim())
+            is_whole && self.fits(before.substring(start..).trim(), after.substring(..end).trim())
         })
     }
 
@@ -50,7 +52,7 @@ impl Shape {
         let after_key = after.trim_start_matches(['"', '\'', ']', ' ']);
         let is_write =
             after_key.starts_with(['=', ':']) && !after_key.starts_with("==") && !after_key.starts_with("::")
-                || after.starts_with(['+', '*']) && after[1..].starts_with('=');
+                || after.starts_with(['+', '*']) && after.substring(1..).starts_with('=');
         match self {
             Self::Mention => true,
             Self::Use => {

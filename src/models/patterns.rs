@@ -2,6 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::substring::Substring;
+
 #[derive(Clone, Debug, Default, PartialEq, serde::Deserialize, schemars::JsonSchema)]
 #[serde(from = "Vec<String>")]
 pub struct Patterns {
@@ -39,7 +41,7 @@ fn fits(pattern: &str, path: &str) -> bool {
     let Some(path) = path.strip_prefix(prefix) else { return false };
     match rest.contains('*') {
         false => path.ends_with(rest),
-        true => path.char_indices().any(|(at, _)| fits(rest, &path[at..])),
+        true => path.char_indices().any(|(at, _)| fits(rest, path.substring(at..))),
     }
 }
 

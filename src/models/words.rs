@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
+use crate::substring::Substring;
+
 pub static WORDS: LazyLock<Words> = LazyLock::new(|| {
     let lists = concat!(
         include_str!("../../rules/idioms/standard.toml"),
@@ -127,7 +129,7 @@ impl WordList {
     pub fn spellings(&self) -> impl Iterator<Item = String> {
         self.phrases.iter().flat_map(|phrase| {
             let words: Vec<_> = phrase.split_whitespace().collect();
-            let capitalised = words[1..].iter().map(|word| word[..1].to_uppercase() + &word[1..]);
+            let capitalised = words[1..].iter().map(|word| word.substring(..1).to_uppercase() + word.substring(1..));
             [words.join("_"), words[0].to_owned() + &capitalised.collect::<String>()]
         })
     }

@@ -6,6 +6,7 @@ use clap::builder::styling::AnsiColor;
 pub use clap::builder::styling::Style;
 
 use crate::finding::Severity;
+use crate::substring::Substring;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -45,5 +46,5 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// At most this many characters of the text, with `…` for the rest.
 pub fn shorten(text: &str, characters: usize) -> Cow<'_, str> {
-    text.char_indices().nth(characters).map_or(text.into(), |(cut, _)| format!("{}…", &text[..cut]).into())
+    text.char_indices().nth(characters).map_or(text.into(), |(cut, _)| format!("{}…", text.substring(..cut)).into())
 }

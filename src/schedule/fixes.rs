@@ -7,6 +7,7 @@ use super::text::Text;
 use crate::cron::Cron;
 use crate::finding::{Edit, Effect, Fix};
 use crate::source::{Place, Span};
+use crate::substring::Substring;
 use crate::wait::{Schedule, duration};
 
 const LONGEST_DELAY_SECONDS: u32 = 900;
@@ -41,8 +42,8 @@ pub fn edit(description: String, place: Place, text: String) -> Fix {
     // A minified file is one long line, of which the neighbourhood is enough.
     const CONTEXT_BYTES: usize = 200;
     let (file, Range { start, end }) = (&place.source.text, place.span.range());
-    let before = &file[file.floor_char_boundary(start.saturating_sub(CONTEXT_BYTES))..start];
-    let after = &file[end..file.ceil_char_boundary(end + CONTEXT_BYTES)];
+    let before = file.substring(file.floor_char_boundary(start.saturating_sub(CONTEXT_BYTES))..start);
+    let after = file.substring(end..file.ceil_char_boundary(end + CONTEXT_BYTES));
     let (before, after) = (before.rsplit('\n').next().unwrap_or_default(), after.lines().next().unwrap_or_default());
     let code = format!("{}{text}{after}", before.trim_start_matches(crate::source::BOM)).trim().to_owned();
     Fix { description, code, edits: vec![Edit { place, text }], ..Fix::default() }
@@ -75,7 +76,7 @@ pub fn move_minute(job: &Job, cron: &Cron) -> Fix {
 /// Equal expressions in one file with an equal `seed` move to the same minute.
 pub fn move_by_seed(job: &Job, cron: &Cron, seed: &str) -> Fix {
     let expression = &job.expression;
-    match cron.moved(&format!("{}\n{seed}\n{}", expression.source.path, &expression[..])) {
+    match cron.moved(&format!("{}\n{seed}\n{}", expression.source.path, expression.substring(..))) {
         Some(change) => {
             let description = "move it to a minute that few others use".to_owned();
             Fix { effect: Some(Effect::Moves), ..rewrite(description, expression, change) }

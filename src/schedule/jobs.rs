@@ -13,6 +13,7 @@ use crate::finding::Fix;
 use crate::frontend::DIRECTIVE_MARK;
 use crate::paths;
 use crate::source::{Place, Source, Span};
+use crate::substring::Substring;
 use crate::wait::{Answer, Delay, Found, Mitigation, Role, Schedule, Wait};
 use crate::workspace::Files;
 
@@ -189,5 +190,5 @@ impl<'a> Jobs<'a> {
 fn abridged(text: &str) -> String {
     const BYTES: usize = 120;
     let line = text.split_whitespace().collect::<Vec<_>>().join(" ").replace(char::is_control, "…");
-    if line.len() > BYTES { format!("{}…", &line[..line.floor_char_boundary(BYTES)]) } else { line }
+    if line.len() > BYTES { format!("{}…", line.substring(..line.floor_char_boundary(BYTES))) } else { line }
 }

@@ -10,6 +10,7 @@ use regex::{Captures, Regex};
 
 use super::vocabulary::VOCABULARY;
 use crate::source::{Place, Source, Span};
+use crate::substring::Substring;
 use crate::wait::Delay;
 
 /// A value that is filled in later. It stands in a text as one control character.
@@ -101,13 +102,13 @@ impl Text {
         for wanted in value.chars() {
             let is_syntax = |c: char| c == '\r' || (c != wanted && (c == '"' || c == '\''));
             let skipped = |c: char| is_syntax(c) || (c.is_whitespace() && !wanted.is_whitespace());
-            at = written.len() - written[at..].trim_start_matches(skipped).len();
+            at = written.len() - written.substring(at..).trim_start_matches(skipped).len();
             match written.as_bytes()[at..] {
                 [b'\\', kind, ..] if escapes => {
                     at = written.ceil_char_boundary(at + if kind == b'u' { 6 } else { 2 });
                     text.push_for(wanted, &written, at - 1);
                 }
-                _ if written[at..].starts_with(wanted) => {
+                _ if written.substring(at..).starts_with(wanted) => {
                     text.push_range(&written, at..at + wanted.len_utf8());
                     at += wanted.len_utf8();
                 }
@@ -157,9 +158,9 @@ impl Text {
 
     pub fn push_range(&mut self, other: &Self, range: Range<usize>) {
         if self.source.path != other.source.path {
-            return self.push_str(&other[range]);
+            return self.push_str(other.substring(range));
         }
-        self.value.push_str(&other[range.clone()]);
+        self.value.push_str(other.substring(range.clone()));
         self.origins.extend_from_slice(&other.origins[range]);
     }
 

@@ -5,6 +5,7 @@ use super::text::{Hole, Text};
 use super::vocabulary::VOCABULARY;
 use crate::paths;
 use crate::source::Evidence;
+use crate::substring::Substring;
 use crate::wait::{Answer, Delay, Reach};
 use crate::workspace::Files;
 
@@ -107,7 +108,7 @@ fn delay_among(commands: &[&Command], then: Then) -> Option<Answer<Delay>> {
 fn delay_in_script(files: &Files, command: &Command) -> Option<Answer<Delay>> {
     let by_shell = VOCABULARY.is_shell(command.program());
     let installed = &command.words.get(usize::from(by_shell))?.text;
-    let tails: Vec<_> = installed.rmatch_indices('/').take(3).map(|(at, _)| &installed[at + 1..]).collect();
+    let tails: Vec<_> = installed.rmatch_indices('/').take(3).map(|(at, _)| installed.substring(at + 1..)).collect();
     let mut candidates = paths::ancestors(&installed.source.path)
         .flat_map(|folder| tails.iter().rev().map(move |tail| paths::join(folder, tail)));
     let source = files.read(&candidates.find(|path| files.exists(path))?).ok()?;

@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use super::{Flags, Kind, Slot, Stored, View};
 use crate::budget;
 use crate::source::{Evidence, Place, Span};
+use crate::substring::Substring;
 
 #[derive(Clone, Copy)]
 pub struct Node<'v> {
@@ -72,7 +73,7 @@ impl<'v> Node<'v> {
     }
 
     pub fn name(self) -> &'v str {
-        &self.view.names[self.stored().name.range()]
+        self.view.names.substring(self.stored().name.range())
     }
 
     pub fn span(self) -> Span {

@@ -8,6 +8,7 @@ use ignore::gitignore::Gitignore;
 use crate::language::Language;
 use crate::paths;
 use crate::settings::Settings;
+use crate::substring::Substring;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum SkipReason {
@@ -158,8 +159,10 @@ pub fn by_text(path: &str, text: &str, settings: &Settings) -> Option<SkipReason
     if settings.no_exclude {
         return None;
     }
-    let header =
-        text[..text.floor_char_boundary(HEADER_BYTES)].trim_start_matches(crate::source::BOM).to_ascii_lowercase();
+    let header = text
+        .substring(..text.floor_char_boundary(HEADER_BYTES))
+        .trim_start_matches(crate::source::BOM)
+        .to_ascii_lowercase();
     let mut comments =
         header.lines().map(str::trim).take_while(|line| line.is_empty() || line.starts_with(['/', '#', '*', '"']));
     let warns =

@@ -8,7 +8,7 @@ use crate::support::Project;
 fn problems_beside_the_finding(path: &str, content: impl AsRef<[u8]>) -> Vec<String> {
     let text = String::from_utf8_lossy(content.as_ref()).replace('\u{feff}', "");
     let calls = ["time.sleep(", "time.Sleep(", "thread::sleep(", "Thread.sleep(", "setTimeout("];
-    let before = &text[..calls.iter().find_map(|call| text.find(call)).unwrap()];
+    let before = calls.iter().find_map(|call| text.split_once(call)).unwrap().0;
     let (line, column) = (before.split('\n').count(), before.rsplit('\n').next().unwrap().chars().count() + 1);
 
     let report = Project::new().with(path, content).report(&["--min-severity", "note"]);

@@ -156,7 +156,7 @@ fn token_soup(random: &mut fastrand::Rng, depth: usize) -> String {
     ];
     let piece = |random: &mut fastrand::Rng| match random.choice(["()", "[]", "{}"]) {
         Some(pair) if depth > 0 && random.u8(..4) == 0 => {
-            format!("{}{}{} ", &pair[..1], token_soup(random, depth - 1), &pair[1..])
+            format!("{}{}{} ", pair.split_at(1).0, token_soup(random, depth - 1), pair.split_at(1).1)
         }
         _ => format!("{} ", random.choice(tokens).unwrap()),
     };

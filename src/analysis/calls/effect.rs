@@ -3,6 +3,7 @@
 use crate::index::{Index, Referent};
 use crate::limits;
 use crate::models::{Failing, Idioms, ModelFile, WORDS, WordList, last_segment};
+use crate::substring::Substring;
 use crate::view::{Flags, Kind, Node, Slot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,8 +73,8 @@ pub fn sends_a_ping(call: Node) -> bool {
 
 /// `BillingClientImpl` is a `BillingClient`.
 pub fn without_suffix(class: &str) -> &str {
-    let last = class.rfind(char::is_uppercase).filter(|&at| WORDS.reach.suffixes.has(&class[at..]));
-    last.map_or(class, |at| &class[..at])
+    let last = class.rfind(char::is_uppercase).filter(|&at| WORDS.reach.suffixes.has(class.substring(at..)));
+    last.map_or(class, |at| class.substring(..at))
 }
 
 /// Goes by the names of a call and of its receiver or type. Names can show that a call is remote, but never that it is local.

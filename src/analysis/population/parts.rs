@@ -12,6 +12,7 @@ use crate::models::WORDS;
 use crate::paths;
 use crate::population::{Basis, Census, Population};
 use crate::source::{Evidence, Place, Span};
+use crate::substring::Substring;
 
 /// For the code of one language.
 #[derive(Default)]
@@ -287,7 +288,7 @@ fn go_imports(index: &Index, folder: &str, modules: &[&Package]) -> Vec<(String,
             let holders = modules.iter().filter(|it| !it.name.is_empty() && paths::is_within(path, &it.name));
             if let Some(module) = holders.max_by_key(|it| it.name.len()) {
                 let place = Place::new(&source, source.span_of(path));
-                found.push((paths::join(&module.folder, &path[module.name.len()..]), place));
+                found.push((paths::join(&module.folder, path.substring(module.name.len()..)), place));
             }
         }
     }

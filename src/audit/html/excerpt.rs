@@ -2,6 +2,7 @@
 
 use crate::report::terminal;
 use crate::source::{Place, Span};
+use crate::substring::Substring;
 
 const LINES_BEFORE: usize = 5;
 const LINES_AFTER: usize = 2;
@@ -26,7 +27,7 @@ pub fn around(place: &Place) -> Vec<Line> {
     let texts = numbers.clone().map(|number| source.line_text(number)).filter(|text| !text.trim().is_empty());
     let margin = texts.map(|text| text.len() - text.trim_start_matches([' ', '\t']).len()).min().unwrap_or(0);
     let line = |number| {
-        let whole = source.span_of(source.line_text(number).get(margin..).unwrap_or(&source.text[..0]));
+        let whole = source.span_of(source.line_text(number).get(margin..).unwrap_or(source.text.substring(..0)));
         let marked = if number == own { place.span } else { Span { start: whole.end, end: whole.end } };
         let [start, end] = [marked.start, marked.end].map(|offset| offset.clamp(whole.start, whole.end));
         let part = |start, end| legible(source.slice(Span { start, end }));
@@ -50,7 +51,7 @@ pub fn line_of(place: &Place) -> String {
 fn legible(code: &str) -> String {
     let cut = code.char_indices().nth(MOST_CHARACTERS).map_or(code.len(), |(offset, _)| offset);
     let ellipsis = if cut < code.len() { "…" } else { "" };
-    terminal::escape(&code[..cut].replace('\t', "    ")).into_owned() + ellipsis
+    terminal::escape(&code.substring(..cut).replace('\t', "    ")).into_owned() + ellipsis
 }
 
 #[cfg(test)]

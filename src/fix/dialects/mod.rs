@@ -11,6 +11,7 @@ use crate::analysis::{Amount, Site};
 use crate::language::Language;
 use crate::models::Unit;
 use crate::settings::Helper;
+use crate::substring::Substring;
 use crate::view::{Flags, Import, Kind, Node};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -137,7 +138,7 @@ pub trait Dialect {
 
     /// Two lower-case words as the name of a variable.
     fn compound(&self, first: &str, second: &str) -> String {
-        format!("{first}{}{}", second[..1].to_uppercase(), &second[1..])
+        format!("{first}{}{}", second.substring(..1).to_uppercase(), second.substring(1..))
     }
 
     /// Whether an argument stands for a list of them.

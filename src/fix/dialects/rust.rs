@@ -4,6 +4,7 @@ use super::{Dialect, Length, Precision, lacks};
 use crate::fix::{Factor, Patch, helper, seeds};
 use crate::language::Language;
 use crate::settings::Helper;
+use crate::substring::Substring;
 use crate::view::{Flags, Kind, Node, Slot};
 use crate::{limits, paths};
 
@@ -155,7 +156,7 @@ impl Dialect for Rust {
     }
 
     fn is_terminated(&self, statement: Node) -> bool {
-        statement.view.source.text[statement.span().end as usize..].starts_with(';')
+        statement.view.source.text.substring(statement.span().end as usize..).starts_with(';')
     }
 
     fn redeclares(&self) -> bool {
@@ -174,7 +175,7 @@ impl Dialect for Rust {
     fn import_helper(&self, patch: &mut Patch, helper: &Helper, home: Option<&str>) -> String {
         let (source, path) = (patch.source(), format!("{}::{}", module_path(patch, helper), helper.name));
         let is_a_module = |line: &str| line.split_whitespace().take(2).any(|word| word == "mod") && line.ends_with('{');
-        let above = &source.text[..patch.focus.span().start as usize];
+        let above = source.text.substring(..patch.focus.span().start as usize);
         let top: Vec<_> = above.lines().filter(|line| line.starts_with("use ")).collect();
         let is_conditional = above.lines().any(|line| line.starts_with("#[cfg"));
         if top.is_empty() || is_conditional || above.lines().any(is_a_module) {
@@ -184,7 +185,11 @@ impl Dialect for Rust {
             let (line, start) = (format!("use {path};"), |line: &str| source.span_of(line).start);
             let is_kin = |other: &&&str| other.split("::").next() == line.split("::").next();
             let end_of = |first: &str| {
-                source.line_span(start(first) + source.text[start(first) as usize..].find(';').unwrap_or(0) as u32).end
+                source
+                    .line_span(
+                        start(first) + source.text.substring(start(first) as usize..).find(';').unwrap_or(0) as u32,
+                    )
+                    .end
             };
             match (top.iter().filter(is_kin).find(|other| **other > line.as_str()), top.iter().rfind(is_kin)) {
                 (Some(next), _) => patch.line_above(start(next), &line),

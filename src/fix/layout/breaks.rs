@@ -2,6 +2,7 @@
 
 use super::Style;
 use crate::language::Language;
+use crate::substring::Substring;
 
 /// The offset of each character outside strings, with the depth of the brackets around it.
 fn depths(code: &str) -> impl Iterator<Item = (usize, i32)> {
@@ -23,12 +24,12 @@ fn depths(code: &str) -> impl Iterator<Item = (usize, i32)> {
 
 /// Where a mark stands outside all brackets.
 fn outermost(code: &str, mark: &str) -> Vec<usize> {
-    depths(code).filter(|&(at, depth)| depth == 0 && code[at..].starts_with(mark)).map(|(at, _)| at).collect()
+    depths(code).filter(|&(at, depth)| depth == 0 && code.substring(at..).starts_with(mark)).map(|(at, _)| at).collect()
 }
 
 fn cut<'c>(code: &'c str, offsets: &[usize]) -> Vec<&'c str> {
     let (starts, ends) = ([0].into_iter().chain(offsets.iter().copied()), offsets.iter().copied().chain([code.len()]));
-    starts.zip(ends).map(|(start, end)| code[start..end].trim()).filter(|piece| !piece.is_empty()).collect()
+    starts.zip(ends).map(|(start, end)| code.substring(start..end).trim()).filter(|piece| !piece.is_empty()).collect()
 }
 
 fn items(list: &str) -> Vec<&str> {
@@ -48,16 +49,17 @@ fn operators(code: &str) -> Vec<usize> {
 /// What stands up to a line's last pair of brackets, inside it, and from its end.
 fn last_brackets(code: &str) -> Option<(&str, &str, &str)> {
     let (open, close) = (*outermost(code, "(").last()?, *outermost(code, ")").last()?);
-    (open + 1 < close && code[close + 1..].len() <= 1).then(|| (&code[..=open], &code[open + 1..close], &code[close..]))
+    (open + 1 < close && code.substring(close + 1..).len() <= 1)
+        .then(|| (code.substring(..=open), code.substring(open + 1..close), code.substring(close..)))
 }
 
 fn assignment(code: &str) -> Option<(&str, &str)> {
-    outermost(code, " = ").first().map(|&at| (&code[..at + 2], &code[at + 3..]))
+    outermost(code, " = ").first().map(|&at| (code.substring(..at + 2), code.substring(at + 3..)))
 }
 
 /// The dots that start the links of a chain, as opposed to those of a number.
 fn links(code: &str) -> Vec<usize> {
-    outermost(code, ".").into_iter().filter(|&at| code[at + 1..].starts_with(char::is_alphabetic)).collect()
+    outermost(code, ".").into_iter().filter(|&at| code.substring(at + 1..).starts_with(char::is_alphabetic)).collect()
 }
 
 pub fn is_a_long_chain(style: &Style, code: &str) -> bool {
@@ -71,19 +73,24 @@ pub fn is_due(style: &Style, language: Language, line: &str) -> bool {
 
 pub fn without_comment(language: Language, line: &str) -> &str {
     let mark = if language == Language::Python { "#" } else { "//" };
-    depths(line).find(|&(at, _)| line[at..].starts_with(mark)).map_or(line, |(at, _)| line[..at].trim_end())
+    depths(line)
+        .find(|&(at, _)| line.substring(at..).starts_with(mark))
+        .map_or(line, |(at, _)| line.substring(..at).trim_end())
 }
 
 /// The lines that take the place of one. `is_inside` says that it goes on from the line above.
 pub fn of(style: &Style, language: Language, line: &str, is_inside: bool) -> Option<Vec<String>> {
     let end = without_comment(language, line).len();
-    let code = line[..end].trim();
-    let (indent, comment) = (&line[..line.len() - line.trim_start().len()], &line[line[..end].trim_end().len()..]);
+    let code = line.substring(..end).trim();
+    let (indent, comment) = (
+        line.substring(..line.len() - line.trim_start().len()),
+        line.substring(line.substring(..end).trim_end().len()..),
+    );
     let breaker = Breaker { style, indent };
     let is_whole = depths(code).all(|(_, depth)| depth >= 0) && depths(&format!("{code} ")).last()?.1 == 0;
     let mut lines = match language {
         // Of the formatters, only those for Python make room for a comment.
-        _ if language != Language::Python && !is_due(style, language, line[..end].trim_end()) => {
+        _ if language != Language::Python && !is_due(style, language, line.substring(..end).trim_end()) => {
             return Some(vec![line.into()]);
         }
         Language::Java => breaker.java(code, is_inside)?,
@@ -158,7 +165,7 @@ impl Breaker<'_> {
     }
 
     fn javascript(&self, code: &str) -> Option<Vec<String>> {
-        let entry = || outermost(code, ": ").first().map(|&at| (&code[..=at], &code[at + 2..]));
+        let entry = || outermost(code, ": ").first().map(|&at| (code.substring(..=at), code.substring(at + 2..)));
         if operators(code).is_empty() {
             let (open, inner, close) =
                 last_brackets(code).filter(|(_, inner, _)| !inner.contains("=>") && !inner.ends_with('}'))?;
@@ -177,7 +184,7 @@ impl Breaker<'_> {
                 0,
                 "return (",
                 self.javascript_product(1, 0, bare),
-                &format!("){}", &value[bare.len()..]),
+                &format!("){}", value.substring(bare.len()..)),
             ))
         } else {
             Some(self.javascript_product(0, 1, code))
@@ -212,11 +219,12 @@ impl Breaker<'_> {
                 [b'(', ..] if depth == 0 && at > 0 && lines.is_empty() && !is_inside => Some((3, at + 1)),
                 _ => None,
             };
-            let places =
-                depths(rest).filter_map(place).filter(|&(_, at)| self.fitting(level(&lines), &rest[..at]).is_some());
+            let places = depths(rest)
+                .filter_map(place)
+                .filter(|&(_, at)| self.fitting(level(&lines), rest.substring(..at)).is_some());
             let (_, at) = places.filter(|&(_, at)| at > 0).min_by_key(|&(depth, at)| (depth, std::cmp::Reverse(at)))?;
-            lines.push(self.line(level(&lines), &rest[..at]));
-            rest = rest[at..].trim_start();
+            lines.push(self.line(level(&lines), rest.substring(..at)));
+            rest = rest.substring(at..).trim_start();
         }
         lines.push(self.line(level(&lines), rest));
         Some(lines)

@@ -8,6 +8,7 @@ use crate::fix::Patch;
 use crate::language::Language;
 use crate::paths;
 use crate::source::Source;
+use crate::substring::Substring;
 
 pub struct Style {
     width: usize,
@@ -114,7 +115,7 @@ impl Style {
         };
         let width = number(&WIDTH, &settings).unwrap_or_else(by_habit);
         let says = |words: &[&str]| settings.iter().any(|it| words.iter().all(|word| it.text.contains(word)));
-        let indents = text.lines().map(|line| &line[..line.len() - line.trim_start().len()]);
+        let indents = text.lines().map(|line| line.substring(..line.len() - line.trim_start().len()));
         let step = indents.filter(|it| *it == "\t" || it.len() > 1 && !it.contains('\t')).min_by_key(|it| it.len());
         let prettier = patch.index.version(patch.focus.path(), Language::JavaScript, "prettier");
         let omits_commas = ["es5", "none"].iter().any(|it| says(&["trailingComma", it]))

@@ -18,6 +18,7 @@ use crate::analysis::{Amount, Analysed, Analyser, Site, Subject};
 use crate::budget;
 use crate::finding::Fix;
 use crate::source::{Place, Span};
+use crate::substring::Substring;
 use crate::view::{Kind, Node};
 use crate::wait::{Role, Wait};
 
@@ -154,7 +155,7 @@ impl Case<'_, '_> {
     fn cite(&self, node: Node) -> String {
         const MOST_BYTES: usize = 40;
         let code = node.text().lines().next().unwrap_or_default();
-        let shown = &code[..code.floor_char_boundary(MOST_BYTES)];
+        let shown = code.substring(..code.floor_char_boundary(MOST_BYTES));
         format!("`{shown}{}` on {}", if shown == node.text() { "" } else { "…" }, self.locate(&node.place()))
     }
 }

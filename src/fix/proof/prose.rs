@@ -10,6 +10,7 @@ use super::{Case, Proof, Weight};
 use crate::limits;
 use crate::models::{CAUTIONS, WORDS, WordList, split};
 use crate::source::{Place, Span};
+use crate::substring::Substring;
 use crate::view::Kind;
 
 /// "30s", "5 minutes" or "an hour".
@@ -28,7 +29,7 @@ const CLOSE_LINES: usize = 8;
 pub fn seconds_in(text: &str) -> impl Iterator<Item = (f64, &str)> {
     LENGTH.captures_iter(text).filter_map(|found| {
         let whole = found.get(0)?;
-        let next = text[whole.end()..].strip_prefix(' ').and_then(|rest| rest.split(' ').next());
+        let next = text.substring(whole.end()..).strip_prefix(' ').and_then(|rest| rest.split(' ').next());
         // "a second attempt" is no length.
         let is_a_noun = |word: &str| {
             word.starts_with(char::is_alphabetic)
@@ -53,9 +54,9 @@ pub fn seconds_in(text: &str) -> impl Iterator<Item = (f64, &str)> {
 /// The comment that a line is, or ends in.
 pub fn comment_in(line: &str) -> Option<&str> {
     let is_outside_strings =
-        |at: &usize| ['"', '\'', '`'].iter().all(|&it| line[..*at].matches(it).count().is_multiple_of(2));
+        |at: &usize| ['"', '\'', '`'].iter().all(|&it| line.substring(..*at).matches(it).count().is_multiple_of(2));
     let marks = ["# ", "// ", "/*"].into_iter().flat_map(|mark| line.match_indices(mark)).map(|(at, _)| at);
-    if is_comment(line) { Some(line) } else { marks.filter(is_outside_strings).min().map(|at| &line[at..]) }
+    if is_comment(line) { Some(line) } else { marks.filter(is_outside_strings).min().map(|at| line.substring(at..)) }
 }
 
 /// The comments on a place's line and directly above it, with their lines.
@@ -233,7 +234,7 @@ fn restate(line: &Line, written: &str, proof: &mut Proof) {
     match before.split_whitespace().last() {
         Some("about" | "roughly" | "around") => {}
         Some("in" | "for" | "after" | "wait" | "waiting" | "sleep" | "sleeping")
-            if source.text[..span.start as usize].ends_with(' ') =>
+            if source.text.substring(..span.start as usize).ends_with(' ') =>
         {
             proof.stated.push(span);
         }

@@ -12,6 +12,7 @@ use crate::schedule::fixes;
 use crate::schedule::jobs::{Job, Jobs};
 use crate::schedule::text::{Hole, Text};
 use crate::schedule::tree::Node;
+use crate::substring::Substring;
 use crate::workspace::Files;
 
 const MODULES: [&str; 3] = ["cron", "ansible.builtin.cron", "ansible.legacy.cron"];
@@ -103,7 +104,7 @@ fn add_task(jobs: &mut Jobs, table: &mut Table, task: &Node, arguments: &Argumen
         for (index, field) in fields.iter().enumerate() {
             match field {
                 Some(field) if index == 0 => expression.push(field),
-                Some(field) => expression.push_str(&format!(" {}", &field[..])),
+                Some(field) => expression.push_str(&format!(" {}", field.substring(..))),
                 None if index == 0 => expression.push_for('*', anchor, 0),
                 None => expression.push_str(" *"),
             }
@@ -120,7 +121,7 @@ fn add_task(jobs: &mut Jobs, table: &mut Table, task: &Node, arguments: &Argumen
             return fixes::sleep_first(&written, None, schedule);
         };
         // Only a YAML value that starts with a brace needs quotes.
-        let is_bare_value = place.source.text[..place.span.start as usize].ends_with(char::is_whitespace);
+        let is_bare_value = place.source.text.substring(..place.span.start as usize).ends_with(char::is_whitespace);
         let text = if is_bare_value { format!("\"{MINUTE_PER_HOST}\"") } else { MINUTE_PER_HOST.to_owned() };
         fixes::edit("give each host a minute of its own".to_owned(), place, text)
     });

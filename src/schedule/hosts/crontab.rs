@@ -11,6 +11,7 @@ use crate::schedule::text::{Hole, Text};
 use crate::schedule::vocabulary::VOCABULARY;
 use crate::schedule::work::{Then, Work};
 use crate::source::{Place, Span};
+use crate::substring::Substring;
 use crate::wait::Delay;
 
 pub const HOST: Host = Host {
@@ -163,7 +164,7 @@ impl Table {
         let cut = bare.filter(|_| self.kind != Kind::BusyBox).map(|found| found.start());
         let read = |script: &Text| {
             let mut shell = Shell::new(self.has_random);
-            shell.read(&script.replacing(regex!(r"\\%"), |found| script.part(&found[0][1..])));
+            shell.read(&script.replacing(regex!(r"\\%"), |found| script.part(found[0].substring(1..))));
             (Work::of_commands(jobs.files, &shell.commands, Then::Nothing), shell.comments)
         };
         let (mut work, comments) = read(command);

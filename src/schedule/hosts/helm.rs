@@ -9,6 +9,7 @@ use crate::schedule::jobs::{Job, Jobs};
 use crate::schedule::text::{Hole, Text};
 use crate::schedule::tree::{self, Node};
 use crate::schedule::work::{self, Work};
+use crate::substring::Substring;
 use crate::wait::{Answer, Delay, Reach};
 use crate::workspace::Files;
 
@@ -39,7 +40,8 @@ pub fn read_values(jobs: &mut Jobs) -> Outcome {
     for source in files.listing().files.iter().filter(is_template).filter_map(|path| files.read(path).ok()) {
         let owner = chart_of_template(files, &source.path).unwrap_or(chart);
         // A subchart's values stand under its name.
-        let mut subcharts = owner[chart.len()..].split('/').filter(|folder| !matches!(*folder, "" | "charts"));
+        let mut subcharts =
+            owner.substring(chart.len()..).split('/').filter(|folder| !matches!(*folder, "" | "charts"));
         let own = subcharts.try_fold(&values, Node::get).filter(|_| kubernetes::may_schedule(&source.text));
         let Some(own) = own else { continue };
         let mut layers = vec![own.clone()];

@@ -6,6 +6,7 @@ use crate::schedule::shell::{Shell, Word};
 use crate::schedule::text::{Hole, Text};
 use crate::schedule::tree::Node;
 use crate::schedule::work::{Then, Work};
+use crate::substring::Substring;
 
 pub const HOST: Host = Host {
     name: "Kubernetes",
@@ -49,13 +50,13 @@ fn work_of(jobs: &Jobs, pod: &Node) -> Work {
         let mut words: Vec<Text> =
             container.items_at("command").iter().chain(container.items_at("args")).filter_map(Node::text).collect();
         // The image's entry point is then a shell.
-        if let Some(flag) = words.first().filter(|word| &word[..] == "-c") {
+        if let Some(flag) = words.first().filter(|word| word.substring(..) == "-c") {
             words.insert(0, flag.made_up("sh"));
         }
         // `sh` is BusyBox or bash on most images, but dash on these.
         let is_dash = container.scalar_at("image").is_some_and(|it| regex!(r"(^|/)(debian|ubuntu)\b").is_match(it));
         let mut shell = Shell::new(!is_dash);
-        let unescaped = |word: Text| word.replacing(regex!(r"\$\$\("), |found| word.part(&found[0][1..]));
+        let unescaped = |word: Text| word.replacing(regex!(r"\$\$\("), |found| word.part(found[0].substring(1..)));
         shell.read_words(words.into_iter().map(unescaped).map(Word::from).collect());
         work.followed_by(Work::of_commands(jobs.files, &shell.commands, then))
     })

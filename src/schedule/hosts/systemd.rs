@@ -10,6 +10,7 @@ use crate::schedule::vocabulary::VOCABULARY;
 use crate::schedule::work::{Then, Work};
 use crate::schedule::{calendar, fixes, timespan};
 use crate::source::{Place, Span};
+use crate::substring::Substring;
 use crate::wait::{Answer, Delay, Role, Wait};
 
 const HOST: Host = Host {
@@ -143,7 +144,7 @@ fn work_of(jobs: &Jobs, service: &[Setting]) -> Work {
     let commands = steps.into_iter().flat_map(|(key, then)| {
         service.iter().filter(move |setting| setting.key == key).map(move |Setting { value, .. }| {
             let command = value.part(value.trim_start_matches(['-', '@', '+', '!', ':']));
-            let command = command.replacing(regex!(r"%%|\$\$"), |doubled| command.part(&doubled[0][1..]));
+            let command = command.replacing(regex!(r"%%|\$\$"), |doubled| command.part(doubled[0].substring(1..)));
             Work::of_script(jobs.files, &command, command.contains("bash"), then)
         })
     });

@@ -10,6 +10,7 @@ use crate::schedule::jobs::{Host, Job, Jobs};
 use crate::schedule::text::{Hole, Text};
 use crate::schedule::tree::Node;
 use crate::schedule::work::Work;
+use crate::substring::Substring;
 use crate::{limits, paths};
 
 const CLOUD_SCHEDULER: Host = Host {
@@ -104,7 +105,7 @@ impl Module {
             return;
         }
         let modes = self.strings(body, "flexible_time_window.mode");
-        let window = modes.iter().find(|mode| &mode[..] != "OFF").map(Text::place);
+        let window = modes.iter().find(|mode| mode.substring(..) != "OFF").map(Text::place);
         for value in self.strings(body, "schedule_expression") {
             cloudformation::add_event(jobs, name, &value, window.as_ref());
         }

@@ -2,6 +2,7 @@
 
 use super::{Command, Reader, Word};
 use crate::schedule::text::Text;
+use crate::substring::Substring;
 
 const KEYWORDS: [&str; 11] = ["if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac", "!"];
 
@@ -61,7 +62,7 @@ impl Reader<'_> {
                         break;
                     }
                 }
-                '{' if opens_group && self.rest()[1..].starts_with(char::is_whitespace) => {
+                '{' if opens_group && self.rest().substring(1..).starts_with(char::is_whitespace) => {
                     self.at += 1;
                     command.words.clear();
                     command.output = self.list(Some('}'));
@@ -95,7 +96,7 @@ impl Reader<'_> {
                 command.input.push_str("\n");
             }
             "<<" | "<<-" => {
-                let is_quoted = self.text[start..self.at].contains(['\'', '"', '\\']);
+                let is_quoted = self.text.substring(start..self.at).contains(['\'', '"', '\\']);
                 let body = self.document(&word);
                 command.input = if is_quoted { body } else { self.shell.expand(&body) };
             }
@@ -111,7 +112,7 @@ impl Reader<'_> {
         let line = regex!(r"^(?:\\\r?\n|[^\n])*\n?");
         let start = self.after_documents.unwrap_or_else(|| self.at + line.find(self.rest()).map_or(0, |it| it.end()));
         let (mut end, mut after) = (start, start);
-        for line in self.text[start..].split_inclusive('\n') {
+        for line in self.text.substring(start..).split_inclusive('\n') {
             after += line.len();
             if line.trim() == &*delimiter.text {
                 break;

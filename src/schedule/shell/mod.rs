@@ -12,6 +12,7 @@ use super::text::{Hole, Text};
 use super::vocabulary::VOCABULARY;
 use crate::frontend::ParseError;
 use crate::source::Place;
+use crate::substring::Substring;
 use crate::{limits, paths};
 
 #[derive(Clone, Debug)]
@@ -209,7 +210,7 @@ impl<'a> Reader<'a> {
     }
 
     fn rest(&self) -> &'a str {
-        if self.shell.gave_up { "" } else { &self.text[self.at..] }
+        if self.shell.gave_up { "" } else { self.text.substring(self.at..) }
     }
 
     fn peek(&self) -> Option<char> {

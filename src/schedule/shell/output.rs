@@ -4,6 +4,7 @@ use super::{Command, Word};
 use crate::limits;
 use crate::schedule::text::Text;
 use crate::schedule::vocabulary::VOCABULARY;
+use crate::substring::Substring;
 
 pub fn printed_by(command: &Command) -> Text {
     let mut text = command.input.blank();
@@ -25,13 +26,13 @@ pub fn printed_by(command: &Command) -> Text {
 
 /// The format is used again until the values run out.
 fn printf(arguments: &[Word], text: &mut Text) {
-    let mut values = arguments.iter().map(|word| &word.text).skip_while(|word| &word[..] == "--").peekable();
+    let mut values = arguments.iter().map(|word| &word.text).skip_while(|word| word.substring(..) == "--").peekable();
     let Some(format) = values.next().map(Text::unescaped) else { return };
     loop {
         let mut took_value = false;
         text.push(&format.replacing(regex!(r"%%|%[-0-9.]*[sdib]"), |found| {
             if &found[0] == "%%" {
-                return format.part(&found[0][1..]);
+                return format.part(found[0].substring(1..));
             }
             took_value = true;
             values.next().map_or_else(|| format.blank(), Text::clone)

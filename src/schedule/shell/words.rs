@@ -2,6 +2,7 @@
 
 use super::{Reader, Word};
 use crate::schedule::text::{Hole, Text};
+use crate::substring::Substring;
 
 /// Outside quotes, `$` is not the only character to escape, so no fix may be written there.
 const UNQUOTED: u8 = u8::MAX;
@@ -23,7 +24,7 @@ impl Reader<'_> {
                 self.copy_character(&mut text, UNQUOTED);
             }
         }
-        Word { text, spelling: self.text[start..self.at].replace(['"', '\'', '{', '}'], "") }
+        Word { text, spelling: self.text.substring(start..self.at).replace(['"', '\'', '{', '}'], "") }
     }
 
     /// The inside of double quotes or of a here-document.
@@ -36,7 +37,7 @@ impl Reader<'_> {
                 text.push(&self.expansion());
             } else if !self.eat("\\\n") && !self.eat("\\\r\n") {
                 let escapable = |c: char| matches!(c, '$' | '`' | '\\') || (c == '"' && closer.is_some());
-                self.at += usize::from(next == '\\' && self.rest()[1..].starts_with(escapable));
+                self.at += usize::from(next == '\\' && self.rest().substring(1..).starts_with(escapable));
                 self.copy_character(&mut text, 1);
             }
         }
@@ -81,7 +82,7 @@ impl Reader<'_> {
             self.nested(|reader| reader.parameter(&inside))
         } else if let Some(name) = regex!(r"^\$(?:[A-Za-z_]\w*|[0-9@*#?$!])").find(self.rest()) {
             self.at += name.len();
-            Some(self.variable(&name.as_str()[1..], &self.text.slice(start..self.at)))
+            Some(self.variable(name.as_str().substring(1..), &self.text.slice(start..self.at)))
         } else {
             self.at += 1;
             Some(self.text.slice(start..self.at))

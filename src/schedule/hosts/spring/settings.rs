@@ -8,6 +8,7 @@ use crate::schedule::tree::Node;
 use crate::schedule::vocabulary::VOCABULARY;
 use crate::schedule::{fixes, timespan};
 use crate::source::Place;
+use crate::substring::Substring;
 use crate::wait::{Answer, Delay};
 
 /// How many times placeholders are filled in, since they nest and may loop.
@@ -61,7 +62,7 @@ impl Document {
     /// The settings below a key, each with the rest of its own.
     pub fn below(&self, prefix: &str) -> impl Iterator<Item = (&str, &Setting)> + use<'_> {
         let (start, skipped) = (format!("{prefix}."), prefix.len() + 1);
-        self.settings.range(start..format!("{prefix}/")).map(move |(key, setting)| (&key[skipped..], setting))
+        self.settings.range(start..format!("{prefix}/")).map(move |(key, setting)| (key.substring(skipped..), setting))
     }
 }
 
@@ -176,7 +177,8 @@ impl Setting {
         let line = source.line_span(span.start);
         let before = source.text.get(line.start as usize..span.start as usize).unwrap_or_default();
         let parts = regex!(r"^(\s*(?:[\w\[\]-]+\.)*)([\w-]+)(\s*[:=]\s*|\s+)$").captures(before);
-        let ends_entry = regex!(r"^[ \t]*(#[^\n]*)?(\s*$|\r?\n\s*[^\s,}])").is_match(&source.text[span.end as usize..]);
+        let ends_entry =
+            regex!(r"^[ \t]*(#[^\n]*)?(\s*$|\r?\n\s*[^\s,}])").is_match(source.text.substring(span.end as usize..));
         let is_own_line =
             |parts: &regex::Captures| ends_entry && span.end <= line.end && self.name.ends_with(&parts[2]);
         let Some(parts) = parts.filter(is_own_line) else {

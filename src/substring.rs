@@ -2,14 +2,14 @@
 
 use std::ops::{Bound, RangeBounds};
 
-pub trait Part {
+pub trait Substring {
     /// The text in a range of bytes. An offset that is inside a character, or past the end, is moved back.
-    fn part(&self, range: impl RangeBounds<usize>) -> &str;
+    fn substring(&self, range: impl RangeBounds<usize>) -> &str;
 }
 
-impl Part for str {
+impl Substring for str {
     #[inline]
-    fn part(&self, range: impl RangeBounds<usize>) -> &str {
+    fn substring(&self, range: impl RangeBounds<usize>) -> &str {
         let start = match range.start_bound() {
             Bound::Included(&start) => start,
             Bound::Excluded(&before) => before + 1,
@@ -27,13 +27,19 @@ impl Part for str {
 
 #[cfg(test)]
 mod tests {
-    use super::Part;
+    use super::Substring;
 
     #[test]
     fn any_range_gives_whole_characters() {
         let (text, past) = ("aéb", 9);
         assert_eq!(
-            [text.part(1..3), text.part(..2), text.part(2..), text.part(..=past), text.part(past..1)],
+            [
+                text.substring(1..3),
+                text.substring(..2),
+                text.substring(2..),
+                text.substring(..=past),
+                text.substring(past..1)
+            ],
             ["é", "a", "éb", text, ""]
         );
     }
