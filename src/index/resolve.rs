@@ -249,7 +249,14 @@ impl<'i, 'p> Resolver<'i, 'p> {
     }
 
     pub(super) fn name(&mut self, at: Node<'p>, name: &str) -> Referents<'p> {
-        if let Some(declaration) = at.lookup(name) {
+        // In `backoff backoff`, the field or parameter does not hide its own type.
+        let is_hiding = |it: &Node| {
+            at.is(Kind::Type) && it.is(Kind::Bind) && it.get(Slot::Type).is_some_and(|own| own.name() == name)
+        };
+        let found = at.lookup(name).and_then(|it| {
+            if is_hiding(&it) { at.view.root().declarations(name).find(|it| it.is(Kind::Class)) } else { Some(it) }
+        });
+        if let Some(declaration) = found {
             return match declaration.kind() {
                 Kind::Function => declaration
                     .scope()

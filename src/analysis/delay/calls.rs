@@ -3,7 +3,7 @@
 use super::variables::opaque;
 use super::{Context, Tracer, Value};
 use crate::analysis::uses::passed_functions;
-use crate::index::Referent;
+use crate::index::{Query, Referent, Shape};
 use crate::models::{WORDS, field_behind};
 use crate::view::{Flags, Kind, Node, Slot};
 use crate::wait::Weakness;
@@ -171,7 +171,10 @@ impl<'p> Tracer<'_, 'p> {
             read.slot() != Slot::Callee && read.ancestors().take(2).any(|it| it.is(Kind::Operator) && it.name() == "*")
         };
         if functions.is_empty() && variable.is_some_and(|it| it.reads().any(is_factor)) {
-            return Some(Value::empty());
+            // The project's own function of that name is likely the default.
+            let has_a_default =
+                !index.search_near(call.path(), &Query::new(call.view.language, name, Shape::Function)).is_empty();
+            return Some(if has_a_default { Value::unknown(call) } else { Value::empty() });
         }
         let result = |tracer: &mut Self, function: Node<'p>| {
             if tracer.frames(context).any(|frame| frame.function == function) {
@@ -312,7 +315,11 @@ impl<'p> Tracer<'_, 'p> {
                     && merged.draw.is_none_or(|draw| !operands.contains(&draw));
                 Value { cap: is_lost.then_some(call), ..left.computed(*right, f64::min) }
             }
-            ([left, right], ..) if words.largest.has(name) => left.computed(*right, f64::max),
+            ([left, right], ..) if words.largest.has(name) => {
+                let backs_off = |side: &Value| side.has_own_path && side.growth.is_some();
+                let largest = left.computed(*right, f64::max);
+                Value { has_own_path: largest.has_own_path || backs_off(left) || backs_off(right), ..largest }
+            }
             ([only], ..) if words.powers.has(name) => Value { growth: Some(call), range: None, ..*only },
             ([unit, count], Some(size), None) if unit.is_duration && !count.is_duration => {
                 Value { is_duration: false, ..unit.computed(*count, |a, b| a * b / size) }

@@ -9,6 +9,8 @@ use crate::view::{Flags, Kind, Node, Slot};
 use crate::wait::{Answer, Delay, Mitigation, Reach, Role, Wait};
 use crate::{limits, paths};
 
+const DEEPEST_PLAIN_WRITE: usize = 3;
+
 /// What is known of a wait besides where its calls lead.
 pub struct Clues<'a, 'p> {
     pub site: &'a Site<'p>,
@@ -139,8 +141,9 @@ pub fn open_connection<'p>(
     let mut names = written.chain(reached.stream.as_ref().and_then(|trail| trail.call.callee())).map(Node::name);
     let pings =
         names.any(|name| WORDS.reach.pings.is_in(name) && !name.contains(' ') && !WORDS.delay.lengths.is_in(name));
-    let is_mild = match reached.stream {
-        Some(_) => pings || !site.is_named(&WORDS.reach.plainly_remote),
+    let is_mild = match &reached.stream {
+        // Many calls down, a write is how one of the project's own clients sends a request.
+        Some(trail) => pings || trail.via.len() <= DEEPEST_PLAIN_WRITE && !site.is_named(&WORDS.reach.plainly_remote),
         None => pings && !WORDS.reach.plainly_remote.is_in_any(work.names()),
     };
     note.filter(|_| is_mild)

@@ -117,7 +117,7 @@ fn raced_work<'p>(flows: &Flows<'_, 'p>, site: &Site<'p>) -> Option<Node<'p>> {
     let given = site
         .call
         .args()
-        .filter(|_| site.kind == WaitKind::Timeout)
+        .filter(|_| site.wrapper.as_ref().map_or(site.kind, |it| it.inner.kind) == WaitKind::Timeout)
         .filter(|it| site.delay.is_none_or(|delay| !it.contains(delay)));
     let rivals = list.filter(is_race).into_iter().flat_map(Node::children).chain(given);
     let is_work = |rival: &Node<'p>| {
