@@ -34,8 +34,9 @@ pub fn say_awaiting(anchor: Node) -> bool {
 
 /// Whether a test asks how things stand, as opposed to whether an action worked.
 pub fn ask_for_a_state(test: Node, asked: Option<Node>) -> bool {
-    let counts =
-        matches!(test.name(), "<" | "<=" | ">" | ">=") && test.identifiers().any(|it| WORDS.delay.sizes.has(it));
+    let counts = matches!(test.name(), "<" | "<=" | ">" | ">=")
+        && test.identifiers().any(|it| WORDS.delay.sizes.has(it))
+        && test.children().all(|side| side.number() != Some(0.0));
     counts || WORDS.role.states.is_in_any(test.identifiers().chain(asked.map(Node::callee_name)))
 }
 
