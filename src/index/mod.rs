@@ -63,7 +63,7 @@ pub struct Index<'p> {
     sketches: search::Sketches<'p>,
     texts: search::Texts,
     manifests: manifest::Manifests,
-    fake_clocks: fake_clocks::FakeClocks,
+    fake_clocks: Arc<fake_clocks::FakeClocks>,
 }
 
 impl<'p> Index<'p> {
@@ -78,7 +78,7 @@ impl<'p> Index<'p> {
             sketches: search::Sketches::default(),
             texts: search::Texts::default(),
             manifests: manifest::Manifests::default(),
-            fake_clocks: fake_clocks::FakeClocks::default(),
+            fake_clocks: files.overlay.survey_of_skipped(),
         }
     }
 

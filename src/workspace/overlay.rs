@@ -26,6 +26,7 @@ type Shared = Arc<dyn Any + Send + Sync>;
 #[derive(Default)]
 struct Memory {
     digests: FxHashMap<String, Vec<(TypeId, Shared)>>,
+    surveys: FxHashMap<TypeId, Shared>,
     /// The one that was used last comes last.
     parses: Vec<(String, Option<Stamp>, Shared)>,
 }
@@ -72,6 +73,10 @@ impl Overlay {
         if let Some(mut memory) = self.memory.as_ref().map(lock) {
             memory.digests.remove(path);
             memory.parses.retain(|(parsed, ..)| parsed != path);
+            let lists_it = |listing: &Arc<Listing>| listing.files.binary_search_by(|it| it.as_str().cmp(path)).is_ok();
+            if !lock(&self.listings).values().any(lists_it) {
+                memory.surveys.clear();
+            }
         }
     }
 
@@ -83,6 +88,9 @@ impl Overlay {
 
     pub fn forget_listings(&mut self) {
         lock(&self.listings).clear();
+        if let Some(mut memory) = self.memory.as_ref().map(lock) {
+            memory.surveys.clear();
+        }
     }
 
     pub(super) fn listing(&self, folder: PathBuf, walk: impl FnOnce() -> Listing) -> Arc<Listing> {
@@ -99,6 +107,14 @@ impl Overlay {
             lock(memory).digests.entry(path.to_owned()).or_default().push((kind, digest.clone()));
             digest
         })
+    }
+
+    /// The slot for something that is made from all skipped files, such as the tests. It is the same one until one of
+    /// those is edited, or the listings are forgotten.
+    pub fn survey_of_skipped<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
+        let Some(memory) = &self.memory else { return Arc::default() };
+        let slot = lock(memory).surveys.entry(TypeId::of::<T>()).or_insert_with(|| Arc::<T>::default()).clone();
+        slot.downcast().unwrap_or_default()
     }
 
     /// The slot for a file's parse: the same one while the file is unchanged, and among those used last.
@@ -141,6 +157,20 @@ mod tests {
             overlay.parse_slot::<u8>(root, "busy");
         }
         assert_eq!((busy.strong_count(), idle.strong_count()), (1, 0));
+    }
+
+    #[test]
+    fn a_survey_outlasts_only_the_edits_of_listed_files() {
+        let mut overlay = Overlay::remembering();
+        overlay.listing(PathBuf::new(), || Listing { files: vec!["a.py".into()], ..Listing::default() });
+        let survives = |overlay: &mut Overlay, change: fn(&mut Overlay)| {
+            let survey = Arc::downgrade(&overlay.survey_of_skipped::<u8>());
+            change(overlay);
+            survey.strong_count() > 0
+        };
+        assert!(survives(&mut overlay, |it| it.set("a.py", Some(String::new()))));
+        assert!(!survives(&mut overlay, |it| it.set("test_a.py", Some(String::new()))));
+        assert!(!survives(&mut overlay, Overlay::forget_listings));
     }
 
     #[test]

@@ -125,6 +125,25 @@ fn a_caller_that_appears_on_disk_is_followed() {
 }
 
 #[test]
+fn an_unsaved_import_that_brings_code_into_an_agent_raises_its_priority() {
+    let (agent, import) = ("package main\n\nfunc main() {}\n", "\nimport _ \"example.com/shop/poll\"\n\n");
+    let poller = crate::programs::GO.after("");
+    let project = Project::new()
+        .with("go.mod", "module example.com/shop\n")
+        .with("cmd/agent/main.go", agent)
+        .with("poll/poll.go", &poller);
+    let mut editor = Editor::start(&project);
+    let priority = |editor: &mut Editor| {
+        let related = &editor.actions("poll/poll.go", 7)[0]["diagnostics"][0]["relatedInformation"];
+        related.as_array().unwrap().last().unwrap()["message"].as_str().unwrap().to_owned()
+    };
+    editor.open("poll/poll.go", &poller);
+    assert_eq!(priority(&mut editor), "priority: low");
+    editor.open("cmd/agent/main.go", &agent.replace("\n\n", import));
+    assert!(priority(&mut editor).starts_with("priority: high, since it is part of an agent"));
+}
+
+#[test]
 fn a_shared_file_outside_the_project_and_the_baseline_are_followed() {
     let shared = Project::new().with("org.toml", "");
     let extends = format!("extends = '{}'\nbaseline = 'known'", shared.path("org.toml").display());

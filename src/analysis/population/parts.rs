@@ -229,11 +229,12 @@ impl Parts {
             pending.extend(inside.map(|folder| (folder.clone(), census.clone())));
         }
         while let Some((folder, census)) = pending.pop_front() {
-            for (imported, place) in go_imports(index, &folder, modules) {
+            for import in go_imports(index, &folder, modules) {
+                let imported = import.folder.clone();
                 let is_known = self.imported.contains_key(&imported) || self.is_widely_run(&imported);
                 // A program may import a server's package for its types alone.
                 if !is_known && !imported.split('/').any(is_named_a_server) {
-                    let census = through(&census, Some(place.says("imports this package")));
+                    let census = through(&census, import.evidence(index));
                     self.imported.insert(imported.clone(), census.clone());
                     pending.push_back((imported, census));
                 }
@@ -276,18 +277,43 @@ fn is_a_go_library(index: &Index, layout: &Layout, module: &Package) -> bool {
     index.files.in_folder(&module.folder).iter().any(|path| is_code(&path)) && !layout.programs.iter().any(is_deployed)
 }
 
-/// The project's own packages that the files of a folder import. They are found in the text, to save parsing it.
-fn go_imports(index: &Index, folder: &str, modules: &[&Package]) -> Vec<(String, Place)> {
-    let is_live = |path: &&String| path.ends_with(".go") && index.files.skip_reason(path).is_none();
-    let mut found = Vec::new();
-    for source in index.files.in_folder(folder).iter().filter(is_live).filter_map(|it| index.files.read(it).ok()) {
+/// The paths that a Go file imports. They are found in the text, to save parsing it.
+struct GoImports(Vec<String>);
+
+impl GoImports {
+    fn read(index: &Index, file: &str) -> Self {
+        let Ok(source) = index.files.read(file) else { return Self(Vec::new()) };
         let head =
             source.text.lines().take_while(|line| !["func ", "type ", "var "].iter().any(|it| line.starts_with(it)));
-        for path in head.filter_map(|line| line.split('"').nth(1)) {
+        Self(head.filter_map(|line| line.split('"').nth(1)).map(str::to_owned).collect())
+    }
+}
+
+/// An import of one of the project's own packages.
+struct OwnImport<'p> {
+    folder: String,
+    file: &'p str,
+    written: String,
+}
+
+impl OwnImport<'_> {
+    fn evidence(&self, index: &Index) -> Option<Evidence> {
+        let source = index.files.read(self.file).ok()?;
+        let written = source.text.lines().find_map(|line| line.split('"').nth(1).filter(|it| *it == self.written))?;
+        Some(Place::new(&source, source.span_of(written)).says("imports this package"))
+    }
+}
+
+fn go_imports<'p>(index: &Index<'p>, folder: &str, modules: &[&Package]) -> Vec<OwnImport<'p>> {
+    let is_live = |path: &&String| path.ends_with(".go") && index.files.skip_reason(path).is_none();
+    let mut found = Vec::new();
+    for file in index.files.in_folder(folder).iter().filter(is_live) {
+        for path in &index.files.overlay.digest(file, || GoImports::read(index, file)).0 {
             let holders = modules.iter().filter(|it| !it.name.is_empty() && paths::is_within(path, &it.name));
-            if let Some(module) = holders.max_by_key(|it| it.name.len()) {
-                let place = Place::new(&source, source.span_of(path));
-                found.push((paths::join(&module.folder, &path[module.name.len()..]), place));
+            if let Some(module) = holders.max_by_key(|it| it.name.len())
+                && let Some(below) = path.strip_prefix(&module.name)
+            {
+                found.push(OwnImport { folder: paths::join(&module.folder, below), file, written: path.clone() });
             }
         }
     }
