@@ -19,6 +19,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
+from typing import Any
 
 import editor
 
@@ -26,6 +27,7 @@ SCALE = 10
 BASE_FUNCTIONS = 2_000
 BASE_WAITS = 500
 QUIET_FILES = 10_000
+NAMED_FILES = 100
 EDITED_FILES = 20
 EDITS = 10
 LONG_SESSION_EDITS = 1_000
@@ -109,6 +111,10 @@ class Bench:
     def grep(self, path: Path) -> Command:
         return [self.ripgrep, "--line-number", TIMER_WORDS, path]
 
+    def audit(self, project: Path) -> Any:
+        command = [self.jitterlint, "audit", "--format", "json"]
+        return json.loads(subprocess.run(command, cwd=project, stdout=subprocess.PIPE).stdout)
+
     def compare(self, *commands: Command) -> list[Cost]:
         rounds = [[run(command) for command in commands] for _ in range(1 + self.rounds)]
         return [median(costs) for costs in zip(*rounds[1:], strict=True)]
@@ -117,6 +123,7 @@ class Bench:
         ast_grep: Command = [self.ast_grep, "scan", "--rule", AST_GREP_RULES, "--json=stream", self.corpus]
         ours, grep, peer = self.compare(self.lint(self.corpus), self.grep(self.corpus), ast_grep)
         show("full scan: ast-grep / jitterlint", peer.seconds, ours.seconds, "s")
+        show("  in CPU time", peer.cpu_seconds, ours.cpu_seconds, "s")
         show("full scan: jitterlint / ripgrep", ours.seconds, grep.seconds, "s")
         show("peak memory: jitterlint / ast-grep", ours.mebibytes, peer.mebibytes, "MiB")
 
@@ -133,8 +140,7 @@ class Bench:
     def largest_project(self) -> tuple[Path, list[Path]]:
         """With its source files that hold a wait, smallest first."""
         project = max(self.corpus.iterdir(), key=source_bytes)
-        audit = subprocess.run([self.jitterlint, "audit", "--format", "json"], cwd=project, stdout=subprocess.PIPE)
-        paths = {project / wait["path"] for wait in json.loads(audit.stdout)["waits"]}
+        paths = {project / wait["path"] for wait in self.audit(project)["waits"]}
         by_size = sorted((path.stat().st_size, path) for path in paths if path.suffix in SOURCE_SUFFIXES)
         if not by_size:
             sys.exit(f"no source file of {project.name} holds a wait")
@@ -146,6 +152,18 @@ class Bench:
         alone, grep = self.compare(self.lint(file), self.grep(project))
         show("one file / ripgrep on its project", alone.seconds, grep.seconds, "s")
         print(f"  the file is {file.relative_to(self.corpus)}")
+
+    def hook(self) -> None:
+        """Files from all over the largest project, which hold no wait."""
+        project, waiting = self.largest_project()
+        skipped = [project / path for paths in self.audit(project)["skipped"].values() for path in paths]
+        sources = sorted({path for path in project.rglob("*") if path.suffix in SOURCE_SUFFIXES} - set(waiting))
+        quiet = [path for path in sources if path.is_file() and not any(map(path.is_relative_to, skipped))]
+        files = quiet[:: max(1, len(quiet) // NAMED_FILES)][:NAMED_FILES]
+        named, whole, own = self.compare([*self.lint(files[0]), *files[1:]], self.lint(self.corpus), self.lint(project))
+        show(f"{len(files)} named files with no wait / the full scan", named.seconds, whole.seconds, "s")
+        show("  in CPU time", named.cpu_seconds, whole.cpu_seconds, "s")
+        show(f"  / a scan of their {len(quiet) + len(waiting):,}-file project", named.seconds, own.seconds, "s")
 
     def edits(self) -> None:
         project, files = self.largest_project()
@@ -225,6 +243,7 @@ def main() -> None:
         bench.full_scan()
         bench.files_without_waits()
         bench.one_file()
+        bench.hook()
         bench.edits()
         bench.long_session()
         bench.more_projects()

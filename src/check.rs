@@ -1,9 +1,7 @@
 //! Hands one file's records to the rules, and gives each finding its fix.
 
-use std::cell::LazyCell;
-
-use crate::analysis::{Analysed, Analyser, Subject};
-use crate::finding::Finding;
+use crate::analysis::{Analysed, Analyser};
+use crate::finding::{Finding, Fix, Severity};
 use crate::language::Language;
 use crate::schedule::{self, Scheduled};
 use crate::settings::Depth;
@@ -20,17 +18,18 @@ pub struct Judged {
 
 pub fn source_file<'p>(analyser: &Analyser<'p>, path: &str, language: Language) -> Result<Found<Judged>, ReadError> {
     let index = analyser.index();
-    let (settings, openers) = (index.files.settings, LazyCell::new(|| analyser.openers(path)));
+    let settings = index.files.settings;
     let judge = |mut analysed: Analysed<'p>| {
         if settings.depth == Depth::Audit || rules::concern(&analysed.wait) {
             analysed.wait.population = analyser.census(&analysed.wait);
         }
         let Analysed { wait, subject, .. } = &analysed;
-        let own_openers = || match subject {
-            Subject::Site(_) => openers.get(&wait.place.span).map_or(&[][..], Vec::as_slice),
-            _ => &[],
+        let plan = |severity| match severity == Severity::Note && settings.hides_notes && settings.depth != Depth::Audit
+        {
+            true => Fix::default(),
+            false => fix::plan(analyser, &analysed, &analyser.openers(subject)),
         };
-        let mut findings = budget::apart(|| rules::judge(wait, || fix::plan(analyser, &analysed, own_openers())));
+        let mut findings = budget::apart(|| rules::judge(wait, plan));
         for finding in findings.iter_mut().filter(|finding| !finding.rule.is_about_jitter()) {
             finding.fix.code = fix::advise(finding.rule.cure, &analysed);
         }
@@ -47,7 +46,7 @@ pub fn source_file<'p>(analyser: &Analyser<'p>, path: &str, language: Language) 
 pub fn schedule_file(analyser: &Analyser, path: &str) -> Result<Found<Judged>, ReadError> {
     let judge = |Scheduled { mut wait, fix }| {
         wait.population = analyser.census(&wait);
-        Judged { findings: rules::judge(&wait, || fix::qualify_schedule(&wait, fix)), wait }
+        Judged { findings: rules::judge(&wait, |_| fix::qualify_schedule(&wait, fix)), wait }
     };
     Ok(schedule::read(analyser.index().files, path)?.map(judge))
 }

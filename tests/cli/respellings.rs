@@ -13,7 +13,6 @@ const KNOWN_FAULTS: &[(&str, &str)] = &[
     ("hazard-flags-periodic-py/iter_sentinel.py", "a wait that `partial` binds is not seen"),
     ("hazard-presence-periodic-py/iter_sentinel.py", "a wait that `partial` binds is not seen"),
     ("hazard-presence-periodic-py/timer_subclass.py", "the event is a field of a library's base class"),
-    ("hazard-rates-backoff-py/enum_condition.py", "the states of its machine are merged"),
     ("hazard-feed-reconnect-py/session_outcome.py", "a failure and the end of the stream give the same answer"),
     ("hazard-stream-reconnect-js/react_epoch.ts", "the way back is an effect that React runs again"),
     ("hazard-catalog-retry-js/catch_chain.js", "the sleep is curried"),

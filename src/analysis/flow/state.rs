@@ -1,5 +1,10 @@
 //! The small values that a walk carries, and where it keeps them.
 
+use std::hash::BuildHasher;
+use std::rc::Rc;
+
+use rustc_hash::FxBuildHasher;
+
 use crate::view::Node;
 
 /// What an undecided value depends on.
@@ -145,28 +150,59 @@ pub enum Key<'p> {
     Cancelled,
 }
 
-/// A key with no entry may hold anything.
+impl Key<'_> {
+    /// A number that few other keys share, and that is the same in every run.
+    fn rank(self) -> u32 {
+        let of_name = |name: &str| FxBuildHasher.hash_one(name) as u32;
+        match self {
+            Self::Local(node) => node.span().start << 2,
+            Self::ValueOf(node) => node.span().end << 2 | 1,
+            Self::LastOf(node) => node.span().end << 2 | 2,
+            Self::Shared(name) | Self::Message(name) => of_name(name) | 3,
+            Self::Returned | Self::Armed | Self::Cancelled => 3,
+        }
+    }
+}
+
+type Entry<'p> = (u32, Key<'p>, Value<'p>);
+
+/// A key with no entry may hold anything. The entries are sorted by their keys' ranks, and most steps change none of
+/// them, so copies share them.
 #[derive(Clone, Debug, Default)]
-pub struct State<'p>(Vec<(Key<'p>, Value<'p>)>);
+pub struct State<'p>(Rc<Vec<Entry<'p>>>);
 
 impl PartialEq for State<'_> {
     fn eq(&self, other: &Self) -> bool {
-        self.0.len() == other.0.len() && self.0.iter().all(|entry| other.0.contains(entry))
+        let is_in_both = |(own, its): (&Entry, &Entry)| own.0 == its.0 && (own == its || other.0.contains(own));
+        Rc::ptr_eq(&self.0, &other.0) || self.0.len() == other.0.len() && self.0.iter().zip(&*other.0).all(is_in_both)
     }
 }
 
 impl<'p> State<'p> {
+    /// Where the key's entry is, or would go.
+    fn find(&self, rank: u32, key: Key<'p>) -> Result<usize, usize> {
+        let first = self.0.partition_point(|entry| entry.0 < rank);
+        let mut namesakes = self.0[first..].iter().take_while(|entry| entry.0 == rank);
+        namesakes.position(|entry| entry.1 == key).map(|at| first + at).ok_or(first)
+    }
+
     pub fn get(&self, key: Key<'p>) -> Option<Value<'p>> {
-        self.0.iter().find(|(held, _)| *held == key).map(|&(_, value)| value)
+        self.find(key.rank(), key).ok().map(|at| self.0[at].2)
     }
 
     pub fn take(&mut self, key: Key<'p>) -> Option<Value<'p>> {
-        Some(self.0.remove(self.0.iter().position(|(held, _)| *held == key)?).1)
+        let at = self.find(key.rank(), key).ok()?;
+        Some(Rc::make_mut(&mut self.0).remove(at).2)
     }
 
     pub fn set(&mut self, key: Key<'p>, value: Value<'p>) {
-        self.take(key);
-        self.0.extend((value != Value::ANYTHING).then_some((key, value)));
+        let rank = key.rank();
+        match (self.find(rank, key), value == Value::ANYTHING) {
+            (Ok(at), true) => _ = Rc::make_mut(&mut self.0).remove(at),
+            (Ok(at), false) if self.0[at].2 != value => Rc::make_mut(&mut self.0)[at].2 = value,
+            (Err(at), false) => Rc::make_mut(&mut self.0).insert(at, (rank, key, value)),
+            _ => {}
+        }
     }
 
     pub fn with(mut self, key: Key<'p>, value: Value<'p>) -> Self {
@@ -175,11 +211,13 @@ impl<'p> State<'p> {
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (Key<'p>, Value<'p>)> {
-        self.0.iter().copied()
+        self.0.iter().map(|&(_, key, value)| (key, value))
     }
 
-    pub fn forget(&mut self, is_stale: impl Fn(Key<'p>) -> bool) {
-        self.0.retain(|&(key, _)| !is_stale(key));
+    pub fn forget(&mut self, mut is_stale: impl FnMut(Key<'p>) -> bool) {
+        if self.0.iter().any(|entry| is_stale(entry.1)) {
+            Rc::make_mut(&mut self.0).retain(|entry| !is_stale(entry.1));
+        }
     }
 
     /// Drops the values of the expressions inside `node`, which it has used.
@@ -187,12 +225,29 @@ impl<'p> State<'p> {
         self.forget(|key| matches!(key, Key::ValueOf(inner) | Key::LastOf(inner) if node.contains(inner)));
     }
 
+    /// Each entry, with the other state's value for its key.
+    fn beside<'s>(&'s self, other: &'s Self) -> impl Iterator<Item = (Key<'p>, Value<'p>, Option<Value<'p>>)> {
+        let mut rest = other.0.as_slice();
+        self.0.iter().map(move |&(rank, key, value)| {
+            rest = &rest[rest.iter().take_while(|entry| entry.0 < rank).count()..];
+            let mut namesakes = rest.iter().take_while(|entry| entry.0 == rank);
+            (key, value, namesakes.find(|entry| entry.1 == key).map(|entry| entry.2))
+        })
+    }
+
+    /// How many entries both states have.
+    pub fn agreement(&self, other: &Self) -> usize {
+        self.beside(other).filter(|&(_, own, its)| Some(own) == its).count()
+    }
+
     /// What both states agree on.
     pub fn merged(&self, other: &Self) -> Self {
-        let mut merged = Self::default();
-        for (key, _) in self.entries().chain(other.entries()) {
-            let [one, two] = [self, other].map(|state| state.get(key));
+        let mut merged = self.clone();
+        let only_other =
+            other.beside(self).filter(|(.., own)| own.is_none()).map(|(key, its, _)| (key, None, Some(its)));
+        for (key, one, two) in self.beside(other).map(|(key, own, its)| (key, Some(own), its)).chain(only_other) {
             let value = match (one, two) {
+                _ if one == two => continue,
                 (Some(check @ Value::Check { .. }), None) | (None, Some(check @ Value::Check { .. })) => check,
                 _ => one.unwrap_or(Value::ANYTHING).merged(two.unwrap_or(Value::ANYTHING)),
             };
