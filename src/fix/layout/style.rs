@@ -112,7 +112,13 @@ impl Style {
             };
             long.into_iter().max().filter(|_| is_loose).map_or(usual, |longest| longest.next_multiple_of(20).min(120))
         };
-        let width = number(&WIDTH, &settings).unwrap_or_else(by_habit);
+        // Settings that are imported from elsewhere cannot be read, but the line to be edited was let through.
+        let own = patch.source().line_text(patch.focus.place().line()).chars().count();
+        let is_imported = settings.iter().any(|it| it.path.ends_with("js") && it.text.contains("require("));
+        let width = number(&WIDTH, &settings).unwrap_or_else(|| match is_imported && own > usual {
+            true => own.next_multiple_of(20).max(120),
+            false => by_habit(),
+        });
         let says = |words: &[&str]| settings.iter().any(|it| words.iter().all(|word| it.text.contains(word)));
         let indents = text.lines().map(|line| &line[..line.len() - line.trim_start().len()]);
         let step = indents.filter(|it| *it == "\t" || it.len() > 1 && !it.contains('\t')).min_by_key(|it| it.len());
