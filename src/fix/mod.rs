@@ -66,8 +66,9 @@ fn plan_alone<'p>(analyser: &Analyser<'p>, analysed: &Analysed<'p>, turn: site::
     if wait.role.value == Role::Calendar
         && let Subject::Library(usage) = &analysed.subject
     {
-        let job = Job { analyser, wait, amount, proof: &Proof::default(), factor: Factor::UP_TO_ALL };
-        return schedule::qualify(wait, library::plan(&job, usage));
+        let proof = proof::prove(analyser, analysed, amount);
+        let fix = library::plan(&Job { analyser, wait, amount, proof: &proof, factor: Factor::UP_TO_ALL }, usage);
+        return proof.qualify(schedule::qualify(wait, fix));
     }
     amount.is_a_deadline |= may_not_be_late(wait);
     let proof = proof::prove(analyser, analysed, amount);

@@ -29,6 +29,7 @@ pub struct Cautions {
     pub tallies: WordList,
     pub clock_parts: WordList,
     pub replies: WordList,
+    pub plain_types: WordList,
     pub odd_numbers: WordList,
     pub endless: WordList,
     pub secrets: WordList,

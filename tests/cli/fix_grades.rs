@@ -98,6 +98,28 @@ fn a_bound_in_a_neighbouring_file_picks_the_side() {
     }
 }
 
+#[test]
+fn what_cannot_be_run_here_is_graded_unsafe_for_its_reason() {
+    let job = |minute, body| {
+        format!("@clock.scheduled_job('cron', hour=4, minute={minute})\ndef at_{minute}():\n    {body}\n")
+    };
+    let jobs = "import time, requests\nfrom apscheduler.schedulers.blocking import BlockingScheduler\nclock = BlockingScheduler()\n";
+    let branded = "type Ms = number & { unit: 'ms' };\nconst sleep = (ms: Ms) => new Promise((go) => setTimeout(go, ms));\n\
+        export async function poll() {\n  while (true) {\n    await fetch('https://shop.example');\n    await sleep(4000 as Ms);\n  }\n}\n";
+    let hurried = "import pRetry from 'p-retry';\nconst load = () => pRetry(() => fetch('https://shop.example'), { retries: 3 });\n\
+        export const page = () => withTimeout(load(), 8000);\n";
+    let cases = [
+        ("a.py", jobs.to_owned() + &job(0, "requests.get(URL, time.time())"), "the minute at which it starts"),
+        ("a.py", jobs.to_owned() + &job(0, "requests.get(URL)") + &job(5, "requests.post(URL)"), "the job on line 7"),
+        ("a.ts", branded.to_owned(), "a product still has the type"),
+        ("a.js", hurried.to_owned(), "the library's jitter stays clear of"),
+    ];
+    for (path, source, reason) in cases {
+        let fix = only_fix(&Project::new().with(path, source));
+        assert!(fix["safety"] == "unsafe" && fix["doubt"].as_str().unwrap().contains(reason), "{fix}");
+    }
+}
+
 /// Starts a run, and interrupts it as soon as `folder` holds a temporary file.
 #[cfg(unix)]
 fn interrupt(command: &mut std::process::Command, folder: &std::path::Path) {

@@ -21,7 +21,9 @@ fn class(patch: &mut Patch, package: &str, name: &str) -> String {
     };
     let is_taken = patch.focus.lookup(name).is_some()
         || patch.index.is_ambient(patch.focus, name)
-        || imports.iter().any(|import| import.local == name && !brings_it(import));
+        || imports.iter().any(|import| import.local == name && !brings_it(import))
+        // Another package's `*` brings it.
+        || !imports.iter().any(brings_it) && patch.focus.view.root().occurrences(name).any(|it| it.is(Kind::Name));
     let is_in_scope = !is_taken && (imports.iter().any(brings_it) || add_import(patch, &qualified).is_some());
     if is_in_scope { name.to_owned() } else { qualified }
 }

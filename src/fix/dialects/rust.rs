@@ -2,6 +2,7 @@
 
 use super::{Dialect, Length, Precision, lacks};
 use crate::fix::{Factor, Patch, helper, seeds};
+use crate::index::{Query, Shape};
 use crate::language::Language;
 use crate::settings::Helper;
 use crate::view::{Flags, Kind, Node, Slot};
@@ -24,9 +25,18 @@ fn usable_version(patch: &Patch, name: &str) -> Option<Vec<u64>> {
 /// The path of a crate, rooted if something else has its name here.
 fn crate_path(patch: &Patch, name: &str) -> String {
     let view = patch.focus.view;
+    let declares_it = |text: &str| {
+        [";", " {"].iter().any(|end| text.contains(&format!("mod {name}{end}")))
+            || text.contains(&format!(" as {name};"))
+    };
+    let comes_by_a_glob = || {
+        let files = patch.index.search(&Query::new(Language::Rust, name, Shape::Mention));
+        files.iter().any(|path| patch.index.with_text(path, Language::Rust, declares_it) == Some(true))
+    };
     let is_hidden = view.import(name).is_some_and(|import| import.module != name)
         || patch.focus.lookup(name).is_some_and(|it| !it.is(Kind::Bind))
-        || [";", " {"].iter().any(|end| view.source.text.contains(&format!("mod {name}{end}")));
+        || declares_it(&view.source.text)
+        || view.facts.imports.iter().any(|import| import.is_glob()) && comes_by_a_glob();
     if is_hidden { format!("::{name}") } else { name.to_owned() }
 }
 

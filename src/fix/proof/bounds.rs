@@ -9,6 +9,8 @@ use crate::view::{Flags, Kind, Node, Slot};
 /// Timers that count milliseconds in 32 bits overflow at 1.5 times this.
 const LARGEST_SCALABLE: f64 = i32::MAX as f64 / 1.5;
 
+/// Memcached reads a longer lifetime as a date in 1970.
+const LONGEST_LIFETIME: f64 = 30.0 * 86_400.0;
 /// A delay that is counted in days may reach that.
 const DAY_IN_MILLIS: f64 = 86_400_000.0;
 
@@ -29,6 +31,9 @@ pub fn in_the_delay<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
         source(case, part, proof);
         clamp(case, part, proof);
         margin(case, part, proof);
+    }
+    if case.is_lifetime() && case.wait.seconds.is_some_and(|it| it > LONGEST_LIFETIME / 2.0 && it <= LONGEST_LIFETIME) {
+        proof.at_most("the 30 days that memcached takes for a length".into(), Weight::Hint);
     }
     // One caller passes `300`, and another `timedelta(minutes=5)`.
     let own = case.length.and_then(Node::declaration).filter(|it| it.view.language == Language::Python);

@@ -5,7 +5,7 @@ use super::{Case, Proof, Weight};
 use crate::analysis::{Site, Usage};
 use crate::fix::dialects;
 use crate::index::Index;
-use crate::models::{CAUTIONS, Unit, WORDS, WaitKind};
+use crate::models::{CAUTIONS, Unit, WORDS, WaitKind, split};
 use crate::view::{Flags, Kind, Node, Slot};
 
 /// Below this, a wait that is counted in whole milliseconds can become none at all.
@@ -63,6 +63,18 @@ fn waits_as_told<'p>(case: &Case<'_, 'p>, site: &Site<'p>, proof: &mut Proof<'p>
     let reads = carriers.iter().filter_map(|it| it.declaration()).flat_map(Node::reads);
     if let Some(other) = reads.filter(|read| !carriers.contains(read)).find(|&read| !is_harmless(case, read)) {
         proof.check(format!("`{name}` copes with a fraction in {}", case.cite(other.parent().unwrap_or(other))));
+    }
+    let declared = parameter.get(Slot::Type);
+    let is_plain = |word: &str| CAUTIONS.plain_types.has(word) || WORDS.delay.integers.has(word);
+    if let Some(declared) = declared.filter(|it| !split(it.text()).split_whitespace().all(is_plain)) {
+        proof.check(format!("a product still has the type {}", case.cite(declared)));
+    }
+    // In `d * time.Minute`, a duration stands for a count.
+    let is_a_unit = |it: Node| it.is(Kind::Field) && it.slot() == Slot::Item && WORDS.unit_in(it.name()).is_some();
+    if declared.is_some_and(|it| it.name().ends_with("Duration"))
+        && inner.delay.is_some_and(|it| it.subtree().any(is_a_unit))
+    {
+        proof.doubt(format!("`{name}` takes a count of whole units, although its type is a duration"));
     }
     let is_whole = parameter.get(Slot::Type).is_some_and(|it| WORDS.delay.integers.is_in(it.name()));
     let is_in_millis =

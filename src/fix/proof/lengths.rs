@@ -67,6 +67,10 @@ pub fn nearby<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
             Lies::JustAbove if is_another_wait && case.is_retry() => {}
             Lies::JustAbove => proof.at_most(case.cite(node), weight),
             Lies::Equal if is_a_timeout || weight == Weight::Hint => proof.at_most(case.cite(node), weight),
+            // It is not the attempt's own timeout, so the retry may be waiting it out.
+            Lies::JustBelow if is_a_timeout && case.is_retry() && distance == Distance::Around => {
+                proof.at_least(case.cite(node), weight);
+            }
             _ if is_a_timeout || is_another_wait => {}
             Lies::JustBelow => proof.at_least(case.cite(node), weight),
             Lies::Equal if names().any(|name| CAUTIONS.minimums.is_in(name)) => proof.at_least(case.cite(node), weight),

@@ -1,6 +1,7 @@
 //! Looks for everything that a wait's length is tied to. A fix is safe only if each tie is understood and kept.
 
 mod bounds;
+mod calendar;
 mod callee;
 mod coverage;
 mod lengths;
@@ -191,6 +192,10 @@ fn gather<'p>(analyser: &Analyser<'p>, analysed: &Analysed<'p>, amount: Amount) 
     let surroundings = Surroundings::of(analyser, at, &tasks, &origins);
     let case = Case { analyser, wait: &analysed.wait, amount, at, length, origins, surroundings };
     let mut proof = Proof::default();
+    if analysed.wait.role.value == Role::Calendar {
+        calendar::of_a_job(&case, &mut proof);
+        return proof;
+    }
     match &analysed.subject {
         Subject::Site(site) => {
             let reads_clock = |part: &Node<'p>| part.is(Kind::Call) && analyser.reads_clock(*part);
@@ -202,9 +207,10 @@ fn gather<'p>(analyser: &Analyser<'p>, analysed: &Analysed<'p>, amount: Amount) 
         Subject::Library(usage) => callee::of_library(&case, usage, &mut proof),
         _ => {}
     }
-    for step in [bounds::in_the_delay, uses::of_the_delay, lengths::nearby, prose::nearby, neighbours::in_the_folder] {
+    for step in [bounds::in_the_delay, uses::of_the_delay, lengths::nearby, prose::nearby, neighbours::nearby] {
         step(&case, &mut proof);
     }
+    calendar::of_periodic_work(&case, &mut proof);
     coverage::by_tests(&case, &mut proof);
     proof.settle(case.is_retry());
     proof

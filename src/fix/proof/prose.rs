@@ -151,11 +151,14 @@ fn of_a_wait(line: &Line, proof: &mut Proof) {
     } else if let Some(limit) = line.cite(&WORDS.role.timeouts).filter(|_| is_retry && distance == Distance::Around) {
         // A caller's timeout covers all the attempts.
         if line.is_telling && limit.contains("time") {
-            proof.at_most(limit, Weight::Hint);
+            proof.at_most(limit, Weight::Sign);
         }
     }
-    if let Some(slice) = line.cite(&CAUTIONS.calendar).filter(|_| !is_retry && line.is_telling) {
-        proof.check(format!("the work may drift against the clock, despite {slice}"));
+    match line.cite(&CAUTIONS.calendar).filter(|_| line.is_telling) {
+        // The retry may be waiting for the next slice of time.
+        Some(slice) if is_retry => proof.at_least(slice, if is_about_it { Weight::Sign } else { Weight::Hint }),
+        Some(slice) => proof.check(format!("the work may drift against the clock, despite {slice}")),
+        None => {}
     }
 }
 
