@@ -1,6 +1,6 @@
 //! The check or lock that lets only one instance do a wait's work.
 
-use super::calls;
+use super::{calls, uses};
 use crate::index::Index;
 use crate::limits;
 use crate::models::WORDS;
@@ -31,6 +31,12 @@ fn question<'p>(index: &Index<'p>, test: Node<'p>) -> Option<Node<'p>> {
             };
             index.runnables(name).iter().any(is_check)
         }
+        Slot::Callee if let Some(parameter) = name.declaration().filter(|it| it.slot() == Slot::Param) => {
+            let given = uses::passed(index, parameter).0;
+            name.as_callee().is_some_and(|call| call.arg(0).is_none())
+                && !given.is_empty()
+                && given.into_iter().all(|check| check.subtree().take(limits::FLOW_STEPS).any(names_leadership))
+        }
         _ => name
             .of_kind(Kind::Name)
             .and_then(Node::declaration)
@@ -59,8 +65,10 @@ impl<'p> Guard<'p> {
     }
 
     /// Whether it covers most of a function, so that the rest only finds out who leads, or tidies up.
-    pub fn dominates(&self, function: Node<'p>) -> bool {
+    pub fn dominates(&self, index: &Index<'p>, function: Node<'p>) -> bool {
+        let is_done_for_itself = |earlier: Node<'p>| calls::is_work(index, earlier) && earlier.arg(0).is_some();
         2 * function.subtree().filter(|&node| self.covers(node)).count() > function.size()
+            && !self.holder.earlier_siblings().any(is_done_for_itself)
     }
 }
 

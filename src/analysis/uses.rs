@@ -48,6 +48,7 @@ fn onward<'p>(index: &Index<'p>, node: Node<'p>, passes: &impl Fn(&str) -> bool)
         },
         (Kind::Assign, Slot::Value) => parent.get(Slot::Target).map(reads).unwrap_or_default(),
         (Kind::Return, _) => index.callers(parent.owner()).calls().collect(),
+        (Kind::List, _) if let Some(target) = node.destination() => reads(target),
         // One of several results goes to the target at the same position.
         (Kind::List, _) if parent.fills(Slot::Value, Kind::Return).is_some() => {
             let target = |call: Node<'p>| call.fills(Slot::Value, Kind::Assign)?.all(Slot::Target).nth(node.position());
@@ -91,7 +92,12 @@ pub fn passed<'p>(index: &Index<'p>, parameter: Node<'p>) -> (Vec<Node<'p>>, boo
 }
 
 pub fn passed_functions<'p>(index: &Index<'p>, parameter: Node<'p>) -> Vec<Node<'p>> {
-    passed(index, parameter).0.into_iter().flat_map(|argument| index.runnables(argument)).collect()
+    passed(index, parameter)
+        .0
+        .into_iter()
+        .chain(parameter.value())
+        .flat_map(|argument| index.runnables(argument))
+        .collect()
 }
 
 /// What the calls in its own file pass for the parameter that `name` reads.

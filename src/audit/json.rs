@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::coverage::Coverage;
 use super::{Audit, Site, Verdict};
 use crate::finding::Safety;
 use crate::gate::{Entry, Standing};
@@ -37,6 +38,7 @@ pub(super) fn document(audit: &Audit) -> Value {
     let unmodelled = audit.unmodelled().into_iter().map(|(package, files)| json!({"package": package, "files": files}));
     json!({
         "version": 1,
+        "projects": Vec::from_iter(audit.projects.iter().map(Coverage::of)),
         "summary": summary,
         "fleet": {"given": audit.given_fleet, "clues": Value::from_iter(clues)},
         "leverage": Value::from_iter(leverage),
@@ -59,6 +61,7 @@ fn wait(audit: &Audit, site: &Site) -> Value {
         json!({"when": schedule.when, "host": schedule.host, "hours": schedule.hours, "minutes": schedule.minutes})
     });
     json!({
+        "id": site.id,
         "rank": site.rank,
         "path": audit.path(&wait.place),
         "line": wait.place.line(),

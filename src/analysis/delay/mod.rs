@@ -1,12 +1,14 @@
 //! Traces where a delay comes from, and says whether it differs between instances.
 
 mod calls;
+mod rounds;
 mod value;
 mod variables;
 mod verdict;
 
 use rustc_hash::FxHashMap;
 
+pub use rounds::first_rounds;
 pub use value::Value;
 pub use verdict::{Traced, trace};
 
@@ -34,11 +36,15 @@ pub struct Tracer<'a, 'p> {
     /// Those of them that were met again.
     met_again: Vec<(Node<'p>, Context)>,
     known: FxHashMap<(Node<'p>, Context), Value<'p>>,
+    /// Variables whose values are not to be traced, since they are known.
+    given: Vec<(Node<'p>, Value<'p>)>,
     depth: usize,
     steps: usize,
     detours: usize,
     /// Ignore what a loop assigns after the wait.
     first_round: bool,
+    /// Take every count of attempts to be 1.
+    first_retry: bool,
     overflowed: bool,
 }
 
@@ -50,10 +56,12 @@ impl<'a, 'p> Tracer<'a, 'p> {
             active: Vec::new(),
             met_again: Vec::new(),
             known: FxHashMap::default(),
+            given: Vec::new(),
             depth: 0,
             steps: 0,
             detours: 0,
             first_round: false,
+            first_retry: false,
             overflowed: false,
         }
     }
@@ -135,7 +143,7 @@ impl<'a, 'p> Tracer<'a, 'p> {
         match node.kind() {
             Kind::Number => node.number().map_or_else(Value::fixed, Value::number),
             Kind::Constant if node.name() == "null" => Value { may_be_null: true, ..Value::empty() },
-            Kind::Constant | Kind::This => Value::fixed(),
+            Kind::Constant | Kind::This | Kind::Type => Value::fixed(),
             Kind::Text => text(node),
             Kind::Name | Kind::Field => self.named(node, context),
             Kind::Call => self.call(node, context),

@@ -33,7 +33,7 @@ fn may_hold_an_error(target: Node, idioms: &Idioms) -> bool {
     let is_compared_with_null = |read: Node| {
         read.parent().is_some_and(|it| it.is(Kind::Match) || it.children().any(|other| other.is_constant("null")))
     };
-    target.declaration().is_some_and(|variable| {
+    target.declaration().map_or(target.is(Kind::Field) && target.position() > 0, |variable| {
         let reads = || variable.reads().take(limits::FLOW_STEPS);
         !reads().any(is_used_otherwise) && (target.position() > 0 || reads().any(is_compared_with_null))
     })
@@ -86,7 +86,10 @@ impl<'p> Walker<'_, '_, 'p> {
             }
             Action::Return => {
                 let event = if self.goal.points.contains(&node) { Event::Wait } else { Event::Plain };
-                Moves { event, ..Moves::to(next, self.returned(node, graph.function, state)) }
+                let moves = Moves { event, ..Moves::to(next, self.returned(node, graph.function, state.clone())) };
+                let states =
+                    if self.goal.leads.is_empty() { Vec::new() } else { handed_over(&self.flows.sites.index, node) };
+                self.hand_over(moves, node, &states, &state)
             }
             Action::Raise => {
                 let failure = Failure { call: node, noticed: node };
@@ -214,7 +217,9 @@ impl<'p> Walker<'_, '_, 'p> {
         let name = source.callee().unwrap_or(source).name();
         let is_open_range = source.is(Kind::Operator) && source.children().count() == 1;
         let is_tick = self.goal.points.contains(&source) || source.is(Kind::Field) && idioms.ticks.has(name);
-        if is_tick || is_open_range || source.is(Kind::Call) && idioms.endless.has(name) {
+        let is_sent_to = |it: Node| it.fills(Slot::Object, Kind::Send).is_some();
+        let is_a_mailbox = self.goal.posts_message && source.owner().occurrences(name).any(is_sent_to);
+        if is_tick || is_a_mailbox || is_open_range || source.is(Kind::Call) && idioms.endless.has(name) {
             Value::Bool(true)
         } else if idioms.ranges.has(name) || matches!(state.evaluate(source), Value::Number(_) | Value::Tag(_)) {
             Value::Open(Origin::Count)
@@ -245,7 +250,10 @@ impl<'p> Walker<'_, '_, 'p> {
         self.receive(
             node,
             channel.name(),
-            blocks || self.goal.posts_message && node.slot() == Slot::Source,
+            blocks
+                || self.goal.posts_message
+                    && node.slot() == Slot::Source
+                    && node.receiver().is_none_or(|it| !it.is(Kind::Call)),
             next,
             state,
         )
@@ -267,7 +275,7 @@ impl<'p> Walker<'_, '_, 'p> {
         if let Some((key, message)) = own {
             state.take(key);
             state.take(Key::LastOf(node));
-            state.set(Key::ValueOf(node), message);
+            state.set(Key::ValueOf(node), if message == Value::Object { Value::ANYTHING } else { message });
         }
         Moves::none(Event::Plain).or(next, state, if blocks && own.is_none() { Needs::Message } else { Needs::Nothing })
     }
@@ -294,6 +302,13 @@ impl<'p> Walker<'_, '_, 'p> {
         let is_error = function.has(Flags::FALLIBLE)
             && matches!(last.unwrap_or(first), Value::Tag(_) | Value::Error)
             && Idioms::of(node.view.language).fails_by == Failing::LastResult;
+        // `Reply(body=…)` leaves unset what another exit gives, as in `Reply(error=…)`.
+        if first == Value::Object && parts[0].children().any(|it| it.is(Kind::Pair)) {
+            let entries = function.results().flat_map(Node::children).filter(|it| it.is(Kind::Pair));
+            entries
+                .filter(|it| self.relevance.has(it.name()))
+                .for_each(|it| state.set(Key::Shared(it.name()), Value::Null));
+        }
         parts.first().inspect(|&&first| self.store_entries(first, &mut state));
         state.consume(node);
         state.set(Key::LastOf(function), last.unwrap_or(Value::ANYTHING));

@@ -4,9 +4,9 @@ use super::{Cycle, goal, names};
 use crate::analysis::flow::{Event, Failure, Flows, Goal, Occasion, functions_of, handed_over, is_loss_handler};
 use crate::analysis::sites::Site;
 use crate::analysis::work::Work;
-use crate::analysis::{calls, delay, reach};
+use crate::analysis::{calls, delay, reach, uses};
 use crate::limits;
-use crate::models::{Idioms, WORDS, WaitKind};
+use crate::models::{Idioms, PROTOCOLS, WORDS, WaitKind};
 use crate::view::{Flags, Kind, Node, Slot};
 use crate::wait::{Purpose, Role};
 
@@ -24,7 +24,8 @@ pub fn failure_before<'p>(flows: &mut Flows<'_, 'p>, call: Node<'p>, hops: usize
             return walk.failures_before_wait();
         }
     }
-    if is_loss_handler(function.label()) {
+    let is_listed_by_event = function.fills(Slot::Value, Kind::Pair).is_some_and(|it| PROTOCOLS.losses.has(it.name()));
+    if is_loss_handler(function.label()) || is_listed_by_event && function.get(Slot::Param).is_none() {
         return vec![Failure { call: function, noticed: function.destination().unwrap_or(function) }];
     }
     let index = &flows.sites.index;
@@ -68,6 +69,20 @@ pub fn failure_before<'p>(flows: &mut Flows<'_, 'p>, call: Node<'p>, hops: usize
     failures
 }
 
+/// The call that stops a timer once what it guards is done. One that only makes way for the next timer does not count.
+fn called_off<'p>(site: &Site<'p>) -> Option<Node<'p>> {
+    let (idioms, handle) = (Idioms::of(site.at.view.language), site.at.destination()?);
+    let cancels = uses::reads(handle)
+        .into_iter()
+        .filter_map(|read| read.enclosing(Kind::Call))
+        .filter(|call| idioms.cancels.has(call.callee_name()));
+    let makes_way = |call: &Node| call.precedes(site.at) && call.owner() == site.at.owner();
+    let is_cleanup = |call: &Node| call.owner().fills(Slot::Value, Kind::Return).is_some();
+    let cancels: Vec<_> = cancels.collect();
+    let is_deadline = site.kind == WaitKind::Timer && !cancels.iter().any(|it| makes_way(it) || is_cleanup(it));
+    cancels.first().copied().filter(|_| is_deadline)
+}
+
 fn is_staggered(site: &Site) -> bool {
     let goes_through_items = |outer: Node| {
         outer.get(Slot::Source).is_some() || Idioms::of(outer.view.language).iterates.has(outer.callee_name())
@@ -75,7 +90,7 @@ fn is_staggered(site: &Site) -> bool {
     site.at.ancestors().any(goes_through_items)
 }
 
-/// A timer whose task calls `timer.refresh()`, or a sleep in the function that a stream is unfolded from.
+/// A timer whose task calls `timer.refresh()`, or a sleep in the function that a stream is unfolded from or retried by.
 fn repeated_by_a_library<'p>(flows: &Flows<'_, 'p>, site: &Site<'p>) -> Option<Cycle<'p>> {
     let idioms = Idioms::of(site.at.view.language);
     let restarts = |call: &Node| {
@@ -89,6 +104,15 @@ fn repeated_by_a_library<'p>(flows: &Flows<'_, 'p>, site: &Site<'p>) -> Option<C
         let call = step.of_kind(Kind::Function)?.fills(Slot::Arg, Kind::Call)?;
         (idioms.unfolds.has(call.callee_name()) && site.sleeps()).then_some((step, call))
     };
+    let retries = |step: Node<'p>| {
+        step.of_kind(Kind::Function)?
+            .fills(Slot::Arg, Kind::Call)
+            .filter(|it| idioms.resubscribes.has(it.callee_name()))
+    };
+    if let Some(operator) = site.at.ancestors().find_map(retries) {
+        let cycle = Cycle { is_one_shot: true, ..Cycle::new(Role::Retry, site.at, Work::of([operator.statement()])) };
+        return Some(cycle.with_role(Role::Retry).because(operator, "tries again after each failure"));
+    }
     let (task, by) = restart.or_else(|| site.at.ancestors().find_map(unfolding))?;
     Some(Cycle::new(Role::Periodic, site.at, Work::tasks([task])).because(by, "starts the next round"))
 }
@@ -158,7 +182,8 @@ pub fn cycle<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>, goal: &Goal<'p>, do
         return Cycle::unknown(anchor, doubt);
     }
     let failures = failure_before(flows, anchor, 2);
-    let is_power = |growth: Node| matches!(growth.name(), "**" | "<<") || WORDS.delay.powers.has(growth.callee_name());
+    let is_power =
+        |growth: Node| matches!(growth.name(), "**" | "<<" | "*") || WORDS.delay.powers.has(growth.callee_name());
     let doubles = || {
         site.delay.is_some_and(|it| !it.is(Kind::Number))
             && delay::trace(sites, site, site.delay).value.growth.is_some_and(is_power)
@@ -174,8 +199,8 @@ pub fn cycle<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>, goal: &Goal<'p>, do
     let once = Cycle::new(Role::Other(Purpose::Once), anchor, later.clone());
     let handler = anchor.ancestors().find(|outer| outer.slot() == Slot::Handler && outer.owner() == anchor.owner());
     let retry = |work: Work<'p>| {
-        let work =
-            [work, failed.clone()].into_iter().find(|it| !it.is_empty()).unwrap_or_else(|| Work::of([anchor.owner()]));
+        let around = Work::of(Some(anchor.owner()).filter(|&it| calls::holds_work(index, it)));
+        let work = [work, failed.clone()].into_iter().find(|it| !it.is_empty()).unwrap_or(around);
         let cycle = Cycle {
             failure: failures.first().map(|it| handler.unwrap_or(it.noticed)),
             ..Cycle::new(Role::Retry, anchor, work).with_role(Role::Retry)
@@ -197,6 +222,9 @@ pub fn cycle<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>, goal: &Goal<'p>, do
             }
             () if task.is_some() && is_staggered(site) && grows() => {
                 once.with_role(Role::Other(Purpose::Pacing)).because(site.call, "each item gets a later time")
+            }
+            () if let Some(cancel) = called_off(site) => {
+                Cycle { work: later, ..Cycle::other(Purpose::Timeout, anchor) }.because(cancel, "this calls it off")
             }
             () => once,
         };

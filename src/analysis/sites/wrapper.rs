@@ -96,7 +96,13 @@ impl<'p> Site<'p> {
     }
 
     fn wrapped(call: Node<'p>, wrapper: Arc<Wrapper<'p>>) -> Self {
-        let (delay, unit) = (call.argument_for(wrapper.parameter), wrapper.inner.unit);
+        // A decorator may supply the first arguments.
+        let shifted = || {
+            call.args()
+                .last()
+                .filter(|_| wrapper.function.get(Slot::Decorator).is_some() && wrapper.parameter.value().is_none())
+        };
+        let (delay, unit) = (call.argument_for(wrapper.parameter).or_else(shifted), wrapper.inner.unit);
         let (first, work, unit_named_by) = Default::default();
         Self { call, at: call, kind: WaitKind::Sleep, delay, first, work, unit, unit_named_by, wrapper: Some(wrapper) }
     }
@@ -185,7 +191,13 @@ impl<'p> Sites<'p> {
         let awaits = is_sliced && !sounds_like_sleep && function.own_nodes().any(|it| it.is(Kind::Throw))
             || is_sliced && function.all(Slot::Param).count() > 2;
         let is_followed_by_loop = function.subtree().any(|it| it.is(Kind::Loop) && inner.at.precedes(it));
-        (!awaits && !is_followed_by_loop && !calls().any(is_work)).then_some(Wrapper {
+        // One that doubles a field from call to call is a backoff of its own.
+        let doubles = |step: Node| {
+            step.get(Slot::Target).is_some_and(|it| it.is(Kind::Field))
+                && step.subtree().any(|it| matches!(it.kind(), Kind::Assign | Kind::Operator) && it.name() == "*")
+        };
+        let backs_off = function.own_nodes().filter(|it| it.is(Kind::Assign)).any(doubles);
+        (!awaits && !backs_off && !is_followed_by_loop && !calls().any(is_work)).then_some(Wrapper {
             function,
             parameter,
             inner,
@@ -230,15 +242,20 @@ impl<'p> Sites<'p> {
             return false;
         };
         let is_path = callee.subtree().all(|part| matches!(part.kind(), Kind::Name | Kind::Field | Kind::This));
-        let discards_result = call.has(Flags::AWAITED) || matches!(call.slot(), Slot::Item | Slot::Test | Slot::Body);
+        let is_continued = call
+            .fills(Slot::Object, Kind::Field)
+            .is_some_and(|it| Idioms::of(call.view.language).continues.has(it.name()));
+        let discards_result =
+            is_continued || call.has(Flags::AWAITED) || matches!(call.slot(), Slot::Item | Slot::Test | Slot::Body);
         if WORDS.delay.sleeps.is_in(callee.name()) {
             return WORDS.delay.sleeps.has(callee.name()) || discards_result || call.arg(0).is_some();
         }
-        if !is_path || !discards_result || call.arg(0).is_none() || callee.size() > 3 {
+        if !is_path || call.arg(0).is_none() || callee.size() > 3 {
             return false;
         }
-        call.view.has_function(callee.name())
-            || (call.enclosing(Kind::Loop).is_some() || call.args().count() <= 2 && names_a_length(call))
+        call.view.has_function(callee.name()) && (discards_result || call.enclosing(Kind::Loop).is_some())
+            || discards_result
+                && (call.enclosing(Kind::Loop).is_some() || call.args().count() <= 2 && names_a_length(call))
                 && self.index.likely_origins(callee).iter().any(|path| self.has_sleep_word(path, call))
     }
 

@@ -5,11 +5,14 @@ use crate::source::{Place, Span};
 
 const LINES_BEFORE: usize = 5;
 const LINES_AFTER: usize = 2;
-const MOST_CHARACTERS: usize = 160;
+/// Only a line that no person wrote is longer, and it would be repeated for each of its waits.
+const MOST_CHARACTERS: usize = 1_000;
 
 #[derive(Debug, serde::Serialize)]
 pub struct Line {
     number: usize,
+    /// How many spaces it starts with.
+    indent: usize,
     before: String,
     /// Empty, except on the line of the place.
     marked: String,
@@ -27,7 +30,14 @@ pub fn around(place: &Place) -> Vec<Line> {
         let marked = if number == own { place.span } else { Span { start: whole.end, end: whole.end } };
         let [start, end] = [marked.start, marked.end].map(|offset| offset.clamp(whole.start, whole.end));
         let part = |start, end| legible(source.slice(Span { start, end }));
-        Line { number, before: part(whole.start, start), marked: part(start, end), after: part(end, whole.end) }
+        let before = part(whole.start, start);
+        Line {
+            number,
+            indent: before.len() - before.trim_start().len(),
+            before,
+            marked: part(start, end),
+            after: part(end, whole.end),
+        }
     };
     numbers.map(line).collect()
 }
