@@ -57,11 +57,12 @@ pub fn of_a_job<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
         ));
     }
     let hours = case.wait.schedule.iter().flat_map(|it| &it.hours).collect::<Vec<_>>();
+    let is_hourly_at_most = case.wait.schedule.as_ref().is_some_and(|it| it.minutes.len() == 1);
     let follows = |line: &str| {
         let Some(time) = TIME.captures(line) else { return false };
         let hour =
             time.name("hour").or_else(|| HOUR.captures(line)?.get(1)).and_then(|it| it.as_str().parse::<u8>().ok());
-        hour.map_or(hours.len() == 24, |hour| hours == [&hour])
+        is_hourly_at_most && hour.map_or(hours.len() == 24, |hour| hours == [&hour])
     };
     if let Some(at) = case.at.view.source.text.lines().position(follows).filter(|at| at + 1 != case.wait.place.line()) {
         proof.check(format!("the job on line {} does not rely on this one being done", at + 1));

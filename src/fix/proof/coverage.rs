@@ -13,12 +13,16 @@ use crate::view::{Kind, Node};
 /// Files that are named for their folder when they are imported.
 const FOLDER_FILES: [&str; 4] = ["index", "__init__", "mod", "lib"];
 
-/// A line that replaces a sleep with one that does nothing, takes the mock as a parameter, or only counts its calls.
+/// A line that replaces a sleep with one that does nothing, takes the mock as a parameter, only counts its calls,
+/// or sleeps for real.
 static SKIPS_A_SLEEP: LazyLock<Regex> = LazyLock::new(|| {
     let stub = r"(?:, *(?:return_value=\w+|new_callable=AsyncMock|autospec=True|lambda [\w*, ]*: None))?";
     let replaces = format!(r#"(?:patch|setattr|object)\((?:[\w.]+, *)?['"][\w.]*sleep['"]{stub}\)"#);
-    let counts = r"sleep\w*\.(?:assert_(?:not_)?called(?:_once)?\(\)|call_count|reset_mock)";
-    Regex::new(&format!(r"{replaces}|{counts}|^\s*(?:async )?def test|^[\w\s,]*(?:\):)?$|^\s*#")).expect("valid")
+    let counts =
+        r"sleep\w*\.(?:assert_(?:not_)?called(?:_once)?\(\)|call_count|reset_mock)|len\(\w*sleep\w*\.mock_calls\)";
+    let really_sleeps = r"^\s*(?:await )?(?:asyncio|time)\.sleep\(";
+    Regex::new(&format!(r"{replaces}|{counts}|{really_sleeps}|^\s*(?:async )?def test|^[\w\s,]*(?:\):)?$|^\s*#"))
+        .expect("valid")
 });
 
 /// Whether a test only keeps the code from sleeping, and so cannot see for how long it would have.

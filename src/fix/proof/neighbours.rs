@@ -56,7 +56,9 @@ pub fn nearby<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
                 Some(Lies::JustBelow | Lies::Equal) if is_a_minimum => proof.at_least(shown_by, Weight::Sign),
                 Some(Lies::JustAbove) => proof.at_most(shown_by, weight),
                 Some(Lies::Equal) if is_a_bound => proof.at_most(shown_by, weight),
-                Some(Lies::JustBelow) if !is_a_timeout || case.is_retry() => proof.at_least(shown_by, Weight::Hint),
+                Some(Lies::JustBelow) if is_a_timeout && case.is_retry() || line.contains(" < ") => {
+                    proof.at_least(shown_by, Weight::Hint)
+                }
                 None if covers_the_attempts() => proof.at_most(shown_by, weight),
                 _ => {}
             }
