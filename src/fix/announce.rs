@@ -38,8 +38,15 @@ pub fn draw_once<'p>(
     let is_guarded = |log: &Announcement| {
         log.statement != wait && log.delay.statement() != log.statement && length.amount.may_be_null
     };
+    let holds_another_wait =
+        block.own_nodes().any(|it| it != site.call && stretch.contains(it.span()) && analyser.site(it).is_some());
     let changes_unit = length.unit_named_by.is_some_and(|unit| !unit.name().starts_with("MILLI"));
-    if !stands_alone(first) || names().any(is_written) || logs.iter().any(is_guarded) || changes_unit {
+    if !stands_alone(first)
+        || names().any(is_written)
+        || logs.iter().any(is_guarded)
+        || changes_unit
+        || holds_another_wait
+    {
         return None;
     }
     let dialect = dialects::of(site.call);

@@ -7,6 +7,7 @@ use super::{Factor, Job, Patch, Proof, options, schedule, seeds};
 use crate::analysis::{Amount, Setting, Usage};
 use crate::finding::{Effect, Fix};
 use crate::index::Index;
+use crate::language::Language;
 use crate::models::{Direction, Switch, WORDS};
 use crate::view::{Flags, Kind, Node, Slot};
 use crate::wait::{Delay, Timing, Wait};
@@ -124,11 +125,8 @@ impl<'a, 'p> Planner<'a, 'p> {
             let amount = Amount { may_be_null: self.amount.may_be_null && node == value, ..self.amount };
             dialects::of(anchor).scale(patch, &Length::new(node, precision, amount), factor);
         }
-        if !value.is(Kind::Function)
-            && !value.is(Kind::Number)
-            && !self.amount.is_known
-            && precision != Precision::Duration
-        {
+        let is_typed = precision == Precision::Duration || anchor.view.language == Language::Java;
+        if !value.is(Kind::Function) && !value.is(Kind::Number) && !self.amount.is_known && !is_typed {
             patch.check(format!("`{}` is always a number above zero here", setting.name));
         }
         Some((factor, factor.effect(!is_asked_each_time)))

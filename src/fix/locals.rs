@@ -51,7 +51,9 @@ pub fn fresh_name<'p>(analyser: &Analyser<'p>, call: Node<'p>, (adjective, noun)
         // It may not jump over a declaration.
         return None;
     }
-    let earlier = call.owner().subtree().take_while(|node| *node != call).filter(|&it| analyser.site(it).is_some());
+    // In Java, a lambda may not declare a name of the method around it.
+    let outermost = call.ancestors().filter(|it| it.is(Kind::Function)).last().unwrap_or(call.owner());
+    let earlier = outermost.subtree().take_while(|node| *node != call).filter(|&it| analyser.site(it).is_some());
     let shares_scope = |wait: &Node<'p>| {
         let top = wait
             .loops()

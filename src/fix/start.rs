@@ -5,7 +5,7 @@ use super::locals::{drawn, fresh_name, stands_alone};
 use super::{Factor, Patch};
 use crate::analysis::{Analyser, Site};
 use crate::models::{WORDS, WaitKind};
-use crate::view::{Kind, Node, Slot};
+use crate::view::{Flags, Kind, Node, Slot};
 
 pub const ONLY: &str = "draw the first wait from a whole period";
 
@@ -43,11 +43,21 @@ fn is_plain(length: Node) -> bool {
         WORDS.unit_in(call.callee_name()).is_some() && call.arg(0).is_some() || call.callee_name() == "Duration"
     };
     let is_steady = |name: Node| name.declaration().is_none_or(|variable| variable.writes().count() == 1);
+    let is_set_up = |write: Node| {
+        write.owner().has(Flags::CONSTRUCTS)
+            || write.precedes(length) && write.owner() == length.owner() && write.loops().next().is_none()
+    };
     !length.text().contains(['\n', '/', '#'])
         && length.subtree().all(|part| match part.kind() {
             Kind::Name => is_steady(part),
+            Kind::Field => part
+                .view
+                .root()
+                .occurrences(part.name())
+                .filter(|it| it.slot() == Slot::Target && it.is(Kind::Field))
+                .all(is_set_up),
             Kind::Call => is_conversion(part),
-            kind => matches!(kind, Kind::Field | Kind::This | Kind::Number | Kind::Operator),
+            kind => matches!(kind, Kind::This | Kind::Number | Kind::Operator),
         })
 }
 

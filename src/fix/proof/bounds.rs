@@ -9,6 +9,8 @@ use crate::view::{Flags, Kind, Node, Slot};
 /// Timers that count milliseconds in 32 bits overflow at 1.5 times this.
 const LARGEST_SCALABLE: f64 = i32::MAX as f64 / 1.5;
 
+/// The same in seconds, for a duration that counts nanoseconds in 64 bits.
+const LONGEST_DURATION: f64 = i64::MAX as f64 / 1.5e9;
 /// Memcached reads a longer lifetime as a date in 1970.
 const LONGEST_LIFETIME: f64 = 30.0 * 86_400.0;
 /// A delay that is counted in days may reach that.
@@ -67,7 +69,9 @@ fn is_overflowing<'p>(case: &Case<'_, 'p>, part: Node<'p>) -> bool {
     let value = matches!(part.kind(), Kind::Number | Kind::Operator).then(|| case.analyser.value(part));
     let is_open = case.wait.seconds.is_none() && part.view.language == Language::JavaScript;
     let largest = if is_open { DAY_IN_MILLIS } else { LARGEST_SCALABLE };
-    value.is_some_and(|it| it.range.is_some_and(|(_, high)| high >= largest) && !it.is_duration)
+    value.is_some_and(|it| {
+        it.range.is_some_and(|(_, high)| high >= if it.is_duration { LONGEST_DURATION } else { largest })
+    })
 }
 
 /// A delay must be the program's own: a literal or a setting. What another machine says may be a limit either way.

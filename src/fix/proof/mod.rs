@@ -210,6 +210,7 @@ fn gather<'p>(analyser: &Analyser<'p>, analysed: &Analysed<'p>, amount: Amount) 
     for step in [bounds::in_the_delay, uses::of_the_delay, lengths::nearby, prose::nearby, neighbours::nearby] {
         step(&case, &mut proof);
     }
+    callee::of_a_hook(&case, &mut proof);
     calendar::of_periodic_work(&case, &mut proof);
     coverage::by_tests(&case, &mut proof);
     proof.settle(case.is_retry());
