@@ -88,6 +88,8 @@ pub struct Fix {
     pub checks: Vec<String>,
     /// What is left to do after the edit, though nothing breaks without it.
     pub notes: Vec<String>,
+    /// The variables that it declares, each with the offset of the function that holds it.
+    pub declared: Vec<(u32, String)>,
     /// What it does to the waits, where that is known.
     pub effect: Option<Effect>,
 }

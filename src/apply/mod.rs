@@ -104,10 +104,10 @@ fn plan_around(original: &Project, least: Safety, unwritable: &BTreeMap<String, 
 }
 
 /// As many fixes as can be made at once. One that meets another's edit waits for the next round, unless it is the
-/// very same edit.
+/// very same edit. So does one that declares the same variable, which then picks another name.
 fn compatible<'f>(candidates: impl Iterator<Item = &'f Finding>) -> Vec<&'f Finding> {
     let mut claimed: BTreeMap<(&str, Span), &str> = BTreeMap::new();
-    let mut batch = Vec::new();
+    let (mut batch, mut declared) = (Vec::new(), BTreeSet::new());
     for finding in candidates {
         let edits = finding.fix.edits.iter().map(|edit| ((&*edit.place.source.path, edit.place.span), &*edit.text));
         let fits = |((path, span), text): ((&'f str, Span), &str)| {
@@ -116,7 +116,9 @@ fn compatible<'f>(candidates: impl Iterator<Item = &'f Finding>) -> Vec<&'f Find
             claimed.get(&(path, span)) == Some(&text)
                 || claimed.range(up_to_its_end).next_back().filter(meets).is_none()
         };
-        if edits.clone().all(fits) {
+        let variables = finding.fix.declared.iter().map(|variable| (&*finding.place.source.path, variable));
+        if edits.clone().all(fits) && !variables.clone().any(|it| declared.contains(&it)) {
+            declared.extend(variables);
             claimed.extend(edits);
             batch.push(finding);
         }

@@ -51,9 +51,9 @@ pub fn draw_once<'p>(
     }
     let dialect = dialects::of(site.call);
     let formats: Vec<_> = logs.iter().map(|log| reformat(analyser, log.delay, length)).collect::<Option<_>>()?;
-    let name = fresh_name(analyser, site.call, ("jittered", "delay"))?;
+    let name = fresh_name(first, ("jittered", "delay"))?;
     let value = dialect.for_printing(patch, length, &|patch, length| drawn(patch, length, factor));
-    patch.hoist(first, dialect.declare(patch, length, &name, &value, false));
+    patch.hoist(first, &name, dialect.declare(patch, length, &name, &value, false));
     formats.into_iter().flatten().for_each(|span| patch.replace(span, "%.2f"));
     patch.replace(length.node.span(), &name);
     for log in &logs {

@@ -4,7 +4,7 @@ use super::proof::Proof;
 use crate::analysis::Amount;
 use crate::finding::{Effect, Spread};
 use crate::settings::{BackoffJitter, FixSettings};
-use crate::wait::{Delay, Wait, duration};
+use crate::wait::{Delay, Role, Wait, duration};
 
 /// The range of the random number that a delay is multiplied by.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,7 +66,14 @@ impl Factor {
     }
 
     /// The factor for a delay that is drawn once and used again and again, and so must stay well above zero.
-    pub fn for_reuse(self) -> Self {
+    /// A low draw would shorten every attempt of a retry, and use them all up early.
+    pub fn for_reuse(self, wait: &Wait, proof: &Proof) -> Self {
+        let has_attempts = wait.role.value == Role::Retry && wait.unbounded.is_none();
+        if has_attempts && proof.ceiling.is_none() { Self::LATER } else { self.above_zero() }
+    }
+
+    /// The factor for a timeout, to which zero may mean for ever.
+    pub fn above_zero(self) -> Self {
         if self.low == 0.0 { Self { low: 0.5, ..self } } else { self }
     }
 

@@ -1,7 +1,7 @@
 //! Calls the project's own jitter helper, where the configuration names one.
 
 use super::{Factor, Patch, dialects};
-use crate::index::{Query, Shape};
+use crate::index::{Index, Query, Shape};
 use crate::settings::Helper;
 
 /// What goes before and after a delay to pass it through the helper. The import is added too.
@@ -12,6 +12,14 @@ pub fn call(patch: &mut Patch, factor: Factor) -> Option<(String, String)> {
     let dialect = dialects::of(patch.focus);
     let name = dialect.import_helper(patch, helper, home);
     Some((format!("{name}("), format!(", {}, {})", dialect.number(factor.low), dialect.number(factor.high))))
+}
+
+/// A note, if the project has a function for jitter that the configuration does not name.
+pub fn unnamed(index: &Index, path: &str) -> Option<String> {
+    let language = index.files.language(path).filter(|it| !index.files.settings.helpers.contains_key(it))?;
+    let homes = ["jitter", "Jitter"].map(|name| index.search(&Query::new(language, name, Shape::Function)));
+    let home = homes.iter().find_map(|it| it.first())?;
+    Some(format!("{home} has a jitter function: name a helper in `[fix.helper]`, and fixes call it"))
 }
 
 /// The helper must lie in the package of the code being fixed, or be in use there already. Returns its file.

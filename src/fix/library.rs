@@ -1,7 +1,6 @@
 //! Switches a library's own jitter on, as its model describes.
 
 use super::dialects::{self, Length, Precision};
-use super::layout::Style;
 use super::proof::Weight;
 use super::{Factor, Job, Patch, Proof, options, schedule, seeds};
 use crate::analysis::{Amount, Setting, Usage};
@@ -118,15 +117,20 @@ impl<'a, 'p> Planner<'a, 'p> {
         let setting = self.local(&self.usage.first_of(&policy.delay)?.name)?;
         let value = setting.value?;
         patch.focus = if setting.node == value { value.parent()? } else { setting.node };
+        self.proof.restate(patch);
         let precision = Precision::of(policy.unit, Precision::Fraction);
         let is_asked_each_time = value.is(Kind::Function) || !policy.handlers.is_empty();
-        let factor = if is_asked_each_time { self.factor } else { self.factor.for_reuse() };
+        let factor = if is_asked_each_time { self.factor } else { self.factor.for_reuse(self.wait, self.proof) };
         for node in numbers(self.index, value)? {
             let amount = Amount { may_be_null: self.amount.may_be_null && node == value, ..self.amount };
             dialects::of(anchor).scale(patch, &Length::new(node, precision, amount), factor);
         }
         let is_typed = precision == Precision::Duration || anchor.view.language == Language::Java;
-        if !value.is(Kind::Function) && !value.is(Kind::Number) && !self.amount.is_known && !is_typed {
+        if !matches!(value.kind(), Kind::Function | Kind::Number)
+            && value.name() != "*"
+            && !self.amount.is_known
+            && !is_typed
+        {
             patch.check(format!("`{}` is always a number above zero here", setting.name));
         }
         Some((factor, factor.effect(!is_asked_each_time)))
@@ -176,15 +180,10 @@ impl<'a, 'p> Planner<'a, 'p> {
         };
         let text = self.fill(patch, text).replace("{sibling}", &sibling);
         let (before, after) = text.split_once("{call}")?;
-        let (source, end) = (patch.source(), call.span().end);
-        let overflows =
-            Style::of(patch).filter(|it| !it.fits(&format!("{}{after}", source.slice(source.line_span(end)))));
-        let below = format!("{}{}", source.newline(), source.indentation(call.span().start));
-        let after = match after.strip_prefix(" + ").zip(overflows).filter(|_| call.text().contains('\n')) {
-            Some((term, _)) if call.enclosing(Kind::Call).is_some() => format!(" +{below}{term}"),
-            _ => after.to_owned(),
-        };
-        patch.wrap(call, before, &after);
+        if let Some(cap) = call.pair("max").or(call.arg(2)).filter(|_| after.starts_with(" + ")) {
+            patch.check(format!("the wait may pass `{}`, since the jitter is added after that cap", cap.text()));
+        }
+        patch.wrap(call, before, after);
         Some(())
     }
 

@@ -2,7 +2,7 @@
 
 use super::dialects::{self, Length};
 use super::{Factor, Patch};
-use crate::analysis::{Analyser, Site};
+use crate::analysis::Site;
 use crate::source::Span;
 use crate::view::{Kind, Node, Slot};
 
@@ -45,31 +45,21 @@ pub fn place_above<'p>(patch: &Patch, site: &Site<'p>, length: Node<'p>) -> Opti
 /// The two words of a variable's name.
 pub type Words = (&'static str, &'static str);
 
-/// The name in the language's case, if the file does not use it, and no earlier fix will in this scope.
-pub fn fresh_name<'p>(analyser: &Analyser<'p>, call: Node<'p>, (adjective, noun): Words) -> Option<String> {
-    if call.owner().text().contains("goto ") {
+/// A name in the language's case that can be declared above a statement. It is numbered if it is taken.
+pub fn fresh_name(statement: Node, (adjective, noun): Words) -> Option<String> {
+    if statement.owner().text().contains("goto ") {
         // It may not jump over a declaration.
         return None;
     }
-    // In Java, a lambda may not declare a name of the method around it.
-    let outermost = call.ancestors().filter(|it| it.is(Kind::Function)).last().unwrap_or(call.owner());
-    let earlier = outermost.subtree().take_while(|node| *node != call).filter(|&it| analyser.site(it).is_some());
-    let shares_scope = |wait: &Node<'p>| {
-        let top = wait
-            .loops()
-            .next()
-            .filter(|_| adjective == "next")
-            .unwrap_or(analyser.site(*wait).map_or(*wait, |it| it.at));
-        top.statement().parent().is_some_and(|block| block.contains(call))
+    let dialect = dialects::of(statement);
+    let scope = statement.parent().filter(|_| dialect.has_block_scopes()).unwrap_or(statement.owner());
+    let is_free = |name: &String| {
+        scope.occurrences(name).next().is_none()
+            && statement.lookup(name).is_none()
+            && statement.view.import(name).is_none()
     };
-    let number = match earlier.filter(shares_scope).count() {
-        0 => String::new(),
-        _ if adjective != "next" && dialects::of(call).redeclares() => String::new(),
-        count => (count + 1).to_string(),
-    };
-    let name = dialects::of(call).compound(adjective, noun) + &number;
-    let is_used_here = call.owner().occurrences(&name).next().is_some() || call.lookup(&name).is_some();
-    (!is_used_here && call.view.import(&name).is_none()).then_some(name)
+    let name = dialect.compound(adjective, noun);
+    [name.clone()].into_iter().chain((2..10).map(|number| format!("{name}{number}"))).find(is_free)
 }
 
 /// The length, scaled, as text. Whatever that needs elsewhere, such as an import, is added to the patch.

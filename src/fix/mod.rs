@@ -57,6 +57,10 @@ pub fn plan<'p>(analyser: &Analyser<'p>, analysed: &Analysed<'p>, openers: &[Ana
         own.notes.retain(|note| !fix.notes.contains(note));
         fix.notes.extend(own.notes);
         own.edits.retain(|edit| !edit.is_among(&fix.edits));
+        if own.declared.iter().any(|it| fix.declared.contains(it)) {
+            fix.doubt.get_or_insert_with(|| "two of the waits would need a variable of the same name".into());
+        }
+        fix.declared.extend(own.declared);
         fix.checks.extend(own.checks);
         fix.edits.extend(own.edits);
         fix.edits.sort_by_key(|edit| edit.place.span);
@@ -102,7 +106,9 @@ fn plan_alone<'p>(analyser: &Analyser<'p>, analysed: &Analysed<'p>, turn: site::
             Fix { effect: factor.effect(false), ..patch.finish(factor.describe("lifetime", wait.seconds)) }
         }
     };
-    proof.qualify(fix)
+    let mut fix = proof.qualify(fix);
+    fix.notes.extend(helper::unnamed(index, &wait.place.source.path).filter(|_| !fix.edits.is_empty()));
+    fix
 }
 
 /// Coming early is always safe, so a heartbeat in the name of the class or file is reason enough.

@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 
-use super::layout;
+use super::{dialects, layout};
 use crate::finding::{Edit, Fix};
 use crate::index::Index;
+use crate::models::CAUTIONS;
 use crate::source::{Place, Source, Span};
-use crate::view::{Node, Slot};
+use crate::view::{Kind, Node, Slot};
 
 pub struct Patch<'i, 'p> {
     pub index: &'i Index<'p>,
@@ -18,12 +19,13 @@ pub struct Patch<'i, 'p> {
     sequel: String,
     doubt: Option<String>,
     checks: Vec<String>,
+    declared: Vec<(u32, String)>,
 }
 
 impl<'i, 'p> Patch<'i, 'p> {
     pub fn new(index: &'i Index<'p>, focus: Node<'p>) -> Self {
-        let (edits, prelude, sequel, doubt, checks) = Default::default();
-        Self { index, focus, edits, prelude, sequel, doubt, checks }
+        let (edits, prelude, sequel, doubt, checks, declared) = Default::default();
+        Self { index, focus, edits, prelude, sequel, doubt, checks, declared }
     }
 
     pub fn source(&self) -> &'p Source {
@@ -96,9 +98,26 @@ impl<'i, 'p> Patch<'i, 'p> {
         self.insert(source.line_span(end).end, format!("{}{}{line}", source.newline(), source.indentation(start)));
     }
 
-    /// Adds a line above a statement, and shows it ahead of the focus.
-    pub fn hoist(&mut self, statement: Node, line: String) {
+    /// Declares a variable above a statement, below the comments that describe it unless a tool reads one of them.
+    pub fn hoist(&mut self, statement: Node, name: &str, line: String) {
+        let above = self.source().line_text(self.source().line(statement.span().start) - 1);
+        match CAUTIONS.directives.is_in(above) {
+            true => self.line_above_comments(statement, &line),
+            false => self.line_above(statement.span().start, &line),
+        }
+        self.declare(statement, name, line);
+    }
+
+    /// The same with a comment of its own, and so above the others.
+    pub fn hoist_with_reason(&mut self, statement: Node, name: &str, reason: &str, line: String) {
+        self.line_above_comments(statement, &format!("{} {reason}", dialects::of(statement).comment_mark()));
         self.line_above_comments(statement, &line);
+        self.declare(statement, name, line);
+    }
+
+    fn declare(&mut self, statement: Node, name: &str, line: String) {
+        let outermost = statement.ancestors().filter(|it| it.is(Kind::Function)).last();
+        self.declared.push((outermost.map_or(0, |it| it.span().start), name.to_owned()));
         self.prelude += &(line + "\n");
     }
 
@@ -158,7 +177,16 @@ impl<'i, 'p> Patch<'i, 'p> {
             (!layout::finish(&mut self)).then_some("a line grows past the project's width: run your formatter");
         self.edits.sort_by_key(|edit| edit.place.span);
         let notes = Vec::from_iter(overflow.map(str::to_owned));
-        Fix { description, code, edits: self.edits, doubt: self.doubt, checks: self.checks, notes, effect: None }
+        Fix {
+            description,
+            code,
+            edits: self.edits,
+            doubt: self.doubt,
+            checks: self.checks,
+            notes,
+            declared: self.declared,
+            effect: None,
+        }
     }
 
     /// The focus as it will read, on one line, with long callbacks left out.

@@ -30,7 +30,8 @@ pub fn plan<'p>(job: &Job<'_, 'p>, site: &Site<'p>, turn: Turn) -> Fix {
     let may_come_early = proof.floor.is_none() && !wait.role.value.follows_failure();
     let factor = match site.kind {
         _ if turn == Turn::First && may_come_early => Factor::UP_TO_ALL,
-        WaitKind::Repeat | WaitKind::Ticker | WaitKind::Timeout => job.factor.for_reuse(),
+        WaitKind::Repeat | WaitKind::Ticker => job.factor.for_reuse(wait, proof),
+        WaitKind::Timeout => job.factor.above_zero(),
         _ => job.factor,
     };
     let Some(delay) = site.delay else {
@@ -51,7 +52,7 @@ pub fn plan<'p>(job: &Job<'_, 'p>, site: &Site<'p>, turn: Turn) -> Fix {
         && may_come_early
         && (wait.role.value, wait.delay.value) == (Role::Periodic, Delay::Fixed)
         && wait.seconds.is_none_or(|seconds| seconds >= SHORTEST_PERIOD_TO_OFFSET);
-    proof.stated.iter().for_each(|length| patch.insert(length.start, "about "));
+    proof.restate(&mut patch);
     let is_drawn_once = matches!(site.kind, WaitKind::Repeat | WaitKind::Ticker);
     let mut effect = factor.effect(is_drawn_once);
     let words = ("jittered", if is_drawn_once { "interval" } else { "delay" });
@@ -64,20 +65,17 @@ pub fn plan<'p>(job: &Job<'_, 'p>, site: &Site<'p>, turn: Turn) -> Fix {
             _ => (Factor::for_lead_in(proof), Some(factor)),
         };
         effect = of_period.unwrap_or(Factor::ONE).effect_after(first.map_or(Factor::ONE, |_| of_first), is_drawn_once);
-        let local = locals::place_above(&patch, site, delay).zip(locals::fresh_name(
-            job.analyser,
-            site.call,
-            ("period", "millis"),
-        ));
+        let local = locals::place_above(&patch, site, delay)
+            .and_then(|it| Some((it, locals::fresh_name(it, ("period", "millis"))?)));
         let start = first.filter(|_| of_first == Factor::UP_TO_ALL && wait.delay.value == Delay::Fixed);
         if start.and_then(|first| dialect.start_schedule(&mut patch, first, &length, local)).is_none() {
             dialect.scale_schedule(&mut patch, first.map(|first| (first, of_first)), &length, of_period);
         }
         if of_period.is_some() {
-            layout::make_room(job.analyser, &mut patch, site, &length, words);
+            layout::make_room(&mut patch, site, &length, words);
         }
         if let Some(node) = first {
-            layout::make_room(job.analyser, &mut patch, site, &Length { node, ..length }, FIRST);
+            layout::make_room(&mut patch, site, &Length { node, ..length }, FIRST);
         }
         if of_first == Factor::UP_TO_ALL {
             description = start::ONLY.into();
@@ -95,7 +93,7 @@ pub fn plan<'p>(job: &Job<'_, 'p>, site: &Site<'p>, turn: Turn) -> Fix {
         effect = later.effect_after(Factor::UP_TO_ALL, is_drawn_once);
     } else {
         dialect.scale(&mut patch, &length, factor);
-        layout::make_room(job.analyser, &mut patch, site, &length, if turn == Turn::First { FIRST } else { words });
+        layout::make_room(&mut patch, site, &length, if turn == Turn::First { FIRST } else { words });
     }
     if let Some(log) = proof.logged.first() {
         patch.check(format!("the log line on line {} may go on printing the old delay", log.place().line()));

@@ -30,7 +30,7 @@ pub fn at_random<'p>(
             in_a_loop(analyser, patch, site, (length, factor)).map(|()| Period::Scaled)
         }
         WaitKind::Ticker | WaitKind::Repeat if is_plain(length.node) => {
-            let name = fresh_name(analyser, site.call, ("first", "delay"))?;
+            let name = fresh_name(site.call.statement(), ("first", "delay"))?;
             dialects::of(site.call).start_at_random(patch, site, length, &name).map(|()| Period::Kept)
         }
         _ => None,
@@ -114,12 +114,11 @@ fn in_a_loop<'p>(
     if follower.is_none() && !dialect.is_terminated(statement) {
         return None;
     }
-    let name = fresh_name(analyser, site.call, ("next", "delay"))?;
+    let name = fresh_name(repetition, ("next", "delay"))?;
     let whole = if site.kind == WaitKind::Timeout { Factor::UP_TO_ALL_BUT_NOT_NONE } else { Factor::UP_TO_ALL };
     let (first, later) = (drawn(patch, length, whole), drawn(patch, length, factor));
     let update = format!("{name} = {later}{}", dialect.terminator(patch));
-    patch.line_above_comments(repetition, &format!("{} {REASON}", dialect.comment_mark()));
-    patch.hoist(repetition, dialect.declare(patch, length, &name, &first, true));
+    patch.hoist_with_reason(repetition, &name, REASON, dialect.declare(patch, length, &name, &first, true));
     patch.replace(length.node.span(), &name);
     match follower {
         Some(follower) => patch.line_above_comments(follower, &update),

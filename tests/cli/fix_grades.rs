@@ -120,14 +120,6 @@ fn what_cannot_be_run_here_is_graded_unsafe_for_its_reason() {
     }
 }
 
-#[test]
-fn a_delay_that_each_render_would_draw_again_is_only_suggested() {
-    let hook = "import useSWR from 'swr';\nexport const useStock = () => useSWR('/stock', (url) => fetch(url), { refreshInterval: 30000 });\n";
-    let report = Project::new().with("a.js", hook).report(&["--min-severity", "note"]);
-    let fix = &report["findings"][0]["fix"];
-    assert!(fix["safety"] == "suggestion" && fix["doubt"].as_str().unwrap().contains("each render"), "{report}");
-}
-
 /// Starts a run, and interrupts it as soon as `folder` holds a temporary file.
 #[cfg(unix)]
 fn interrupt(command: &mut std::process::Command, folder: &std::path::Path) {

@@ -72,3 +72,28 @@ fn java_draws_a_first_delay_in_a_unit_that_is_fine_enough() {
     );
     assert_fixed(Project::new(), "A.java", template, &call("gap, gap, TimeUnit.MINUTES"), &after);
 }
+
+#[test]
+fn python_moves_a_comment_up_rather_than_break_the_call_for_it() {
+    let comment = "# the shop is usually back by then, as we have seen";
+    let after = format!("{comment}\n            time.sleep(random.uniform(1, 3))");
+    assert_fixed(Project::new(), "a.py", PYTHON, &format!("time.sleep(2)  {comment}"), &after);
+}
+
+#[test]
+fn a_comment_that_lists_a_backoffs_steps_is_qualified() {
+    let template = PYTHON.replace("for _", "for attempt").replace("WAIT", "# 1, 2, 4\n            WAIT");
+    let after = "# That is before jitter.\n            time.sleep(2**attempt * random.uniform(0, 1))";
+    assert_fixed(Project::new(), "a.py", &template, "time.sleep(2**attempt)", after);
+}
+
+#[test]
+fn two_fixes_in_one_block_get_variables_of_their_own() {
+    let timer = |period: &str| format!("timers.push(setInterval(() => {{\n    fetch(url);\n  }}, {period}));");
+    let fixed =
+        |name: &str, period| format!("const {name} = {period} * (0.85 + Math.random() * 0.3);\n  {}", timer(name));
+    let before = format!("{}\n  {}", timer("3000"), timer("60000"));
+    let after = format!("{}\n  {}", fixed("jitteredInterval", 3000), fixed("jitteredInterval2", 60000));
+    let project = Project::new().with(".prettierrc", "{}");
+    assert_fixed(project, "a.js", "export function poll(url, timers) {\n  WAIT\n}\n", &before, &after);
+}

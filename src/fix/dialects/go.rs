@@ -1,6 +1,6 @@
 //! Jitter in Go.
 
-use super::{Dialect, Length};
+use super::{Dialect, Draw, Length};
 use crate::analysis::Site;
 use crate::fix::locals::{drawn, stands_alone};
 use crate::fix::{Factor, Patch, helper, seeds, start};
@@ -206,6 +206,10 @@ impl Dialect for Go {
         patch.line_above_comments(first, &reset);
         patch.show_after(format!("{reset} // at each tick"));
         Some(())
+    }
+
+    fn for_printing<'i, 'p>(&self, patch: &mut Patch<'i, 'p>, length: &Length<'p>, draw: Draw<'_, 'i, 'p>) -> String {
+        format!("{}.Round({}.Millisecond)", draw(patch, length), package(patch, &["time"], "time", "stdtime"))
     }
 
     fn declare<'p>(&self, _: &Patch<'_, 'p>, _: &Length<'p>, name: &str, value: &str, _: bool) -> String {

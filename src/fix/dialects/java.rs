@@ -227,7 +227,7 @@ impl Dialect for Java {
         } else {
             let (statement, name) = local?;
             let opening = Conversion::to_millis(patch, period.unit_named_by).opening?;
-            patch.hoist(statement, format!("long {name} = {opening}{});", first.text()));
+            patch.hoist(statement, &name, format!("long {name} = {opening}{});", first.text()));
             patch.replace(period.node.span(), &name);
             name
         };

@@ -91,8 +91,7 @@ impl Dialect for JavaScript {
             return None;
         }
         let (first, end) = (drawn(patch, period, Factor::UP_TO_ALL), self.terminator(patch));
-        patch.line_above_comments(call, &format!("// {}", start::REASON));
-        patch.hoist(call, self.declare(patch, period, name, &first, false));
+        patch.hoist_with_reason(call, name, start::REASON, self.declare(patch, period, name, &first, false));
         let step = Style::of(patch)?.step;
         let outer = format!("{}{}", source.newline(), source.indentation(call.span().start));
         let inner = format!("{outer}{step}");

@@ -105,9 +105,9 @@ pub trait Dialect {
         is_reassigned: bool,
     ) -> String;
 
-    /// Whether a second variable of the same name can follow the first in one block.
-    fn redeclares(&self) -> bool {
-        false
+    /// Whether a variable ends with the block that declares it.
+    fn has_block_scopes(&self) -> bool {
+        true
     }
 
     fn comment_mark(&self) -> &'static str {

@@ -155,8 +155,8 @@ impl Dialect for Python {
         format!("{name} = {value}")
     }
 
-    fn redeclares(&self) -> bool {
-        true
+    fn has_block_scopes(&self) -> bool {
+        false
     }
 
     fn comment_mark(&self) -> &'static str {

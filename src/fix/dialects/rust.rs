@@ -168,10 +168,6 @@ impl Dialect for Rust {
         statement.view.source.text[statement.span().end as usize..].starts_with(';')
     }
 
-    fn redeclares(&self) -> bool {
-        true
-    }
-
     fn compound(&self, first: &str, second: &str) -> String {
         format!("{first}_{second}")
     }

@@ -2,6 +2,7 @@
 
 use super::Style;
 use crate::language::Language;
+use crate::models::CAUTIONS;
 
 /// The offset of each character outside strings, with the depth of the brackets around it.
 fn depths(code: &str) -> impl Iterator<Item = (usize, i32)> {
@@ -85,6 +86,15 @@ pub fn of(style: &Style, language: Language, line: &str, is_inside: bool) -> Opt
         // Of the formatters, only those for Python make room for a comment.
         _ if language != Language::Python && !is_due(style, language, line[..end].trim_end()) => {
             return Some(vec![line.into()]);
+        }
+        Language::Python
+            if style.fits(&line[..end])
+                && !is_inside
+                && !CAUTIONS.directives.is_in(comment)
+                && !comment.contains(':') =>
+        {
+            return Some(vec![format!("{indent}{}", comment.trim_start()), line[..end].to_owned()])
+                .filter(|it| style.fits(&it[0]));
         }
         Language::Java => breaker.java(code, is_inside)?,
         _ if !is_whole => return None,

@@ -8,27 +8,22 @@ pub use style::Style;
 use super::Patch;
 use super::dialects::{self, Length};
 use super::locals::{Words, fresh_name, place_above};
-use crate::analysis::{Analyser, Site};
+use crate::analysis::Site;
 use crate::language::Language;
+use crate::source::Span;
 use crate::view::{Kind, Node, Slot};
 
 /// Moves a scaled length into a variable above its statement, if it does not sit well where it stands.
-pub fn make_room<'p>(
-    analyser: &Analyser<'p>,
-    patch: &mut Patch<'_, 'p>,
-    site: &Site<'p>,
-    length: &Length<'p>,
-    words: Words,
-) -> Option<()> {
+pub fn make_room<'p>(patch: &mut Patch<'_, 'p>, site: &Site<'p>, length: &Length<'p>, words: Words) -> Option<()> {
     let (node, style) = (length.node, Style::of(patch)?);
     let scaled = patch.rewritten_within(node.span());
     if scaled == node.text() || !is_cramped(patch, &style, site.call, node, &scaled) {
         return None;
     }
     let statement = place_above(patch, site, node)?;
-    let name = fresh_name(analyser, site.call, words)?;
+    let name = fresh_name(statement, words)?;
     let value = patch.take_rewritten(node.span());
-    patch.hoist(statement, dialects::of(node).declare(patch, length, &name, &value, false));
+    patch.hoist(statement, &name, dialects::of(node).declare(patch, length, &name, &value, false));
     patch.replace(node.span(), name);
     Some(())
 }
@@ -58,12 +53,25 @@ fn is_cramped(patch: &Patch, style: &Style, call: Node, length: Node, scaled: &s
     }
 }
 
+/// Brings a call's arguments up to its opening bracket, if they were on the next line and now fit.
+fn join_arguments(patch: &mut Patch, style: &Style) -> Option<()> {
+    let (source, call) = (patch.source(), patch.focus);
+    let first = call.args().next()?.span().start;
+    let (below, above) = (source.line_span(first), source.span_of(source.line_text(source.line(first) - 1)));
+    let joined = format!("{}{}", source.slice(above), patch.rewritten_within(below).trim_start());
+    let is_all_there = source.slice(above).ends_with('(') && below.end >= call.span().end;
+    (is_all_there && style.fits(&joined)).then(|| patch.replace(Span { start: above.end, end: first }, ""))
+}
+
 /// Breaks the edited lines that have grown too long, and adds what the project's linter wants beside a draw.
 /// False if a line is left too long.
 pub fn finish(patch: &mut Patch) -> bool {
     let (source, style, pragma) = (patch.source(), Style::of(patch), style::pragma(patch));
     let (language, statement) = (patch.focus.view.language, patch.focus.statement().span());
     let mut all_fit = true;
+    if let Some(style) = style.as_ref().filter(|it| it.is_enforced && language == Language::Java) {
+        join_arguments(patch, style);
+    }
     for region in patch.edited_lines() {
         let (old, new) = (source.slice(region), patch.rewritten_within(region));
         let is_inside = statement.start < region.start && region.start < statement.end;
@@ -74,6 +82,10 @@ pub fn finish(patch: &mut Patch) -> bool {
             let broken = too_long.and_then(|style| breaks::of(style, language, line, is_inside));
             // A line that was too long before is no worse for the formatter.
             all_fit &= too_long.is_none_or(|style| broken.is_some() || !old.lines().all(|it| style.fits(it)));
+            let is_a_guess = language == Language::Java && is_inside && broken.as_ref().is_some_and(|it| it.len() > 1);
+            if is_a_guess && too_long.is_some_and(|style| style.is_enforced) {
+                patch.check("the project's formatter accepts how the arguments are broken");
+            }
             for piece in broken.unwrap_or_else(|| vec![line.to_owned()]) {
                 let wanted = pragma.filter(|it| is_new && piece.contains(it.draw) && !piece.contains(it.mark));
                 lines.push(piece + wanted.map_or("", |it| it.text));

@@ -47,6 +47,8 @@ const PRETTIER: &[&str] = &[
     "biome.json",
     ".oxfmtrc.json",
 ];
+const JAVA_BUILDS: &[&str] = &["pom.xml", "build.gradle", "build.gradle.kts"];
+const JAVA_FORMATTERS: [&str; 5] = ["spotless", "prettier", "googleJavaFormat", "java-format", "fmt-maven"];
 const RUSTFMT: &[&str] = &["rustfmt.toml", ".rustfmt.toml"];
 const GOLANGCI: &[&str] = &[".golangci.yml", ".golangci.yaml"];
 
@@ -80,7 +82,7 @@ impl Style {
             Language::Python => (RUFF, 88),
             Language::JavaScript => (PRETTIER, 80),
             Language::Rust => (RUSTFMT, 100),
-            Language::Java => (&[], 100),
+            Language::Java => (JAVA_BUILDS, 100),
             Language::Go => return None,
         };
         let mut settings = files_above(patch, names);
@@ -88,7 +90,11 @@ impl Style {
             !it.path.ends_with("pyproject.toml")
                 || ["tool.ruff", "tool.black"].iter().any(|tool| it.text.contains(tool))
         });
-        let is_enforced = !settings.is_empty();
+        let is_a_java_formatter = |text: &str| JAVA_FORMATTERS.iter().any(|name| text.contains(name));
+        settings.retain(|it| language != Language::Java || is_a_java_formatter(&it.text));
+        let is_in_a_workflow =
+            || patch.index.files.in_folder(".github/workflows").iter().any(|it| it.contains("java-format"));
+        let is_enforced = !settings.is_empty() || language == Language::Java && is_in_a_workflow();
         let usual = match language {
             Language::Python if !is_enforced => {
                 settings.extend(files_above(patch, FLAKE8).into_iter().filter(|it| it.text.contains("[flake8]")));
@@ -98,19 +104,25 @@ impl Style {
                 settings.extend(files_above(patch, &["package.json"]));
                 usual
             }
+            // Its width may be set in a parent project, so the file's own lines have to tell.
+            Language::Java if settings.iter().any(|it| it.text.contains("prettier")) => 80,
             _ => usual,
         };
         let by_habit = || {
             let is_code =
                 |line: &&str| !line.contains(['"', '\'', '`']) && !line.contains("//") && !line.contains("import ");
             let widths = text.lines().filter(is_code).map(|line| line.chars().count());
-            let long: Vec<_> = widths.filter(|&it| it > usual && !is_enforced).collect();
+            let long: Vec<_> =
+                widths.filter(|&it| it > usual && (!is_enforced || language == Language::Java)).collect();
             let is_loose = match language {
                 Language::Java => true,
                 Language::Rust => false,
                 _ => long.len() >= LONG_LINES_OF_A_LOOSE_FILE,
             };
-            long.into_iter().max().filter(|_| is_loose).map_or(usual, |longest| longest.next_multiple_of(20).min(120))
+            long.into_iter()
+                .max()
+                .filter(|_| is_loose)
+                .map_or(usual, |longest| longest.next_multiple_of(if is_enforced { 10 } else { 20 }).min(120))
         };
         // Settings that are imported from elsewhere cannot be read, but the line to be edited was let through.
         let own = patch.source().line_text(patch.focus.place().line()).chars().count();

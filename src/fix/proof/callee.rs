@@ -5,7 +5,6 @@ use super::{Case, Proof, Weight};
 use crate::analysis::{Site, Usage};
 use crate::fix::dialects;
 use crate::index::Index;
-use crate::language::Language;
 use crate::models::{CAUTIONS, Unit, WORDS, WaitKind, split};
 use crate::view::{Flags, Kind, Node, Slot};
 
@@ -130,22 +129,6 @@ fn is_harmless<'p>(case: &Case<'_, 'p>, read: Node<'p>) -> bool {
     });
     let log = read.ancestors().find(|&call| call.is(Kind::Call) && case.analyser.is_logging(call));
     is_zero_test || log.is_some_and(|log| !["d}", "%d", "%i"].iter().any(|format| log.text().contains(format)))
-}
-
-/// `useInterval(poll, delay)` starts its timer anew whenever a render gives it another delay.
-pub fn of_a_hook<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
-    let Some(length) = case.length.filter(|it| it.view.language == Language::JavaScript && !it.is(Kind::Function))
-    else {
-        return;
-    };
-    let is_a_hook = |name: &str| name.strip_prefix("use").is_some_and(|rest| rest.starts_with(char::is_uppercase));
-    let mut around = length.ancestors().take_while(|it| !it.is(Kind::Function));
-    if let Some(hook) = around.find(|it| is_a_hook(it.callee_name())) {
-        proof.doubt(format!(
-            "each render would draw again for `{}`, so draw once and keep the result",
-            hook.callee_name()
-        ));
-    }
 }
 
 pub fn of_library<'p>(case: &Case<'_, 'p>, usage: &Usage<'p>, proof: &mut Proof<'p>) {

@@ -15,6 +15,7 @@ pub use prose::comment_beside;
 
 use self::origins::Origins;
 use self::surroundings::Surroundings;
+use super::{Patch, dialects};
 use crate::analysis::{Amount, Analysed, Analyser, Site, Subject};
 use crate::budget;
 use crate::finding::Fix;
@@ -50,7 +51,9 @@ pub struct Proof<'p> {
     /// Where log lines beside the wait print its delay, and so must print the new one.
     pub logged: Vec<Node<'p>>,
     /// Where log lines and comments beside the wait spell its length out.
-    pub stated: Vec<Span>,
+    stated: Vec<Span>,
+    /// The last comment line beside the wait that lists the steps of a backoff.
+    steps: Option<Span>,
     doubt: Option<String>,
     checks: Vec<String>,
     notes: Vec<String>,
@@ -76,6 +79,17 @@ impl Proof<'_> {
         fix.checks.truncate(MOST_CHECKS);
         fix.notes.extend(self.notes);
         fix
+    }
+
+    /// Keeps the words around a wait true once it is scaled.
+    pub fn restate(&self, patch: &mut Patch) {
+        self.stated.iter().for_each(|length| patch.insert(length.start, "about "));
+        if let Some(comment) = self.steps {
+            patch.line_below(
+                comment.start,
+                &format!("{} That is before jitter.", dialects::of(patch.focus).comment_mark()),
+            );
+        }
     }
 
     /// Of two bounds on opposite sides, a hint gives way. Of two hints, a retry keeps the floor.
@@ -210,7 +224,6 @@ fn gather<'p>(analyser: &Analyser<'p>, analysed: &Analysed<'p>, amount: Amount) 
     for step in [bounds::in_the_delay, uses::of_the_delay, lengths::nearby, prose::nearby, neighbours::nearby] {
         step(&case, &mut proof);
     }
-    callee::of_a_hook(&case, &mut proof);
     calendar::of_periodic_work(&case, &mut proof);
     coverage::by_tests(&case, &mut proof);
     proof.settle(case.is_retry());

@@ -49,7 +49,8 @@ pub fn nearby<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
                 case.is_retry()
                     && is_a_bound
                     && !is_a_minimum
-                    && (own.is_empty() && !seconds.is_empty() || seconds.iter().any(is_in_reach))
+                    && (own.is_empty() && is_a_timeout && !line.contains('(') && !seconds.is_empty()
+                        || seconds.iter().any(is_in_reach))
             };
             let shown_by = format!("{}:{}", source.path, at + 1);
             match lengths::compare(&own, &seconds) {

@@ -26,7 +26,14 @@ pub fn variables<'p>(index: &Index<'p>, name: Node<'p>) -> Vec<Node<'p>> {
 pub fn callees<'p>(index: &Index<'p>, call: Node<'p>) -> Vec<Node<'p>> {
     let targets = index.targets(call).into_iter();
     let functions = targets.filter_map(|it| if let Referent::Function(function) = it { Some(function) } else { None });
-    functions.flat_map(|function| index.bodies(function)).collect()
+    let found: Vec<_> = functions.flat_map(|function| index.bodies(function)).collect();
+    if found.is_empty() { call.callee().into_iter().flat_map(own_methods).collect() } else { found }
+}
+
+/// The methods that `this.name` may be, going by the name alone.
+pub fn own_methods(member: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let class = member.get(Slot::Object).filter(|it| it.is(Kind::This)).and_then(|it| it.enclosing(Kind::Class));
+    class.into_iter().flat_map(move |it| it.occurrences(member.name())).filter(|it| it.is(Kind::Function))
 }
 
 /// Whether the names on the way to a value say that it is a setting.

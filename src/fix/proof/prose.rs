@@ -11,6 +11,7 @@ use crate::limits;
 use crate::models::{CAUTIONS, WORDS, WordList, split};
 use crate::source::{Place, Span};
 use crate::view::Kind;
+use crate::wait::Delay;
 
 /// "30s", "5 minutes" or "an hour".
 static LENGTH: LazyLock<Regex> = LazyLock::new(|| {
@@ -113,13 +114,29 @@ pub fn nearby<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
             false => of_a_wait(&line, proof),
         }
         stated_lengths(&line, &own, proof);
+        note_steps(&line, proof);
         let comment = comment_in(line.place.text()).filter(|_| distance == Distance::Beside);
-        if comment.is_some_and(|it| CAUTIONS.insists.is_in(it)) {
+        let is_meant = distance <= Distance::Own
+            && CAUTIONS.intents.is_in(line.place.text())
+            && CAUTIONS.waiting.is_in(line.place.text());
+        if is_meant || comment.is_some_and(|it| CAUTIONS.insists.is_in(it)) {
             proof.check(format!("the comment on {} allows a wait of another length", case.locate(&line.place)));
         }
     }
     if !case.is_retry() {
         numbers_in_strings(case, &own, proof);
+    }
+}
+
+/// `# backs off for 1, 2 and 4 s`, above the wait or its delay.
+fn note_steps(line: &Line, proof: &mut Proof) {
+    let (text, source) = (line.place.text().trim_start(), &line.place.source);
+    let is_last = !is_comment(source.line_text(line.place.line() + 1));
+    let has_steps = text.split(|it: char| !it.is_ascii_digit()).filter(|it| !it.is_empty()).count() > 1;
+    let is_a_line_comment = text.starts_with("# ") || text.starts_with("// ");
+    let grows = line.case.wait.delay.value == Delay::Growing;
+    if grows && line.distance == Distance::Beside && line.is_close() && is_a_line_comment && is_last && has_steps {
+        proof.steps = Some(line.place.span);
     }
 }
 

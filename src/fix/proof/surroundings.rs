@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::origins::{Origins, callees};
+use super::origins::{Origins, callees, own_methods};
 use crate::analysis::Analyser;
 use crate::limits;
 use crate::source::{Place, Source};
@@ -55,7 +55,9 @@ impl<'p> Surroundings<'p> {
         let definitions = origins.variables.iter().flat_map(|&variable| index.writes(variable));
         definitions.filter(|write| write.slot() != Slot::Param).for_each(|write| this.add_line_of(write));
         this.add(own, at, Distance::Own);
-        let bodies: Vec<_> = tasks.iter().flat_map(|&task| index.runnables(task)).collect();
+        let bound = |task: Node<'p>| task.receiver().into_iter().flat_map(own_methods);
+        let bodies: Vec<_> =
+            tasks.iter().flat_map(|&task| index.runnables(task).into_iter().chain(bound(task))).collect();
         bodies.iter().for_each(|&body| this.add(body, body, Distance::Own));
 
         let callers = home.map(|home| index.callers(home));

@@ -11,6 +11,8 @@ use crate::limits;
 use crate::models::{CAUTIONS, WORDS};
 use crate::view::{Flags, Kind, Node, Slot};
 
+const SLOW_GATE_ROUNDS: f64 = 10.0;
+
 pub fn of_the_delay<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
     for read in other_reads(case) {
         judge(case, read, proof);
@@ -238,7 +240,22 @@ fn keeps_time<'p>(case: &Case<'_, 'p>, node: Node<'p>, distance: Distance, proof
         && matches!(node.name(), "+" | "-")
         && node.get(Slot::Target).is_some_and(|it| CAUTIONS.tallies.is_in(it.name()))
         && node.value().is_none_or(|step| !is_timed(step) && !case.origins.holds(step));
-    if case.is_lifetime() || distance == Distance::Around || !is_telling(&node.view.source, distance) {
+    // `if now - last_run < gap: return`, in a function that the round calls.
+    let is_a_gate = || {
+        let is_named = node.identifiers().any(|name| CAUTIONS.last_runs.is_in(name));
+        is_comparison && is_named && !case.is_retry() && node.same_file(case.at) && is_timed(node)
+    };
+    // A tick that is much shorter than what is tested loses nothing by a round.
+    let is_slow = || {
+        let limits = node.children().filter_map(|it| case.analyser.value(it).exact().map(|number| (it, number)));
+        let least =
+            |(it, number): (Node<'p>, f64)| if case.analyser.value(it).is_duration { number } else { number / 1e3 };
+        case.wait.seconds.is_some_and(|seconds| limits.map(least).any(|limit| limit >= SLOW_GATE_ROUNDS * seconds))
+    };
+    if case.is_lifetime() || distance == Distance::Around || is_comparison && !case.is_retry() && is_slow() {
+    } else if distance == Distance::Called && is_a_gate() {
+        proof.check(format!("no round is lost to the test of the clock in {}", case.cite(node)));
+    } else if !is_telling(&node.view.source, distance) {
     } else if is_tally && (is_own || !case.is_retry()) {
         proof.check(format!("{} does not count rounds as time", case.cite(node)));
     } else if is_comparison && is_own && is_timed(node) && case.is_retry() {
