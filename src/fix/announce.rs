@@ -39,15 +39,22 @@ pub fn draw_once<'p>(
     let is_guarded = |log: &Announcement| {
         log.statement != wait && log.delay.statement() != log.statement && length.amount.may_be_null
     };
+    let holds_another_wait =
+        block.own_nodes().any(|it| it != site.call && stretch.contains(it.span()) && analyser.site(it).is_some());
     let changes_unit = length.unit_named_by.is_some_and(|unit| !unit.name().starts_with("MILLI"));
-    if !stands_alone(first) || names().any(is_written) || logs.iter().any(is_guarded) || changes_unit {
+    if !stands_alone(first)
+        || names().any(is_written)
+        || logs.iter().any(is_guarded)
+        || changes_unit
+        || holds_another_wait
+    {
         return None;
     }
     let dialect = dialects::of(site.call);
     let formats: Vec<_> = logs.iter().map(|log| reformat(analyser, log.delay, length)).collect::<Option<_>>()?;
-    let name = fresh_name(analyser, site.call, ("jittered", "delay"))?;
+    let name = fresh_name(first, ("jittered", "delay"))?;
     let value = dialect.for_printing(patch, length, &|patch, length| drawn(patch, length, factor));
-    patch.hoist(first, dialect.declare(patch, length, &name, &value, false));
+    patch.hoist(first, &name, dialect.declare(patch, length, &name, &value, false));
     formats.into_iter().flatten().for_each(|span| patch.replace(span, "%.2f"));
     patch.replace(length.node.span(), &name);
     for log in &logs {

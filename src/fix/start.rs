@@ -5,7 +5,7 @@ use super::locals::{drawn, fresh_name, stands_alone};
 use super::{Factor, Patch};
 use crate::analysis::{Analyser, Site};
 use crate::models::{WORDS, WaitKind};
-use crate::view::{Kind, Node, Slot};
+use crate::view::{Flags, Kind, Node, Slot};
 
 pub const ONLY: &str = "draw the first wait from a whole period";
 
@@ -30,7 +30,7 @@ pub fn at_random<'p>(
             in_a_loop(analyser, patch, site, (length, factor)).map(|()| Period::Scaled)
         }
         WaitKind::Ticker | WaitKind::Repeat if is_plain(length.node) => {
-            let name = fresh_name(analyser, site.call, ("first", "delay"))?;
+            let name = fresh_name(site.call.statement(), ("first", "delay"))?;
             dialects::of(site.call).start_at_random(patch, site, length, &name).map(|()| Period::Kept)
         }
         _ => None,
@@ -43,11 +43,21 @@ fn is_plain(length: Node) -> bool {
         WORDS.unit_in(call.callee_name()).is_some() && call.arg(0).is_some() || call.callee_name() == "Duration"
     };
     let is_steady = |name: Node| name.declaration().is_none_or(|variable| variable.writes().count() == 1);
+    let is_set_up = |write: Node| {
+        write.owner().has(Flags::CONSTRUCTS)
+            || write.precedes(length) && write.owner() == length.owner() && write.loops().next().is_none()
+    };
     !length.text().contains(['\n', '/', '#'])
         && length.subtree().all(|part| match part.kind() {
             Kind::Name => is_steady(part),
+            Kind::Field => part
+                .view
+                .root()
+                .occurrences(part.name())
+                .filter(|it| it.slot() == Slot::Target && it.is(Kind::Field))
+                .all(is_set_up),
             Kind::Call => is_conversion(part),
-            kind => matches!(kind, Kind::Field | Kind::This | Kind::Number | Kind::Operator),
+            kind => matches!(kind, Kind::This | Kind::Number | Kind::Operator),
         })
 }
 
@@ -104,12 +114,11 @@ fn in_a_loop<'p>(
     if follower.is_none() && !dialect.is_terminated(statement) {
         return None;
     }
-    let name = fresh_name(analyser, site.call, ("next", "delay"))?;
+    let name = fresh_name(repetition, ("next", "delay"))?;
     let whole = if site.kind == WaitKind::Timeout { Factor::UP_TO_ALL_BUT_NOT_NONE } else { Factor::UP_TO_ALL };
     let (first, later) = (drawn(patch, length, whole), drawn(patch, length, factor));
     let update = format!("{name} = {later}{}", dialect.terminator(patch));
-    patch.line_above_comments(repetition, &format!("{} {REASON}", dialect.comment_mark()));
-    patch.hoist(repetition, dialect.declare(patch, length, &name, &first, true));
+    patch.hoist_with_reason(repetition, &name, REASON, dialect.declare(patch, length, &name, &first, true));
     patch.replace(length.node.span(), &name);
     match follower {
         Some(follower) => patch.line_above_comments(follower, &update),

@@ -5,7 +5,7 @@ use super::{Case, Proof, Weight};
 use crate::analysis::{Site, Usage};
 use crate::fix::dialects;
 use crate::index::Index;
-use crate::models::{CAUTIONS, Unit, WORDS, WaitKind};
+use crate::models::{CAUTIONS, Unit, WORDS, WaitKind, split};
 use crate::view::{Flags, Kind, Node, Slot};
 
 /// Below this, a wait that is counted in whole milliseconds can become none at all.
@@ -18,7 +18,8 @@ pub fn of_site<'p>(case: &Case<'_, 'p>, site: &Site<'p>, proof: &mut Proof<'p>) 
     if let Some(engine) = site.call.view.imported_modules().find(|module| CAUTIONS.replayers.is_in(module)) {
         proof.check(format!("`{engine}` does not replay this code, which would then need the same numbers"));
     }
-    if case.analyser.seconds(site).is_some_and(|(low, _)| low > 0.0 && low < SHORTEST_SECONDS) && !case.is_retry() {
+    let zero_matters = !case.is_retry() || site.kind == WaitKind::Timeout;
+    if zero_matters && case.analyser.seconds(site).is_some_and(|(low, _)| low > 0.0 && low < SHORTEST_SECONDS) {
         proof.check("so short a wait cannot be rounded to nothing");
     }
     let is_supplied = |task: Node| task.declaration().is_some_and(|it| it.slot() == Slot::Param);
@@ -63,6 +64,18 @@ fn waits_as_told<'p>(case: &Case<'_, 'p>, site: &Site<'p>, proof: &mut Proof<'p>
     let reads = carriers.iter().filter_map(|it| it.declaration()).flat_map(Node::reads);
     if let Some(other) = reads.filter(|read| !carriers.contains(read)).find(|&read| !is_harmless(case, read)) {
         proof.check(format!("`{name}` copes with a fraction in {}", case.cite(other.parent().unwrap_or(other))));
+    }
+    let declared = parameter.get(Slot::Type);
+    let is_plain = |word: &str| CAUTIONS.plain_types.has(word) || WORDS.delay.integers.has(word);
+    if let Some(declared) = declared.filter(|it| !split(it.text()).split_whitespace().all(is_plain)) {
+        proof.check(format!("a product still has the type {}", case.cite(declared)));
+    }
+    // In `d * time.Minute`, a duration stands for a count.
+    let is_a_unit = |it: Node| it.is(Kind::Field) && it.slot() == Slot::Item && WORDS.unit_in(it.name()).is_some();
+    if declared.is_some_and(|it| it.name().ends_with("Duration"))
+        && inner.delay.is_some_and(|it| it.subtree().any(is_a_unit))
+    {
+        proof.doubt(format!("`{name}` takes a count of whole units, although its type is a duration"));
     }
     let is_whole = parameter.get(Slot::Type).is_some_and(|it| WORDS.delay.integers.is_in(it.name()));
     let is_in_millis =

@@ -1,6 +1,7 @@
 //! Looks for everything that a wait's length is tied to. A fix is safe only if each tie is understood and kept.
 
 mod bounds;
+mod calendar;
 mod callee;
 mod coverage;
 mod lengths;
@@ -14,6 +15,7 @@ pub use prose::comment_beside;
 
 use self::origins::Origins;
 use self::surroundings::Surroundings;
+use super::{Patch, dialects};
 use crate::analysis::{Amount, Analysed, Analyser, Site, Subject};
 use crate::budget;
 use crate::finding::Fix;
@@ -50,7 +52,9 @@ pub struct Proof<'p> {
     /// Where log lines beside the wait print its delay, and so must print the new one.
     pub logged: Vec<Node<'p>>,
     /// Where log lines and comments beside the wait spell its length out.
-    pub stated: Vec<Span>,
+    stated: Vec<Span>,
+    /// The last comment line beside the wait that lists the steps of a backoff.
+    steps: Option<Span>,
     doubt: Option<String>,
     checks: Vec<String>,
     notes: Vec<String>,
@@ -76,6 +80,17 @@ impl Proof<'_> {
         fix.checks.truncate(MOST_CHECKS);
         fix.notes.extend(self.notes);
         fix
+    }
+
+    /// Keeps the words around a wait true once it is scaled.
+    pub fn restate(&self, patch: &mut Patch) {
+        self.stated.iter().for_each(|length| patch.insert(length.start, "about "));
+        if let Some(comment) = self.steps {
+            patch.line_below(
+                comment.start,
+                &format!("{} That is before jitter.", dialects::of(patch.focus).comment_mark()),
+            );
+        }
     }
 
     /// Of two bounds on opposite sides, a hint gives way. Of two hints, a retry keeps the floor.
@@ -192,6 +207,10 @@ fn gather<'p>(analyser: &Analyser<'p>, analysed: &Analysed<'p>, amount: Amount) 
     let surroundings = Surroundings::of(analyser, at, &tasks, &origins);
     let case = Case { analyser, wait: &analysed.wait, amount, at, length, origins, surroundings };
     let mut proof = Proof::default();
+    if analysed.wait.role.value == Role::Calendar {
+        calendar::of_a_job(&case, &mut proof);
+        return proof;
+    }
     match &analysed.subject {
         Subject::Site(site) => {
             let reads_clock = |part: &Node<'p>| part.is(Kind::Call) && analyser.reads_clock(*part);
@@ -203,9 +222,10 @@ fn gather<'p>(analyser: &Analyser<'p>, analysed: &Analysed<'p>, amount: Amount) 
         Subject::Library(usage) => callee::of_library(&case, usage, &mut proof),
         _ => {}
     }
-    for step in [bounds::in_the_delay, uses::of_the_delay, lengths::nearby, prose::nearby, neighbours::in_the_folder] {
+    for step in [bounds::in_the_delay, uses::of_the_delay, lengths::nearby, prose::nearby, neighbours::nearby] {
         step(&case, &mut proof);
     }
+    calendar::of_periodic_work(&case, &mut proof);
     coverage::by_tests(&case, &mut proof);
     proof.settle(case.is_retry());
     proof
