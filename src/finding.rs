@@ -49,6 +49,8 @@ pub enum Cure {
     Jitter,
     Limit,
     StableKey,
+    Backoff,
+    OneLayer,
 }
 
 impl Rule {

@@ -58,6 +58,8 @@ pub enum Delay {
     Switchable,
     PerInstance,
     ServerDirected,
+    /// There is no wait at all.
+    Absent,
     Unknown,
 }
 
@@ -129,6 +131,37 @@ pub struct Repeated {
     pub fresh_key: Option<Evidence>,
 }
 
+/// A call that is tried again with no wait.
+#[derive(Clone, Debug)]
+pub struct Haste {
+    pub call: Place,
+    /// What ends the attempts, if anything but success does.
+    pub limit: Option<Evidence>,
+}
+
+/// Retries inside one another.
+#[derive(Clone, Debug)]
+pub struct Stack {
+    /// Outermost first.
+    pub layers: Vec<Tier>,
+    /// The call at the bottom, if its SDK retries by default.
+    pub sdk: Option<Tier>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Tier {
+    pub place: Place,
+    pub attempts: Attempts,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Attempts {
+    /// The first one included.
+    Exactly(u32),
+    Unlimited,
+    Unknown,
+}
+
 #[derive(Clone, Debug)]
 pub struct Wait {
     pub place: Place,
@@ -150,6 +183,9 @@ pub struct Wait {
     /// What shows that a retry has no limit on attempts or time.
     pub unbounded: Option<Evidence>,
     pub repeated: Option<Repeated>,
+    pub haste: Option<Haste>,
+    /// The retries that run inside this one, if it is the outermost.
+    pub stack: Option<Stack>,
 }
 
 /// What reading one file yields.
@@ -193,6 +229,8 @@ impl Wait {
             schedule: None,
             unbounded: None,
             repeated: None,
+            haste: None,
+            stack: None,
         }
     }
 }
@@ -263,6 +301,7 @@ impl Delay {
             Self::Switchable => "switchable-random",
             Self::PerInstance => "per-instance",
             Self::ServerDirected => "server-directed",
+            Self::Absent => "none",
             Self::Unknown => "unknown",
         }
     }

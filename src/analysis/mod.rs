@@ -19,6 +19,7 @@ mod retries;
 mod role;
 mod sites;
 mod spread;
+mod storm;
 #[cfg(test)]
 mod testing;
 mod timed;
@@ -136,6 +137,7 @@ impl<'p> Analyser<'p> {
         }
         waits.extend(computed::backoffs(sites, view));
         waits.extend(library::defaults::default_schedules(sites, view));
+        storm::add(sites, view, &mut waits);
         waits.sort_by_key(|analysed| analysed.wait.place.span);
         waits.dedup_by_key(|analysed| analysed.wait.place.span);
         waits

@@ -108,6 +108,7 @@ impl<'m> Filter<'m> {
         self.always.find_iter(text.as_bytes()).any(|found| starts_a_word(found.start()))
             || self.gate.is_match(text.as_bytes()) && self.gated.iter().any(is_used)
             || may_reload(text)
+            || super::storm::gate::may_hold_one(text)
             || super::computed::may_hold_a_backoff(text)
             || super::library::defaults::may_hold_a_schedule(text)
             || memchr::memmem::find(text.as_bytes(), DIRECTIVE_MARK.as_bytes()).is_some()

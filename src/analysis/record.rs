@@ -25,6 +25,8 @@ pub enum Subject<'p> {
     },
     /// A growing delay whose wait was not found.
     Computed(Node<'p>),
+    /// A retried call, or a layer of retries, that has no wait of its own.
+    Attempt(Node<'p>),
     /// The age at which a copy is reloaded. It is either tested at each use, or added to the clock at each load.
     Age {
         age: Node<'p>,

@@ -43,6 +43,8 @@ pub struct Idioms {
     pub fails_by: Failing,
     /// A callback's first parameter may be the error, as in `(err, reply) => …`.
     pub error_first_callbacks: bool,
+    /// A call holds its caller up, and passes a late failure on, only where it is awaited.
+    pub blocks_only_at_await: bool,
     /// A call may write its reply into an argument, as in `Decode(&reply)`.
     pub fills_arguments: bool,
     /// A channel is made as a pair of a sender and a receiver.

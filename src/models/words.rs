@@ -9,7 +9,8 @@ pub static WORDS: LazyLock<Words> = LazyLock::new(|| {
     let lists = concat!(
         include_str!("../../rules/idioms/standard.toml"),
         include_str!("../../rules/models/words.toml"),
-        include_str!("../../rules/models/population.toml")
+        include_str!("../../rules/models/population.toml"),
+        include_str!("../../rules/models/storms.toml")
     );
     toml::from_str(lists).expect("a test reads the word lists")
 });
@@ -124,6 +125,7 @@ pub struct Words {
     pub reach: ReachWords,
     pub context: ContextWords,
     pub population: PopulationWords,
+    pub storm: StormWords,
 }
 
 #[derive(Debug, Deserialize)]
@@ -320,6 +322,25 @@ pub struct PopulationWords {
     pub connections: WordList,
     pub transports: WordList,
     pub addresses: WordList,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StormWords {
+    pub pauses: WordList,
+    pub passing: WordList,
+    pub running: WordList,
+    pub any_failure: WordList,
+    pub reopens: WordList,
+    pub endings: WordList,
+    pub attempts: WordList,
+    pub retries: WordList,
+    pub filters: WordList,
+    pub collections: WordList,
+    pub set_ups: WordList,
+    pub queues: WordList,
+    pub default_attempts: FxHashMap<String, u32>,
+    pub sdks: std::collections::BTreeMap<String, u32>,
 }
 
 impl Words {

@@ -10,6 +10,7 @@ mod evaluate;
 mod graph;
 mod leads;
 mod relevance;
+mod repeats;
 mod result;
 mod rounds;
 mod state;
@@ -19,6 +20,7 @@ mod walk;
 
 pub use graph::Graph;
 pub use leads::{Occasion, called_by, functions_of, handed_over, is_loss_handler, leading_to};
+pub use repeats::{Exit, Repeat, Sequel, Ways};
 pub use rounds::{Course, End, Rounds};
 pub use state::Origin;
 pub use summary::only_failure_yields_false;

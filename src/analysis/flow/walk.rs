@@ -22,7 +22,7 @@ pub struct Flows<'a, 'p> {
     pub(super) summary_depth: usize,
     visits_left: usize,
     /// The budget has run out once, so states are no longer kept apart.
-    is_coarse: bool,
+    pub(super) is_coarse: bool,
 }
 
 /// The wait that a walk is about.

@@ -20,7 +20,7 @@ use crate::analysis::sites::Sites;
 use crate::analysis::spread::random_sleep_within;
 use crate::analysis::usage::Usage;
 use crate::index::Index;
-use crate::models::{Policy, PolicyRole, Versions, WORDS};
+use crate::models::{Entry, Policy, PolicyRole, Versions, WORDS};
 use crate::view::{Kind, Node, Slot};
 use crate::wait::{Answer, Mitigation, Purpose, Role, Wait};
 
@@ -76,6 +76,22 @@ pub fn library_wait<'p>(sites: &Sites<'p>, anchor: Node<'p>, policy: &'p Policy)
     is_placed.then(|| judge(sites, usage_by_callers(sites, anchor, policy)))?
 }
 
+/// The retry policy that starts at a node, if one does.
+pub fn retry_policy<'p>(sites: &Sites<'p>, anchor: Node<'p>) -> Option<Usage<'p>> {
+    let policies = sites.entries(anchor).into_iter().filter_map(|entry| match entry {
+        Entry::Policy(policy) if policy.role == PolicyRole::Retry && policy.on.is_none() => Some(policy),
+        _ => None,
+    });
+    let mut usages = policies.map(|policy| usage_by_callers(sites, anchor, policy));
+    usages.find(|usage| applies(sites, usage)).filter(|usage| role(sites, usage).value == Role::Retry)
+}
+
+fn applies<'p>(sites: &Sites<'p>, usage: &Usage<'p>) -> bool {
+    let (anchor, policy) = (usage.anchor, usage.policy);
+    let has_version = || policy.version.as_ref().is_none_or(|versions| versions.admit(&sites.index, anchor));
+    usage.allows(&policy.when) && has_version() && !applies_a_made_policy(sites, anchor)
+}
+
 /// The model's role, unless the code around the policy shows another.
 fn role<'p>(sites: &Sites<'p>, usage: &Usage<'p>) -> Answer<Role> {
     let because = |role, node: Node, text: &str| Answer::new(role, [node.says(text)]);
@@ -105,8 +121,7 @@ fn role<'p>(sites: &Sites<'p>, usage: &Usage<'p>) -> Answer<Role> {
 
 fn judge<'p>(sites: &Sites<'p>, mut usage: Usage<'p>) -> Option<Analysed<'p>> {
     let (anchor, policy) = (usage.anchor, usage.policy);
-    let has_version = || policy.version.as_ref().is_none_or(|versions| versions.admit(&sites.index, anchor));
-    if !usage.allows(&policy.when) || !has_version() || applies_a_made_policy(sites, anchor) {
+    if !applies(sites, &usage) {
         return None;
     }
     let mut wait = Wait::new(usage.focus().place(), scope_name(anchor), role(sites, &usage));

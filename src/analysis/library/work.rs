@@ -12,7 +12,7 @@ use crate::wait::{Answer, Mitigation, Purpose, Reach, Role, Wait};
 
 impl<'p> Usage<'p> {
     /// The functions that do the work, as opposed to those that compute a delay or decide whether to retry.
-    pub(super) fn work(&self) -> Work<'p> {
+    pub fn work(&self) -> Work<'p> {
         let is_option = |task: &Node| {
             task.destination().is_some_and(|pair| pair.is(Kind::Pair) && !WORDS.code.task_options.has(pair.name()))
         };

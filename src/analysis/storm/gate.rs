@@ -1,0 +1,67 @@
+//! Which text is worth a search for retries that have no wait. The prefilter and the analysis ask the same questions,
+//! so that turning the prefilter off changes no finding.
+
+use std::sync::LazyLock;
+
+use regex::bytes::{Regex, RegexBuilder};
+
+use crate::index::Shape;
+
+/// How far below a loop's head its handling of a failure is looked for, and how far above a failure its function's head.
+const NEARBY_BYTES: usize = 1_200;
+
+fn regex(pattern: &str) -> Regex {
+    RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is valid")
+}
+
+static LOOP: LazyLock<Regex> = LazyLock::new(|| {
+    regex(r"while[ (]|loop \{|do \{|for (?:\{|!|\( ?;|ctx\.Err|\w+ in (?:range\(|(?:itertools\.)?count\(|[01]\.\.)|[^\n]{0,24}(?i:attempt|retr[iy]|tries))")
+});
+/// In code that returns its failures, most tests of one only pass it on.
+static GOES_ON: LazyLock<Regex> = LazyLock::new(|| {
+    regex(r"except[ :]|catch ?[({]|[eE]rr == nil|!= nil \{[^}]{0,200}continue|!= nil \{\s*(?:\w+\.)+(?:Print|Warn|Err|Info)[^\n]*\s*\}|Err\(\w+\) =>\s*(?:\{\s*)?(?:continue|\}|[\w:]+!|last)|let Ok\(|\.is_ok\(\)|\.is_err\(\)|let Err\(|\.ok\)|status(?:_c|C)ode")
+});
+static HELPER: LazyLock<Regex> = LazyLock::new(|| regex(r"(?:[rR]etr(?:y|ies|ying)|[bB]ack[oO]ff)\w*(?:\(|\r?\n\s*(?:async )?def )"));
+static LOSS: LazyLock<Regex> = LazyLock::new(|| {
+    regex(r#"on_?(?i:close|error|failure|disconnect|connection_?lost|web_?socket_?close)|[cC]onnection_?[lL]ost|channelInactive|["'](?:close|disconnect|error)["'], "#)
+});
+static OPENS: LazyLock<Regex> = LazyLock::new(|| {
+    regex(r"(?:[cC]onnect(?:Blocking|ion)?|WebSocket(?:App)?|EventSource|SockJS|run_forever|buildAsync)\(")
+});
+static FAILED: LazyLock<Regex> = LazyLock::new(|| regex(r"except[ :]|catch ?[({]|rr != nil \{|Err\(\w+\) =>"));
+static OWN_CALL: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"(?:return |await |=> |pin\(|\n[ \t]+)(?:this\.|self\.|[a-z]\.)?([a-zA-Z_]\w{2,})\("));
+
+/// Whether the text from a loop's head on may go round after a failure.
+pub fn loop_may_retry(text: &str) -> bool {
+    let text = &text.as_bytes()[..text.len().min(NEARBY_BYTES)];
+    LOOP.find(text).is_some_and(|head| !text[..head.start()].contains(&b'\n')) && GOES_ON.is_match(text)
+}
+
+pub fn may_reconnect(text: &str) -> bool {
+    LOSS.is_match(text.as_bytes()) && OPENS.is_match(text.as_bytes())
+}
+
+pub fn may_call_a_helper(text: &str) -> bool {
+    HELPER.is_match(text.as_bytes())
+}
+
+/// The functions that are called again just after a failure in them.
+pub fn recursions(text: &str) -> impl Iterator<Item = &str> {
+    const HANDLER_BYTES: usize = 240;
+    FAILED.find_iter(text.as_bytes()).flat_map(move |failed| {
+        let handler = &text[failed.start()..text.floor_char_boundary(failed.end() + HANDLER_BYTES)];
+        let handler = ["\n}", "\n\n"].iter().fold(handler, |it, end| it.split(end).next().unwrap_or(it));
+        let above = &text[text.floor_char_boundary(failed.start().saturating_sub(NEARBY_BYTES))..failed.start()];
+        let called = OWN_CALL.captures_iter(handler.as_bytes()).filter_map(|call| handler.get(call.get(1)?.range()));
+        called.filter(|name| Shape::Function.occurs(above, name))
+    })
+}
+
+pub fn may_hold_one(text: &str) -> bool {
+    let mut loops = LOOP.find_iter(text.as_bytes());
+    may_call_a_helper(text)
+        || may_reconnect(text)
+        || loops.any(|head| loop_may_retry(&text[head.start()..]))
+        || recursions(text).next().is_some()
+}
