@@ -49,6 +49,8 @@ pub enum Basis {
     Browser,
     Client,
     Agent,
+    /// The client side of a lasting connection, by its names.
+    Dialler,
     DaemonSet,
     Installed,
     Each(Unit),
@@ -133,9 +135,13 @@ impl Basis {
             Self::Stated(population) => population,
             Self::Script => Population::Once,
             Self::SingleInstance | Self::Leader | Self::HostedJob | Self::Singleton => Population::One,
-            Self::Browser | Self::Client | Self::Agent | Self::DaemonSet | Self::Installed | Self::Each(_) => {
-                Population::Many
-            }
+            Self::Browser
+            | Self::Client
+            | Self::Agent
+            | Self::Dialler
+            | Self::DaemonSet
+            | Self::Installed
+            | Self::Each(_) => Population::Many,
             Self::Assumed => Population::Few,
         }
     }
@@ -155,10 +161,11 @@ impl Basis {
             Self::Script => "it is in a script or a command-line tool",
             Self::Leader => "only the leader runs it",
             Self::HostedJob => "it is one job in a scheduler",
-            Self::Singleton => "its program is deployed singly",
+            Self::Singleton => "its program runs singly",
             Self::Browser => "it runs in every user's browser or app",
             Self::Client => "it runs in every program that uses this library",
             Self::Agent => "it is part of an agent, which runs on every host or device",
+            Self::Dialler => "it is the client side of a lasting connection, and such clients are many",
             Self::DaemonSet => "a DaemonSet runs it on every node",
             Self::Installed => "it is installed on every machine",
             Self::Each(Unit::Request) => "it runs once for each request",

@@ -51,6 +51,7 @@ fn delay(wait: &Wait) -> String {
         Delay::Weak(Weakness::Narrow) => "hardly, the random part is too small",
         Delay::Weak(Weakness::Unused) => "no, the random number never reaches the wait",
         Delay::Weak(Weakness::Capped) => "only until the backoff reaches its cap",
+        Delay::Absent => "no, there is no wait at all",
         Delay::Random => "yes, it is drawn at random",
         Delay::Switchable => "yes, unless a setting switches the jitter off",
         Delay::PerInstance => "yes, each instance derives its own",

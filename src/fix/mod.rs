@@ -52,6 +52,7 @@ fn plan_alone<'p>(index: &Index<'p>, analysed: &Analysed<'p>) -> Fix {
             let length = Length { node: ttl, unit_named_by, declared: None, precision, amount };
             spread_lifetime(Patch::new(index, call), wait, &length, unit, factor)
         }
+        Subject::Attempt(_) => Fix::default(),
         &Subject::Computed(node) => {
             let mut patch = Patch::new(index, node);
             patch.doubt("the wait that uses this delay was not found");
@@ -97,12 +98,17 @@ pub fn advise(cure: Cure, analysed: &Analysed) -> String {
     let (at, library) = match &analysed.subject {
         Subject::Site(site) => (site.call, None),
         Subject::Library(usage) => (usage.anchor, Some(&usage.policy.limit)),
-        Subject::Lifetime { call: at, .. } | Subject::Age { age: at, .. } | Subject::Computed(at) => (*at, None),
+        Subject::Lifetime { call: at, .. }
+        | Subject::Age { age: at, .. }
+        | Subject::Computed(at)
+        | Subject::Attempt(at) => (*at, None),
     };
     let dialect = dialects::of(at);
-    match (cure == Cure::Limit, library) {
-        (true, Some(limit)) => limit.clone(),
-        (true, None) => dialect.bounded_loop().to_owned(),
-        (false, _) => dialect.stable_key().to_owned(),
+    match (cure, library) {
+        (Cure::Limit, Some(limit)) => limit.clone(),
+        (Cure::Limit, None) => dialect.bounded_loop().to_owned(),
+        (Cure::StableKey, _) => dialect.stable_key().to_owned(),
+        (Cure::Backoff, _) => dialect.backoff().to_owned(),
+        (Cure::Jitter | Cure::OneLayer, _) => String::new(),
     }
 }

@@ -311,6 +311,8 @@ pub struct PopulationWords {
     pub servers: WordList,
     pub commands: WordList,
     pub server_packages: WordList,
+    pub embedded_stores: WordList,
+    pub shared_stores: WordList,
     pub page_packages: WordList,
     pub deployment_folders: WordList,
     pub workloads: WordList,

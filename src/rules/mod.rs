@@ -34,8 +34,12 @@ const JITTER: [Check; 9] = [
     (&fixed_interval::RULE, fixed_interval::check),
 ];
 /// Faults that jitter does not cure. They come on top.
-const ON_TOP: [Check; 4] =
-    [(&immediate_retry::RULE, immediate_retry::check), (&stacked_retry::RULE, stacked_retry::check), (&unbounded_retry::RULE, unbounded_retry::check), (&non_idempotent_retry::RULE, non_idempotent_retry::check)];
+const ON_TOP: [Check; 4] = [
+    (&immediate_retry::RULE, immediate_retry::check),
+    (&stacked_retry::RULE, stacked_retry::check),
+    (&unbounded_retry::RULE, unbounded_retry::check),
+    (&non_idempotent_retry::RULE, non_idempotent_retry::check),
+];
 
 /// Every rule, by id.
 pub fn all() -> Vec<&'static Rule> {

@@ -52,7 +52,8 @@ pub fn check(wait: &Wait) -> Option<Report> {
     let (layers, factors) = (tiers().count(), Vec::from_iter(tiers().map(factor)).join(" × "));
     let own = stack.layers.iter().zip(1..).skip(1);
     let own = own.map(|(tier, number)| tier.place.clone().says(format!("layer {number}: {}", described(tier))));
-    let sdk = stack.sdk.iter().map(|tier| tier.place.clone().says(format!("the SDK makes {} by default", described(tier))));
+    let sdk =
+        stack.sdk.iter().map(|tier| tier.place.clone().says(format!("the SDK makes {} by default", described(tier))));
     let is_harmful = has(Attempts::Unlimited) || product(stack.layers.iter()) >= HARMFUL_CALLS;
     Some(Report {
         message: format!("{layers} layers of retries turn one failing operation into {calls} ({factors})"),

@@ -95,7 +95,10 @@ impl<'w, 'p> Paths<'w, 'p> {
             if let Some(choice) = visit.choice.filter(|_| visit.node != call)
                 && visit.edges.iter().any(|&(to, _)| !stays(to))
             {
-                add(&mut ways.exits, Exit { test: visit.node, origin: choice.origin(), stays_if: stays(visit.edges[0].0) });
+                add(
+                    &mut ways.exits,
+                    Exit { test: visit.node, origin: choice.origin(), stays_if: stays(visit.edges[0].0) },
+                );
             }
         }
         Some(ways)
@@ -138,7 +141,8 @@ impl<'p> Flows<'_, 'p> {
             };
             let any = Paths::new(&walk, |visit, to, needs| follows(to, needs) && is_own(visit));
             let Some(ways) = any.between(to, id, failure.call) else { continue };
-            let quick = Paths::new(&walk, |visit, to, needs| follows(to, needs) && is_own(visit) && !pauses(visit, needs));
+            let quick =
+                Paths::new(&walk, |visit, to, needs| follows(to, needs) && is_own(visit) && !pauses(visit, needs));
             let (at_once, sequel) = (quick.between(to, id, failure.call), sequel(&walk, &inside, failure.call));
             found.push(Repeat { failure, ways, at_once, sequel });
         }

@@ -16,6 +16,7 @@ static SCALE: LazyLock<Regex> = LazyLock::new(|| {
           | (?<maximum> maxReplicas | maxReplicaCount | max_replicas | max_capacity | max_instance_count ) )
         [\ \t]* [:=] [\ \t]* "? (?<number> [0-9]+ ) "?
       | kind: [\ \t]* ["']? DaemonSet ["']?
+      | (?<service> kind: [\ \t]* (?: Deployment | StatefulSet ) )
       | mode: [\ \t]* global
     ) [\ \t\r]* (?: \#.* )? $"#;
     Regex::new(pattern).expect("the pattern is valid")
@@ -28,6 +29,8 @@ const BLOCK_LINES: usize = 50;
 pub enum Scale {
     EachNode,
     Single,
+    /// A service whose count is not written out.
+    Unstated,
     Replicas(u32),
     UpTo(u32),
 }
@@ -57,7 +60,7 @@ pub fn is_manifest(path: &str) -> bool {
 
 pub fn workloads(source: &Arc<Source>) -> Vec<Workload> {
     let may_hold_one = |text: &&str| {
-        let words = ["eplica", "DaemonSet", "_capacity", "_count", "mode: global"];
+        let words = ["eplica", "DaemonSet", "Deployment", "StatefulSet", "_capacity", "_count", "mode: global"];
         words.iter().any(|word| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some())
     };
     let documents = source.body().split("\n---").filter(may_hold_one);
@@ -71,6 +74,12 @@ fn workload(source: &Arc<Source>, document: &str, found: &regex::Captures) -> Op
     let (scale, text) = match found.name("number").map(|number| number.as_str().parse::<u32>().ok()) {
         // An indented kind only refers to a DaemonSet.
         None if is_an_object && place.column() > 1 => return None,
+        None if found.name("service").is_some()
+            && SCALE.captures_iter(document).any(|it| it.name("number").is_some()) =>
+        {
+            return None;
+        }
+        None if found.name("service").is_some() => (Scale::Unstated, "deploys this".to_owned()),
         None => (Scale::EachNode, "this runs on every node".to_owned()),
         Some(Some(size @ 2..)) if found.name("maximum").is_some() => {
             (Scale::UpTo(size), format!("scales up to {size} instances"))
@@ -86,7 +95,9 @@ fn workload(source: &Arc<Source>, document: &str, found: &regex::Captures) -> Op
     };
     let images: Vec<_> = values("image:").filter(|image| !image.is_empty()).collect();
     let folders = paths::ancestors(&source.path).map(paths::file_name);
-    let folder = folders.filter(|it| !WORDS.population.deployment_folders.has(it)).take(1);
+    let folder = folders.filter(|it| !WORDS.population.deployment_folders.has(it));
+    // A chart is named for the whole project, unless its files are named only for their kinds.
+    let folder = folder.take(usize::from(without_kind(paths::stem(&source.path)).len() == 1));
     let blocks = enclosing_keys(&place).into_iter().filter(|_| !is_an_object);
     let written = images.iter().copied().take(1).chain(values("name:").take(1)).chain(blocks);
     let names = written.chain([paths::stem(&source.path)]).chain(folder).map(without_kind);

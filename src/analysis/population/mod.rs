@@ -84,7 +84,7 @@ impl Programs {
         shown.or_else(|| self.by_names(sites, wait, at)).unwrap_or_default()
     }
 
-    /// Names count only together with what the wait does, and where nothing shows a server.
+    /// Names count only together with what the wait does, and where no deployment file shows a server.
     fn by_names(&self, sites: &Sites, wait: &Wait, at: Node) -> Option<Census> {
         let (words, path, language) = (&WORDS.population, at.path(), at.view.language);
         let names = [wait.scope.as_str(), paths::stem(path)];
@@ -97,11 +97,10 @@ impl Programs {
         let mut packages = self.layout(sites).packages.iter();
         let is_one = wait.role.value == Role::Reconnect
             && is_a_clients
-            && packages.any(|(own, it)| *own == language && it.has_program && paths::is_within(path, &it.folder))
-            && !self.parts(sites, language).is_in_a_server(path)
+            && packages.any(|(own, it)| *own == language && paths::is_within(path, &it.folder))
             && self.workloads(sites, path).is_empty();
-        let why = "a program that serves nothing keeps this connection open, as a client going by its name";
-        is_one.then(|| Census::new(Basis::Agent, [at.says(why)]))
+        let why = "keeps a connection open as a client, going by its name";
+        is_one.then(|| Census::new(Basis::Dialler, [at.says(why)]))
     }
 
     fn layout(&self, sites: &Sites) -> &Layout {
@@ -109,11 +108,8 @@ impl Programs {
     }
 
     fn of_part(&self, sites: &Sites, path: &str, language: Language) -> Option<Census> {
-        self.parts(sites, language).holding(path).cloned()
-    }
-
-    fn parts(&self, sites: &Sites, language: Language) -> &Parts {
-        self.parts[language as usize].get_or_init(|| Parts::of(&sites.index, self.layout(sites), language))
+        let parts = self.parts[language as usize].get_or_init(|| Parts::of(&sites.index, self.layout(sites), language));
+        parts.holding(path).cloned()
     }
 
     /// The workloads of the innermost program around a file.
@@ -128,6 +124,14 @@ impl Programs {
 
     fn singleton(&self, sites: &Sites, path: &str) -> Option<Census> {
         let own = self.workloads(sites, path);
+        if own.is_empty() {
+            let holders =
+                self.layout(sites).packages.iter().map(|it| &it.1).filter(|it| paths::is_within(path, &it.folder));
+            let package = holders.max_by_key(|it| it.folder.len())?;
+            let evidence =
+                package.says(parts::only_store(package)?, "this embedded database is the server's only store");
+            return Some(Census::new(Basis::Singleton, evidence));
+        }
         let first = own.first().filter(|_| own.iter().all(|workload| workload.scale == Scale::Single))?;
         Some(Census::new(Basis::Singleton, [first.evidence.clone()]))
     }
@@ -151,7 +155,7 @@ impl Programs {
             let (size, basis) = match workload.scale {
                 Scale::Replicas(size) => (size, "replica count"),
                 Scale::UpTo(size) => (size, "autoscaler's maximum"),
-                Scale::EachNode | Scale::Single => return None,
+                Scale::EachNode | Scale::Single | Scale::Unstated => return None,
             };
             let closeness = paths::closeness(path, &workload.evidence.place.source.path);
             Some((closeness, Count { size, basis, evidence: Some(workload.evidence.clone()) }))

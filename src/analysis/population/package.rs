@@ -25,6 +25,8 @@ pub struct Package {
     pub is_packaged: bool,
     /// It builds something to run.
     pub has_program: bool,
+    /// It is started with Node.js, and so is more than a page.
+    pub starts_node: bool,
     /// The commands that it installs, each with the module that holds it.
     pub commands: Vec<(String, String)>,
     source: Option<Arc<Source>>,
@@ -100,6 +102,7 @@ impl Package {
 
 fn npm(file: &Value) -> Package {
     let has = |key: &&str| !file[*key].is_null();
+    let start = text(&file["scripts"]["start"]);
     let is_imported = ["main", "exports", "module"].iter().any(has);
     Package {
         name: text(&file["name"]),
@@ -108,7 +111,9 @@ fn npm(file: &Value) -> Package {
         tools: [keys(&file["devDependencies"]), keys(&file["peerDependencies"])].concat(),
         is_private: file["private"] == true || file["private"] == "true",
         is_packaged: is_imported && ["exports", "files", "types", "typings", "publishConfig"].iter().any(has),
-        has_program: has(&"bin") || !is_imported && file["scripts"]["start"].is_string(),
+        starts_node: has(&"bin")
+            || start.split_whitespace().any(|word| ["node", "ts-node", "tsx", "nodemon"].contains(&word)),
+        has_program: has(&"bin") || !is_imported && !start.is_empty(),
         ..Package::default()
     }
 }

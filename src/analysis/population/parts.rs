@@ -31,6 +31,13 @@ fn serves(package: &Package) -> bool {
     package.dependencies.iter().any(|name| WORDS.population.server_packages.has(name))
 }
 
+/// The embedded database that is a server's only store.
+pub fn only_store(package: &Package) -> Option<&str> {
+    let (words, needs) = (&WORDS.population, &package.dependencies);
+    let is_alone = serves(package) && !words.shared_stores.is_in_any(needs.iter().map(String::as_str));
+    needs.iter().map(String::as_str).find(|name| is_alone && words.embedded_stores.has(name))
+}
+
 fn is_about_other_agents(package: &Package) -> bool {
     let texts = package.dependencies.iter().chain([&package.name, &package.description]);
     WORDS.population.other_agents.is_in_any(texts.map(String::as_str))
@@ -42,7 +49,7 @@ fn is_named_an_agent(name: &str, is_a_program: bool) -> bool {
 }
 
 /// What a package says that it is.
-fn by_its_own_account(package: &Package) -> Option<Census> {
+fn by_its_own_account(package: &Package, language: Language) -> Option<Census> {
     let (words, name, description) = (&WORDS.population, package.short_name(), package.description.as_str());
     let because = |basis, at: &str, text| Some(Census::new(basis, package.says(at, text)));
     let mut bundled = package.dependencies.iter().chain(&package.tools);
@@ -50,12 +57,13 @@ fn by_its_own_account(package: &Package) -> Option<Census> {
     let is_a_command = words.commands.is_in(name) || words.commands.is_in(description) && !package.is_packaged;
     match () {
         () if !serves(package)
+            && !package.starts_node
             && let Some(framework) = bundled.find(|it| words.page_packages.has(it)) =>
         {
             because(Basis::Browser, framework, "this package draws pages, and has no server")
         }
         () if is_named_a_server(name) && !words.libraries.is_in(description) => Some(Census::default()),
-        () if is_named_an_agent(name, package.has_program) && may_be_an_agent => {
+        () if is_named_an_agent(name, package.has_program || language == Language::Java) && may_be_an_agent => {
             because(Basis::Agent, name, "is named as an agent")
         }
         () if is_a_command && package.has_program => because(Basis::Script, name, "is a command-line tool"),
@@ -78,7 +86,10 @@ impl Parts {
         let packages: Vec<_> = layout.packages.iter().filter(|it| it.0 == language).map(|it| &it.1).collect();
         let mut parts = Self::default();
         parts.add_programs(index, layout, &packages, language);
-        parts.trees.extend(packages.iter().filter_map(|it| Some((it.folder.clone(), by_its_own_account(it)?))));
+        parts.drop_small_fleets(layout);
+        parts
+            .trees
+            .extend(packages.iter().filter_map(|it| Some((it.folder.clone(), by_its_own_account(it, language)?))));
         if language == Language::Rust {
             parts.drop_inner_clients(&packages);
         }
@@ -94,10 +105,6 @@ impl Parts {
     pub fn holding(&self, path: &str) -> Option<&Census> {
         let tree = paths::ancestors(path).find_map(|folder| self.trees.get(folder));
         tree.filter(|it| it.basis != Basis::Assumed).or_else(|| self.imported.get(paths::parent(path)))
-    }
-
-    pub fn is_in_a_server(&self, path: &str) -> bool {
-        paths::ancestors(path).find_map(|folder| self.trees.get(folder)).is_some_and(|it| it.basis == Basis::Assumed)
     }
 
     /// Programs that have no manifest of their own. A name counts only on a folder that something starts from.
@@ -141,21 +148,25 @@ impl Parts {
         }
     }
 
-    fn add_daemon_sets(&mut self, layout: &Layout) {
-        for (workload, owners) in &layout.workloads {
-            for owner in owners.iter().filter(|_| workload.scale != Scale::EachNode) {
-                // However it is named, what is deployed once or twice is no agent.
-                let is_small = matches!(workload.scale, Scale::Single | Scale::Replicas(..=9));
-                if is_small && self.trees.get(owner).is_none_or(|it| it.basis == Basis::Agent) && !owner.is_empty() {
-                    self.trees.insert(owner.clone(), Census::default());
-                }
-            }
+    /// However its folder is named, what is deployed a few times is no agent.
+    fn drop_small_fleets(&mut self, layout: &Layout) {
+        let small = layout.workloads.iter().filter(|it| matches!(it.0.scale, Scale::Single | Scale::Replicas(..=9)));
+        for owner in small.flat_map(|(_, owners)| owners).filter(|owner| !owner.is_empty()) {
+            self.trees.insert(owner.clone(), Census::default());
         }
-        for (workload, owners) in layout.workloads.iter().filter(|it| it.0.scale == Scale::EachNode) {
+    }
+
+    fn add_daemon_sets(&mut self, layout: &Layout) {
+        let (everywhere, others): (Vec<_>, Vec<_>) =
+            layout.workloads.iter().partition(|it| it.0.scale == Scale::EachNode);
+        // A DaemonSet may only pull a server's image, or prepare its nodes.
+        let is_a_server = |owner: &String| {
+            let name = paths::file_name(owner);
+            is_named_a_server(name) || !is_named_an_agent(name, true) && others.iter().any(|it| it.1.contains(owner))
+        };
+        for (workload, owners) in everywhere {
             let census = Census::new(Basis::DaemonSet, [workload.evidence.clone()]);
-            // A DaemonSet may only pull a server's image, or prepare its nodes.
-            let owners = owners.iter().filter(|owner| !is_named_a_server(paths::file_name(owner)));
-            self.trees.extend(owners.map(|owner| (owner.clone(), census.clone())));
+            self.trees.extend(owners.iter().filter(|it| !is_a_server(it)).map(|owner| (owner.clone(), census.clone())));
         }
     }
 

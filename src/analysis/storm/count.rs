@@ -18,7 +18,8 @@ fn attempts(count: f64) -> Attempts {
 pub fn of_policy<'p>(sites: &Sites<'p>, usage: &Usage<'p>) -> Attempts {
     let words = &WORDS.storm;
     let counting = usage.settings.iter().rev().filter(|it| words.attempts.has(&it.name) || words.retries.has(&it.name));
-    let counts: Vec<_> = counting.map(|it| (it, it.value.and_then(|value| Tracer::new(sites).of(value).exact()))).collect();
+    let counts: Vec<_> =
+        counting.map(|it| (it, it.value.and_then(|value| Tracer::new(sites).of(value).exact()))).collect();
     let known = counts.iter().find_map(|(it, count)| Some((*count)? + f64::from(words.retries.has(&it.name))));
     match () {
         () if usage.hidden.is_empty() && usage.holds(&usage.policy.unbounded) => Attempts::Unlimited,
@@ -110,9 +111,16 @@ impl<'p> Counter<'_, 'p> {
     fn series(&self, operand: Node<'p>, test: Node<'p>) -> Option<(f64, f64)> {
         let name = operand.of_kind(Kind::Assign).and_then(|it| it.get(Slot::Target)).unwrap_or(operand);
         let variable = name.declaration()?;
-        let moves = |it: &Node| matches!(it.name(), "+" | "-") && it.children().all(|it| it.number().is_none_or(|by| by == 1.0));
+        let moves = |it: &Node| {
+            matches!(it.name(), "+" | "-") && it.children().all(|it| it.number().is_none_or(|by| by == 1.0))
+        };
         let assigned = variable.writes().filter_map(Node::parent).find(|it| it.is(Kind::Assign) && moves(it));
-        let passed_on = || variable.reads().filter_map(Node::parent).find(|it| moves(it) && it.slot() == Slot::Arg && it.span().start > test.span().start);
+        let passed_on = || {
+            variable
+                .reads()
+                .filter_map(Node::parent)
+                .find(|it| moves(it) && it.slot() == Slot::Arg && it.span().start > test.span().start)
+        };
         let change = assigned.or_else(passed_on)?;
         let step = if change.name() == "+" { 1.0 } else { -1.0 };
         let start = self.number(variable.assigned().unwrap_or(name))?;

@@ -15,15 +15,22 @@ fn regex(pattern: &str) -> Regex {
 }
 
 static LOOP: LazyLock<Regex> = LazyLock::new(|| {
-    regex(r"while[ (]|loop \{|do \{|for (?:\{|!|\( ?;|ctx\.Err|\w+ in (?:range\(|(?:itertools\.)?count\(|[01]\.\.)|[^\n]{0,24}(?i:attempt|retr[iy]|tries))")
+    regex(
+        r"while[ (]|loop \{|do \{|for (?:\{|!|\( ?;|ctx\.Err|\w+ in (?:range\(|(?:itertools\.)?count\(|[01]\.\.)|[^\n]{0,24}(?i:attempt|retr[iy]|tries))",
+    )
 });
 /// In code that returns its failures, most tests of one only pass it on.
 static GOES_ON: LazyLock<Regex> = LazyLock::new(|| {
-    regex(r"except[ :]|catch ?[({]|[eE]rr == nil|!= nil \{[^}]{0,200}continue|!= nil \{\s*(?:\w+\.)+(?:Print|Warn|Err|Info)[^\n]*\s*\}|Err\(\w+\) =>\s*(?:\{\s*)?(?:continue|\}|[\w:]+!|last)|let Ok\(|\.is_ok\(\)|\.is_err\(\)|let Err\(|\.ok\)|status(?:_c|C)ode")
+    regex(
+        r"except[ :]|catch ?[({]|[eE]rr == nil|!= nil \{[^}]{0,200}continue|!= nil \{\s*(?:\w+\.)+(?:Print|Warn|Err|Info)[^\n]*\s*\}|Err\(\w+\) =>\s*(?:\{\s*)?(?:continue|\}|[\w:]+!|last)|let Ok\(|\.is_ok\(\)|\.is_err\(\)|let Err\(|\.ok\)|status(?:_c|C)ode",
+    )
 });
-static HELPER: LazyLock<Regex> = LazyLock::new(|| regex(r"(?:[rR]etr(?:y|ies|ying)|[bB]ack[oO]ff)\w*(?:\(|\r?\n\s*(?:async )?def )"));
+static HELPER: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"(?:[rR]etr(?:y|ies|ying)|[bB]ack[oO]ff)\w*(?:\(|\r?\n\s*(?:async )?def )"));
 static LOSS: LazyLock<Regex> = LazyLock::new(|| {
-    regex(r#"on_?(?i:close|error|failure|disconnect|connection_?lost|web_?socket_?close)|[cC]onnection_?[lL]ost|channelInactive|["'](?:close|disconnect|error)["'], "#)
+    regex(
+        r#"on_?(?i:close|error|failure|disconnect|connection_?lost|web_?socket_?close)|[cC]onnection_?[lL]ost|channelInactive|["'](?:close|disconnect|error)["'], "#,
+    )
 });
 static OPENS: LazyLock<Regex> = LazyLock::new(|| {
     regex(r"(?:[cC]onnect(?:Blocking|ion)?|WebSocket(?:App)?|EventSource|SockJS|run_forever|buildAsync)\(")

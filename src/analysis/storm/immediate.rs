@@ -2,12 +2,14 @@
 
 use super::pause::{Doubt, may_pause};
 use crate::analysis::calls::{self, Effect};
-use crate::analysis::flow::{Exit, Flows, Occasion, Origin, Repeat, Sequel, Ways, handed_over, is_loss_handler, leading_to};
+use crate::analysis::context;
+use crate::analysis::flow::{
+    Exit, Flows, Occasion, Origin, Repeat, Sequel, Ways, handed_over, is_loss_handler, leading_to,
+};
 use crate::analysis::reach::{self, Reached};
 use crate::analysis::record::{Amount, Analysed, Subject, scope_name};
 use crate::analysis::sites::Sites;
 use crate::analysis::work::Work;
-use crate::analysis::context;
 use crate::limits;
 use crate::models::WORDS;
 use crate::view::{Kind, Node, Slot};
@@ -19,12 +21,17 @@ pub fn failure_names<'p>(notice: Node<'p>) -> Vec<&'p str> {
     let is_the_attempt = |node: Node| node.is(Kind::Call) && node.slot() != Slot::Test && node != notice;
     let nodes = parts.into_iter().flat_map(move |part| part.subtree_except(is_the_attempt));
     let named = nodes.filter(|it| matches!(it.kind(), Kind::Name | Kind::Field | Kind::Type | Kind::Number));
-    named.filter(|it| it.declaration().is_none_or(|it| !it.is(Kind::Bind))).take(limits::FLOW_STEPS).map(Node::name).collect()
+    named
+        .filter(|it| it.declaration().is_none_or(|it| !it.is(Kind::Bind)))
+        .take(limits::FLOW_STEPS)
+        .map(Node::name)
+        .collect()
 }
 
 /// Whether a test may end the attempts for another reason than that the program is stopping.
 fn may_be_a_limit(exit: &Exit) -> bool {
-    let compares = exit.test.own_nodes().any(|it| it.is(Kind::Operator) && matches!(it.name(), "<" | ">" | "<=" | ">="));
+    let compares =
+        exit.test.own_nodes().any(|it| it.is(Kind::Operator) && matches!(it.name(), "<" | ">" | "<=" | ">="));
     let asks_to_go_on = || WORDS.storm.running.is_in_any(exit.test.identifiers());
     match exit.test.kind() {
         Kind::Select => exit.test.children().all(|arm| arm.get(Slot::Test).is_some()),
@@ -55,7 +62,9 @@ fn repeated<'p>(sites: &Sites<'p>, repeat: &Repeat<'p>) -> Option<Analysed<'p>> 
     let passes = |notice: &Node<'p>| {
         let names = failure_names(*notice);
         let is_passing = |name: &&str| WORDS.storm.passing.is_in(name);
-        *notice != call && !names.is_empty() && if notice.is(Kind::Arm) { names.iter().all(is_passing) } else { names.iter().any(is_passing) }
+        *notice != call
+            && !names.is_empty()
+            && if notice.is(Kind::Arm) { names.iter().all(is_passing) } else { names.iter().any(is_passing) }
     };
     let (handlers, tests): (Vec<_>, Vec<_>) = ways.notices.iter().copied().partition(|it| it.slot() == Slot::Handler);
     if !handlers.is_empty() && handlers.iter().all(passes) || tests.iter().any(passes) {
@@ -65,7 +74,10 @@ fn repeated<'p>(sites: &Sites<'p>, repeat: &Repeat<'p>) -> Option<Analysed<'p>> 
     let limit = ways.exits.iter().find(|it| is_counted(it)).or(ways.exits.iter().find(|it| may_be_a_limit(it)));
     // Where some attempts do wait, a test that leads off these ways only picks the failures that need not.
     let waits_otherwise = ways.exits.iter().any(|exit| !repeat.ways.exits.contains(exit));
-    if waits_otherwise || limit.is_some_and(|it| !is_counted(it) || repeat.sequel != Sequel::Ends) || !is_clear(sites, ways, call) {
+    if waits_otherwise
+        || limit.is_some_and(|it| !is_counted(it) || repeat.sequel != Sequel::Ends)
+        || !is_clear(sites, ways, call)
+    {
         return None;
     }
     let reached = reached(sites, call);
@@ -100,14 +112,20 @@ pub fn from_handler<'p>(sites: &Sites<'p>, handler: Node<'p>, set_up_by: Node<'p
         let is_own = index.targets(call).iter().any(|it| it.is_code());
         let is_reopened = !is_own && WORDS.storm.reopens.has(call.callee_name()) && call.owner() == handler;
         let is_a_connect = || match index.paths(call).first() {
-            Some(path) if !path.starts_with('?') => calls::by_path(call, path, &index.model(call).data).0 == Effect::Connect,
+            Some(path) if !path.starts_with('?') => {
+                calls::by_path(call, path, &index.model(call).data).0 == Effect::Connect
+            }
             _ => false,
         };
-        is_reopened || leads.contains(&call.owner()) && (is_a_connect() || !is_own && WORDS.storm.reopens.has(call.callee_name()))
+        is_reopened
+            || leads.contains(&call.owner())
+                && (is_a_connect() || !is_own && WORDS.storm.reopens.has(call.callee_name()))
     };
     let (call, ways) = Flows::new(sites).at_once(handler, leads.clone(), opens_again)?;
     let is_a_limit = |exit: &Exit| {
-        may_be_a_limit(exit) && (exit.origin != Origin::Outside || !matches!(exit.test.kind(), Kind::Name | Kind::Field | Kind::Operator))
+        may_be_a_limit(exit)
+            && (exit.origin != Origin::Outside
+                || !matches!(exit.test.kind(), Kind::Name | Kind::Field | Kind::Operator))
             || exit.test.own_nodes().any(|it| matches!(it.name(), "<" | ">" | "<=" | ">="))
             || WORDS.role.attempts.is_in_any(exit.test.identifiers())
     };
@@ -115,7 +133,9 @@ pub fn from_handler<'p>(sites: &Sites<'p>, handler: Node<'p>, set_up_by: Node<'p
         return None;
     }
     // The call in the handler is the one to change.
-    let leads_on = |it: &Node<'p>| it.is(Kind::Call) && crate::analysis::flow::called_by(index, *it).iter().any(|it| leads.contains(it));
+    let leads_on = |it: &Node<'p>| {
+        it.is(Kind::Call) && crate::analysis::flow::called_by(index, *it).iter().any(|it| leads.contains(it))
+    };
     let shown = Some(call).filter(|it| handler.contains(*it)).or_else(|| handler.own_nodes().find(leads_on));
     let shown = shown.filter(|_| !handler.contains(set_up_by) || handler == set_up_by).unwrap_or(set_up_by);
     record(sites, shown, Role::Reconnect, set_up_by, None, &reached(sites, call))
@@ -133,9 +153,13 @@ fn record<'p>(
     if trail.is_guess() && !trail.is_direct() {
         return None;
     }
-    let mut wait = Wait::new(call.place(), scope_name(call), Answer::new(role, [noticed.says("goes round again after this")]));
+    let mut wait =
+        Wait::new(call.place(), scope_name(call), Answer::new(role, [noticed.says("goes round again after this")]));
     wait.delay = Answer::new(Delay::Absent, None);
-    wait.reach = Answer::new(Reach::Remote, trail.evidence(if role == Role::Reconnect { "opens the connection again" } else { "reaches another machine" }));
+    wait.reach = Answer::new(
+        Reach::Remote,
+        trail.evidence(if role == Role::Reconnect { "opens the connection again" } else { "reaches another machine" }),
+    );
     wait.target = reached.target();
     wait.haste = Some(Haste { call: call.place(), limit: limit.map(|test| test.says("this limits the attempts")) });
     wait.mitigation = context::mitigation(sites, &wait, call, None, None);

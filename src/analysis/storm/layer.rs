@@ -33,15 +33,23 @@ impl<'p> Layer<'p> {
             || inner.failures.is_empty() && self.failures.iter().any(is_of_the_network)
     }
 
-    pub fn of_repeats(sites: &Sites<'p>, at: Node<'p>, repeats: &[Repeat<'p>], caller: Option<Node<'p>>) -> Option<Self> {
-        let is_attempt = |it: &&Repeat<'p>| it.sequel == Sequel::Ends && calls::is_or_runs_work(&sites.index, it.failure.call);
+    pub fn of_repeats(
+        sites: &Sites<'p>,
+        at: Node<'p>,
+        repeats: &[Repeat<'p>],
+        caller: Option<Node<'p>>,
+    ) -> Option<Self> {
+        let is_attempt =
+            |it: &&Repeat<'p>| it.sequel == Sequel::Ends && calls::is_or_runs_work(&sites.index, it.failure.call);
         let first = repeats.iter().find(is_attempt)?;
-        let notices = first.ways.notices.iter().copied().filter(|it| !it.contains(first.failure.call) && !it.is(Kind::Throw));
+        let notices =
+            first.ways.notices.iter().copied().filter(|it| !it.contains(first.failure.call) && !it.is(Kind::Throw));
         let (handlers, tests): (Vec<_>, Vec<_>) = notices.partition(|it| it.slot() == Slot::Handler);
         let caught: Vec<_> = handlers.into_iter().map(|it| specific(failure_names(it))).collect();
         let mut failures = if caught.iter().any(Vec::is_empty) { Vec::new() } else { caught.concat() };
         // A test of the error, as in `if !isTransient(err)`, narrows them too.
-        let asked = first.ways.exits.iter().filter(|it| it.origin.rank() >= crate::analysis::flow::Origin::Error.rank());
+        let asked =
+            first.ways.exits.iter().filter(|it| it.origin.rank() >= crate::analysis::flow::Origin::Error.rank());
         failures.extend(tests.into_iter().chain(asked.map(|it| it.test)).flat_map(|it| specific(failure_names(it))));
         let work = repeats.iter().filter(is_attempt).map(|it| it.failure.call).collect();
         Some(Self { at, attempts: count::of_repeat(sites, first, caller), work, failures })
@@ -49,10 +57,14 @@ impl<'p> Layer<'p> {
 
     fn of_policy(sites: &Sites<'p>, usage: &Usage<'p>) -> Self {
         let filters = usage.settings.iter().filter(|it| WORDS.storm.filters.has(&it.name));
-        let named = filters.flat_map(|it| it.value.map_or_else(|| vec![it.node.callee_name()], |it| it.identifiers().collect()));
+        let named = filters
+            .flat_map(|it| it.value.map_or_else(|| vec![it.node.callee_name()], |it| it.identifiers().collect()));
         let failures = specific(named.filter(|name| !name.starts_with("retry_if_exception_type")).collect());
         let is_a_filter = |task: &Node<'p>| {
-            usage.settings.iter().any(|it| WORDS.storm.filters.has(&it.name) && it.value.is_some_and(|it| it.contains(*task)))
+            usage
+                .settings
+                .iter()
+                .any(|it| WORDS.storm.filters.has(&it.name) && it.value.is_some_and(|it| it.contains(*task)))
         };
         let work = usage.work().tasks.into_iter().filter(|it| !is_a_filter(it)).collect();
         Self { at: usage.anchor, attempts: count::of_policy(sites, usage), work, failures }
@@ -85,10 +97,15 @@ impl<'p> Layer<'p> {
         }
         let [Referent::Function(helper)] = index.referents(name)[..] else { return None };
         let runs_what_it_is_given = |layer: &Self| {
-            let mut names = layer.work.iter().flat_map(|it| it.subtree()).filter(|it| it.slot() != Slot::Arg || layer.work.contains(it));
+            let mut names = layer
+                .work
+                .iter()
+                .flat_map(|it| it.subtree())
+                .filter(|it| it.slot() != Slot::Arg || layer.work.contains(it));
             names.any(|it| it.declaration().and_then(Node::as_parameter).is_some_and(|it| helper.contains(it)))
         };
-        let mut inner = helper.subtree().take(limits::NEIGHBOUR_NODES).filter_map(|it| Self::written_at(sites, it, Some(node)));
+        let mut inner =
+            helper.subtree().take(limits::NEIGHBOUR_NODES).filter_map(|it| Self::written_at(sites, it, Some(node)));
         inner.find(runs_what_it_is_given).map(|layer| Self { at: node, work, ..layer })
     }
 
@@ -98,10 +115,16 @@ impl<'p> Layer<'p> {
         let is_the_client = |node: Node<'p>| node.name() == client.name() && node.declaration() == client.declaration();
         let sets_it_up = |usage: &Usage<'p>| {
             let holders = uses::flow(&sites.index, usage.anchor, |_| true);
-            let wrapped = holders.iter().filter_map(|it| it.enclosing(Kind::Call)).flat_map(|it| uses::flow(&sites.index, it, |_| true));
-            let mut places = holders.iter().copied().chain(wrapped).chain([usage.anchor]).flat_map(|it| {
-                [it.destination(), it.statement().receiver(), it.arg(0)]
-            });
+            let wrapped = holders
+                .iter()
+                .filter_map(|it| it.enclosing(Kind::Call))
+                .flat_map(|it| uses::flow(&sites.index, it, |_| true));
+            let mut places = holders
+                .iter()
+                .copied()
+                .chain(wrapped)
+                .chain([usage.anchor])
+                .flat_map(|it| [it.destination(), it.statement().receiver(), it.arg(0)]);
             places.any(|it| it.is_some_and(is_the_client))
         };
         let anchors = call.view.root().subtree().filter(|it| it.is(Kind::Call));
@@ -118,6 +141,8 @@ fn specific(names: Vec<&str>) -> Vec<&str> {
         return Vec::new();
     }
     // In `errors.Is(err, ErrBusy)` and `requests.Timeout`, the first names say nothing.
-    let is_telling = |name: &&str| name.contains(char::is_uppercase) && name.len() > 2 || name.contains('_') || name.starts_with(char::is_numeric);
+    let is_telling = |name: &&str| {
+        name.contains(char::is_uppercase) && name.len() > 2 || name.contains('_') || name.starts_with(char::is_numeric)
+    };
     names.into_iter().filter(|name| !is_general(name) && is_telling(name)).collect()
 }

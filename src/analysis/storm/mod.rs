@@ -62,7 +62,10 @@ fn is_worth_walking<'p>(sites: &Sites<'p>, node: Node<'p>) -> bool {
             let idioms = Idioms::of(node.view.language);
             let counts = |source: Node| {
                 let name = source.callee().unwrap_or(source).name();
-                idioms.ranges.has(name) || idioms.endless.has(name) || source.is(Kind::Number) || WORDS.role.attempts.is_in(name)
+                idioms.ranges.has(name)
+                    || idioms.endless.has(name)
+                    || source.is(Kind::Number)
+                    || WORDS.role.attempts.is_in(name)
             };
             let mut head = node.children().filter(|it| it.slot() != Slot::Body).flat_map(Node::identifiers);
             node.get(Slot::Source).is_none_or(counts)

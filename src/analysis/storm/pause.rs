@@ -28,12 +28,17 @@ fn pauses<'p>(sites: &Sites<'p>, call: Node<'p>, doubt: Doubt, hops: usize, seen
     if backs_off || sites.site(call).is_some_and(|site| site.sleeps() || site.work.is_none()) {
         return true;
     }
-    let is_awaited = call.has(Flags::AWAITED) || call.statement().is(Kind::Return) || call.parent().is_some_and(|it| it.is(Kind::Field));
-    if doubt == Doubt::Pauses && (call.has(Flags::DETACHED) || Idioms::of(call.view.language).blocks_only_at_await && !is_awaited) {
+    let is_awaited = call.has(Flags::AWAITED)
+        || call.statement().is(Kind::Return)
+        || call.parent().is_some_and(|it| it.is(Kind::Field));
+    if doubt == Doubt::Pauses
+        && (call.has(Flags::DETACHED) || Idioms::of(call.view.language).blocks_only_at_await && !is_awaited)
+    {
         return false;
     }
     let targets = index.targets(call);
-    let own = targets.iter().filter_map(|it| if let Referent::Function(function) = it { Some(*function) } else { None });
+    let own =
+        targets.iter().filter_map(|it| if let Referent::Function(function) = it { Some(*function) } else { None });
     let bodies: Vec<_> = own.flat_map(|function| index.bodies(function)).collect();
     if bodies.is_empty() {
         let is_supplied = targets.iter().any(|it| matches!(it, Referent::Parameter(_) | Referent::Function(_)));

@@ -43,15 +43,19 @@ fn fails_out_of<'p>(node: Node<'p>, region: Node<'p>) -> bool {
     let rethrows = |handler: Node| handler.own_nodes().any(|it| it.is(Kind::Throw));
     let mut steps = node.steps_up().take_while(|(child, _)| *child != region);
     let is_lost = steps.any(|(child, parent)| match parent.kind() {
-        Kind::Try => child.slot() == Slot::Handler || child.slot() == Slot::Body && !parent.all(Slot::Handler).all(rethrows),
+        Kind::Try => {
+            child.slot() == Slot::Handler || child.slot() == Slot::Body && !parent.all(Slot::Handler).all(rethrows)
+        }
         Kind::Function => parent != region && child.slot() != Slot::Decorator && !parent.has(Flags::ASYNC_BLOCK),
         Kind::Call => idioms.spawns.has(parent.callee_name()),
         Kind::Field => idioms.recovers.has(parent.name()),
         _ => false,
     });
     let is_dropped = node.is(Kind::Call) && node != region && {
-        let is_a_statement = node.slot() == Slot::Item && node.parent().is_some_and(|it| !it.outcomes().contains(&node));
-        let goes_unseen = idioms.fails_by != Failing::Exception || idioms.blocks_only_at_await && !node.has(Flags::AWAITED);
+        let is_a_statement =
+            node.slot() == Slot::Item && node.parent().is_some_and(|it| !it.outcomes().contains(&node));
+        let goes_unseen =
+            idioms.fails_by != Failing::Exception || idioms.blocks_only_at_await && !node.has(Flags::AWAITED);
         is_a_statement && goes_unseen && !node.has(Flags::PROPAGATES)
             || idioms.fails_by != Failing::Exception && !is_a_statement && !passes_its_error_on(node)
     };
@@ -61,8 +65,12 @@ fn fails_out_of<'p>(node: Node<'p>, region: Node<'p>) -> bool {
 /// Where failures are values: the call is returned, or the test that follows it returns.
 fn passes_its_error_on(call: Node) -> bool {
     let statement = call.statement();
-    let returns = |part: Node| part.own_nodes().any(|it| it.is(Kind::Return) && it.value().is_some_and(|it| !it.is_constant("null")));
-    call.steps_up().take_while(|(child, _)| *child != statement).any(|(child, parent)| child.has(Flags::PROPAGATES) || parent.has(Flags::PROPAGATES))
+    let returns = |part: Node| {
+        part.own_nodes().any(|it| it.is(Kind::Return) && it.value().is_some_and(|it| !it.is_constant("null")))
+    };
+    call.steps_up()
+        .take_while(|(child, _)| *child != statement)
+        .any(|(child, parent)| child.has(Flags::PROPAGATES) || parent.has(Flags::PROPAGATES))
         || call.has(Flags::PROPAGATES)
         || statement.later_siblings().next().is_none()
         || returns(statement)
@@ -92,22 +100,33 @@ impl<'p> Search<'_, 'p> {
     }
 
     /// The chains in a call or a function that `outer` runs.
-    fn inside(&mut self, region: Node<'p>, outer: &Layer<'p>, caller: Option<Node<'p>>, depth: usize, hops: usize) -> Vec<Chain<'p>> {
+    fn inside(
+        &mut self,
+        region: Node<'p>,
+        outer: &Layer<'p>,
+        caller: Option<Node<'p>>,
+        depth: usize,
+        hops: usize,
+    ) -> Vec<Chain<'p>> {
         let (sites, mut chains, mut covered) = (self.sites, Vec::new(), Vec::<Node>::new());
         // Of a function's decorators, only those below the outer one are inside it.
-        let is_outside = |node: Node<'p>| {
-            node.slot() == Slot::Decorator && region.contains(outer.at) && !outer.at.precedes(node)
-        };
+        let is_outside =
+            |node: Node<'p>| node.slot() == Slot::Decorator && region.contains(outer.at) && !outer.at.precedes(node);
         for node in region.subtree_except(is_outside).take(limits::NEIGHBOUR_NODES) {
-            let may_matter = matches!(node.kind(), Kind::Call | Kind::Loop | Kind::Function) || node.slot() == Slot::Decorator;
-            if !may_matter || node == outer.at || covered.iter().any(|it| it.contains(node)) || calls::is_logging(node) {
+            let may_matter =
+                matches!(node.kind(), Kind::Call | Kind::Loop | Kind::Function) || node.slot() == Slot::Decorator;
+            if !may_matter || node == outer.at || covered.iter().any(|it| it.contains(node)) || calls::is_logging(node)
+            {
                 continue;
             }
             if let Some(layer) = Layer::at(sites, node, caller).filter(|it| !it.work.is_empty()) {
                 covered.extend(layer.work.iter().copied().chain([node]));
                 let runs = layer.work[0].fills(Slot::Arg, Kind::Call).unwrap_or(node);
-                let is_heard = node.ancestors().any(|it| it.slot() == Slot::Decorator) || node.slot() == Slot::Decorator || fails_out_of(runs, region);
-                if is_heard && gives_up(&layer) && outer.retries_after(&layer) && layer.attempts != Attempts::Exactly(1) {
+                let is_heard = node.ancestors().any(|it| it.slot() == Slot::Decorator)
+                    || node.slot() == Slot::Decorator
+                    || fails_out_of(runs, region);
+                if is_heard && gives_up(&layer) && outer.retries_after(&layer) && layer.attempts != Attempts::Exactly(1)
+                {
                     chains.push(self.from(layer, depth + 1));
                 }
             } else if node.is(Kind::Call) && fails_out_of(node, region) {
@@ -123,7 +142,10 @@ impl<'p> Search<'_, 'p> {
             [Referent::Function(function)] => index.bodies(function),
             _ if !calls::is_work(index, call) => return Vec::new(),
             _ => {
-                let client = || Layer::of_client(self.sites, call).filter(|it| outer.retries_after(it) && is_a_request(self.sites, call));
+                let client = || {
+                    Layer::of_client(self.sites, call)
+                        .filter(|it| outer.retries_after(it) && is_a_request(self.sites, call))
+                };
                 let sdk = super::sdk_attempts(index, call).filter(|_| is_a_request(self.sites, call));
                 return Vec::from_iter(match sdk {
                     Some(attempts) => Some(Chain { layers: Vec::new(), sdk: Some((call, attempts)) }),
@@ -132,7 +154,12 @@ impl<'p> Search<'_, 'p> {
             }
         };
         match bodies[..] {
-            [body] if hops <= limits::CALL_HOPS && self.entered.len() < MOST_FUNCTIONS && !self.entered.contains(&body) && !body.contains(outer.at) => {
+            [body]
+                if hops <= limits::CALL_HOPS
+                    && self.entered.len() < MOST_FUNCTIONS
+                    && !self.entered.contains(&body)
+                    && !body.contains(outer.at) =>
+            {
                 self.entered.push(body);
                 self.inside(body, outer, Some(call), depth, hops + 1)
             }
@@ -165,7 +192,8 @@ fn is_inside_another<'p>(sites: &Sites<'p>, at: Node<'p>) -> bool {
             return true;
         }
         let function = used.of_kind(Kind::Function).or(used.named_owner()).filter(|it| !searched.contains(it));
-        if let Some(function) = function.filter(|_| hops <= limits::CALL_HOPS && searched.len() < limits::SEARCH_FILES) {
+        if let Some(function) = function.filter(|_| hops <= limits::CALL_HOPS && searched.len() < limits::SEARCH_FILES)
+        {
             searched.push(function);
             let callers = sites.index.callers(function);
             uses.extend(callers.references.iter().filter(|it| !function.contains(**it)).map(|&it| (it, hops + 1)));
@@ -185,6 +213,7 @@ pub fn below<'p>(sites: &Sites<'p>, layer: Layer<'p>) -> Option<Stack> {
         return None;
     }
     let tier = |layer: &Layer| Tier { place: layer.at.place().first_line(), attempts: layer.attempts };
-    let sdk = sdk.map(|(call, attempts)| Tier { place: call.place().first_line(), attempts: Attempts::Exactly(attempts) });
+    let sdk =
+        sdk.map(|(call, attempts)| Tier { place: call.place().first_line(), attempts: Attempts::Exactly(attempts) });
     Some(Stack { layers: layers.iter().map(tier).collect(), sdk })
 }

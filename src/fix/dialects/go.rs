@@ -116,6 +116,10 @@ impl Dialect for Go {
         "for attempt := 0; attempt < 5; attempt++ { … }"
     }
 
+    fn backoff(&self) -> &'static str {
+        "time.Sleep(rand.N(time.Second << min(attempt, 5)))"
+    }
+
     fn stable_key(&self) -> &'static str {
         "idempotencyKey := uuid.NewString() // above the retries"
     }

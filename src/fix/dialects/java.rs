@@ -219,6 +219,10 @@ impl Dialect for Java {
         "for (int attempt = 0; attempt < 5; attempt++) { … }"
     }
 
+    fn backoff(&self) -> &'static str {
+        "Thread.sleep(ThreadLocalRandom.current().nextLong(1000L << Math.min(attempt, 5)));"
+    }
+
     fn stable_key(&self) -> &'static str {
         "String idempotencyKey = UUID.randomUUID().toString(); // above the retries"
     }

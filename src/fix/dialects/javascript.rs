@@ -44,6 +44,10 @@ impl Dialect for JavaScript {
         "for (let attempt = 0; attempt < 5; attempt++) { … }"
     }
 
+    fn backoff(&self) -> &'static str {
+        "setTimeout(again, Math.random() * 1000 * 2 ** Math.min(attempt, 5));"
+    }
+
     fn stable_key(&self) -> &'static str {
         "const idempotencyKey = crypto.randomUUID(); // above the retries"
     }

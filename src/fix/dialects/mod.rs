@@ -83,6 +83,9 @@ pub trait Dialect {
     fn bounded_loop(&self) -> &'static str;
 
     fn stable_key(&self) -> &'static str;
+
+    /// A wait with full jitter, for a retry that has none.
+    fn backoff(&self) -> &'static str;
 }
 
 pub fn of(node: Node) -> &'static dyn Dialect {

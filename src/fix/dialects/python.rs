@@ -111,6 +111,10 @@ impl Dialect for Python {
         "for attempt in range(5):"
     }
 
+    fn backoff(&self) -> &'static str {
+        "time.sleep(random.uniform(0, 2 ** min(attempt, 5)))"
+    }
+
     fn stable_key(&self) -> &'static str {
         "idempotency_key = str(uuid.uuid4())  # above the retries"
     }

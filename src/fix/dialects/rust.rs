@@ -111,6 +111,10 @@ impl Dialect for Rust {
         "for attempt in 0..5 { … }"
     }
 
+    fn backoff(&self) -> &'static str {
+        "sleep(Duration::from_secs(1 << attempt.min(5)).mul_f64(rand::random()))"
+    }
+
     fn stable_key(&self) -> &'static str {
         "let idempotency_key = Uuid::new_v4(); // above the retries"
     }
