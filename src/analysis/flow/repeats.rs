@@ -95,10 +95,10 @@ impl<'w, 'p> Paths<'w, 'p> {
             if let Some(choice) = visit.choice.filter(|_| visit.node != call)
                 && visit.edges.iter().any(|&(to, _)| !stays(to))
             {
-                add(
-                    &mut ways.exits,
-                    Exit { test: visit.node, origin: choice.origin(), stays_if: stays(visit.edges[0].0) },
-                );
+                // `++tries > 3`.
+                let counts = visit.node.children().any(|it| it.is(Kind::Assign) && !it.name().is_empty());
+                let origin = if counts { Origin::Count } else { choice.origin() };
+                add(&mut ways.exits, Exit { test: visit.node, origin, stays_if: stays(visit.edges[0].0) });
             }
         }
         Some(ways)
@@ -135,14 +135,16 @@ impl<'p> Flows<'_, 'p> {
                 Needs::Failure(other) => inside[to] && (other.call == failure.call || other.call.is(Kind::Throw)),
                 _ => inside[to],
             };
-            // An inner loop's rounds are its own.
-            let is_own = |visit: &Visit<'p>| {
-                visit.event != Event::Head || visit.node == scope || !visit.node.contains(failure.call)
+            // An inner loop's rounds are its own, and the call fails each time.
+            let is_own = |visit: &Visit<'p>, needs: Needs<'p>| {
+                (visit.event != Event::Head || visit.node == scope || !visit.node.contains(failure.call))
+                    && (visit.node != walk.visits[id].node || matches!(needs, Needs::Failure(_)))
             };
-            let any = Paths::new(&walk, |visit, to, needs| follows(to, needs) && is_own(visit));
+            let any = Paths::new(&walk, |visit, to, needs| follows(to, needs) && is_own(visit, needs));
             let Some(ways) = any.between(to, id, failure.call) else { continue };
-            let quick =
-                Paths::new(&walk, |visit, to, needs| follows(to, needs) && is_own(visit) && !pauses(visit, needs));
+            let quick = Paths::new(&walk, |visit, to, needs| {
+                follows(to, needs) && is_own(visit, needs) && !pauses(visit, needs)
+            });
             let (at_once, sequel) = (quick.between(to, id, failure.call), sequel(&walk, &inside, failure.call));
             found.push(Repeat { failure, ways, at_once, sequel });
         }

@@ -39,6 +39,10 @@ impl Trail<'_> {
         self.basis == Basis::Model && self.guard.is_none()
     }
 
+    pub fn may_only_set_up(&self) -> bool {
+        self.basis == Basis::Package
+    }
+
     /// Only its names say so.
     pub fn is_guess(&self) -> bool {
         self.basis >= Basis::Owner

@@ -20,9 +20,11 @@ pub fn failure_names<'p>(notice: Node<'p>) -> Vec<&'p str> {
     let parts = if notice.is(Kind::Arm) { notice.all(Slot::Pattern).collect() } else { vec![notice] };
     let is_the_attempt = |node: Node| node.is(Kind::Call) && node.slot() != Slot::Test && node != notice;
     let nodes = parts.into_iter().flat_map(move |part| part.subtree_except(is_the_attempt));
-    let named = nodes.filter(|it| matches!(it.kind(), Kind::Name | Kind::Field | Kind::Type | Kind::Number));
+    let named = nodes
+        .filter(|it| it.slot() != Slot::Object)
+        .filter(|it| matches!(it.kind(), Kind::Name | Kind::Field | Kind::Type | Kind::Number));
     named
-        .filter(|it| it.declaration().is_none_or(|it| !it.is(Kind::Bind)))
+        .filter(|it| it.declaration().is_none_or(|it| !it.is(Kind::Bind) || it.owner().is(Kind::Module)))
         .take(limits::FLOW_STEPS)
         .map(Node::name)
         .collect()
@@ -78,6 +80,11 @@ fn repeated<'p>(sites: &Sites<'p>, repeat: &Repeat<'p>) -> Option<Analysed<'p>> 
         || limit.is_some_and(|it| !is_counted(it) || repeat.sequel != Sequel::Ends)
         || !is_clear(sites, ways, call)
     {
+        return None;
+    }
+    // In `client().take()`, it is the last call that would fail.
+    let mut chained = std::iter::successors(Some(call), |it| it.fills(Slot::Object, Kind::Field)?.as_callee()).skip(1);
+    if chained.any(|it| may_pause(sites, it, Doubt::Passes)) {
         return None;
     }
     let reached = reached(sites, call);
@@ -150,7 +157,7 @@ fn record<'p>(
     reached: &Reached<'p>,
 ) -> Option<Analysed<'p>> {
     let trail = reached.connects.as_ref().filter(|_| connects(reached)).or(reached.remote.as_ref())?;
-    if trail.is_guess() && !trail.is_direct() {
+    if trail.is_guess() && !trail.is_direct() || trail.may_only_set_up() {
         return None;
     }
     let mut wait =
