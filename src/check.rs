@@ -30,7 +30,7 @@ pub fn source_file<'p>(analyser: &Analyser<'p>, path: &str, language: Language) 
             Subject::Site(_) => openers.get(&wait.place.span).map_or(&[][..], Vec::as_slice),
             _ => &[],
         };
-        let mut findings = budget::apart(|| rules::judge(wait, || fix::plan(index, &analysed, own_openers())));
+        let mut findings = budget::apart(|| rules::judge(wait, || fix::plan(analyser, &analysed, own_openers())));
         for finding in findings.iter_mut().filter(|finding| !finding.rule.is_about_jitter()) {
             finding.fix.code = fix::advise(finding.rule.cure, &analysed);
         }
@@ -47,7 +47,7 @@ pub fn source_file<'p>(analyser: &Analyser<'p>, path: &str, language: Language) 
 pub fn schedule_file(analyser: &Analyser, path: &str) -> Result<Found<Judged>, ReadError> {
     let judge = |Scheduled { mut wait, fix }| {
         wait.population = analyser.census(&wait);
-        Judged { findings: rules::judge(&wait, || fix), wait }
+        Judged { findings: rules::judge(&wait, || fix::qualify_schedule(&wait, fix)), wait }
     };
     Ok(schedule::read(analyser.index().files, path)?.map(judge))
 }

@@ -20,6 +20,7 @@ pub mod fuzzing;
 mod gaps;
 mod gate;
 mod index;
+mod interrupt;
 mod language;
 mod limits;
 mod models;

@@ -342,7 +342,16 @@ pub struct Switch {
     pub default_features: Option<String>,
     /// Multiplies the delay by a random factor.
     pub scale: bool,
+    /// The one way in which the jitter moves a wait, if it never moves it the other.
+    pub only: Option<Direction>,
     /// When this way fits; always, if empty.
     pub when: Conditions,
     pub version: Option<Versions>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Direction {
+    Earlier,
+    Later,
 }

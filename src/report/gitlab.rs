@@ -12,9 +12,10 @@ pub fn render(report: &Report) -> String {
             Severity::Warning => "minor",
             Severity::Note => "info",
         };
+        let (safety, priority) = (finding.fix.safety().label(), finding.priority.name());
         json!({
             "check_name": finding.rule.id,
-            "description": format!("{}: {} ({} priority)", finding.rule.id, finding.message, finding.priority.name()),
+            "description": format!("{}: {} ({safety}) ({priority} priority)", finding.rule.id, finding.message),
             "fingerprint": fingerprint,
             "severity": severity,
             "priority": finding.priority,

@@ -58,7 +58,7 @@ fn result(report: &Report, finding: &Finding, fingerprint: &str, rules: &[&Rule]
         "ruleIndex": rules.iter().position(|rule| rule.id == finding.rule.id),
         "level": finding.severity,
         "message": message(&text),
-        "properties": {"priority": finding.priority, "population": finding.population.value().name()},
+        "properties": {"priority": finding.priority, "population": finding.population.value().name(), "fixSafety": finding.fix.safety()},
         "locations": [{"physicalLocation": location(report, &finding.place)}],
         // GitHub computes `primaryLocationLineHash` itself, and warns about one that differs.
         "partialFingerprints": {"jitterlint/v1": fingerprint},
@@ -69,7 +69,7 @@ fn result(report: &Report, finding: &Finding, fingerprint: &str, rules: &[&Rule]
         let steps = Value::from_iter(finding.evidence.iter().chain([&wait]).map(step));
         result["codeFlows"] = json!([{"threadFlows": [{"locations": steps}]}]);
     }
-    if finding.fix.is_applicable() {
+    if finding.fix.safety() >= report.least_safety {
         result["fixes"] = json!([fix(report, &finding.fix)]);
     }
     result

@@ -155,25 +155,32 @@ impl<'a> Jobs<'a> {
 
     /// Any fix makes a job start later, which is not safe if another follows it, or if its time is its point.
     fn doubt_risky_moves(&mut self) {
-        let once_a_day = |wait: &Wait| match wait.schedule.as_ref().map(|it| (&it.hours[..], &it.minutes[..])) {
-            Some((&[hour], &[minute])) => Some((hour, minute)),
-            _ => None,
+        // The minutes of the day at which a job starts, if it does so at most once an hour.
+        let starts_of = |wait: &Wait| match wait.schedule.as_ref().map(|it| (&it.hours, &it.minutes[..])) {
+            Some((hours, &[minute])) => Vec::from_iter(hours.iter().map(|&it| u16::from(it) * 60 + u16::from(minute))),
+            _ => Vec::new(),
         };
-        let start_of = |Scheduled { wait, .. }: &Scheduled| Some((once_a_day(wait)?, wait.scope.clone()));
-        let starts: BTreeMap<_, _> = self.found.waits.iter().filter_map(start_of).collect();
+        let named = |Scheduled { wait, .. }: &Scheduled| {
+            let (starts, scope) = (starts_of(wait), wait.scope.clone());
+            let count = starts.len();
+            starts.into_iter().map(move |start| ((count, start), scope.clone()))
+        };
+        let starts: BTreeMap<_, _> = self.found.waits.iter().flat_map(named).collect();
         for Scheduled { wait, fix } in &mut self.found.waits {
-            let later = once_a_day(wait).map(|(hour, minute)| starts.range((hour, minute + 1)..=(hour, 60)));
+            // A job that runs as often, within the hour after this one.
+            let own = starts_of(wait);
+            let later = own.first().map(|start| starts.range((own.len(), start + 1)..(own.len(), start + 60)));
             let follower = later.into_iter().flatten().find(|(_, job)| **job != wait.scope);
-            let doubt = match follower {
-                Some(((hour, minute), _)) => {
-                    format!("the job at {hour:02}:{minute:02} may rely on this one being done")
+            let check = match follower {
+                Some(((_, start), _)) => {
+                    format!("the job at {:02}:{:02} does not rely on this one being done", start / 60, start % 60)
                 }
                 None if !wait.role.value.follows_failure() && VOCABULARY.punctual.is_match(&wait.scope) => {
-                    "the exact time may be this job's point".to_owned()
+                    "the exact time is not this job's point".to_owned()
                 }
                 None => continue,
             };
-            fix.doubt.get_or_insert(doubt);
+            fix.checks.push(check);
         }
     }
 }
