@@ -184,7 +184,7 @@ fn gather<'p>(analyser: &Analyser<'p>, analysed: &Analysed<'p>, amount: Amount) 
             (usage.focus(), length, usage.tasks.clone())
         }
         &Subject::Lifetime { call, ttl, .. } => (call, Some(ttl), Vec::new()),
-        &Subject::Age { age: at, .. } | &Subject::Computed(at) => (at, Some(at), Vec::new()),
+        &Subject::Age { age: at, .. } | &Subject::Computed(at) | &Subject::Attempt(at) => (at, Some(at), Vec::new()),
     };
     let first = if let Subject::Site(site) = &analysed.subject { first_length(analyser, site) } else { None };
     let origins = Origins::of(analyser, length.into_iter().chain(first));
