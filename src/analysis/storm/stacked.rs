@@ -19,16 +19,22 @@ const MOST_LAYERS: usize = 5;
 struct Chain<'p> {
     layers: Vec<Layer<'p>>,
     sdk: Option<(Node<'p>, u32)>,
+    /// A branch on the way down, which the outer layer's attempts may never take.
+    condition: Option<Node<'p>>,
 }
 
 impl Chain<'_> {
-    fn weight(&self) -> (u64, bool) {
+    fn weight(&self) -> (bool, u64, bool) {
         let factor = |layer: &Layer| match layer.attempts {
             Attempts::Exactly(count) => u64::from(count),
             Attempts::Unknown => 2,
             Attempts::Unlimited => 1_000,
         };
-        (self.layers.iter().map(factor).fold(1, u64::saturating_mul), self.sdk.is_some())
+        (
+            self.condition.is_none() && !self.layers.is_empty(),
+            self.layers.iter().map(factor).fold(1, u64::saturating_mul),
+            self.sdk.is_some(),
+        )
     }
 }
 
@@ -60,6 +66,16 @@ fn fails_out_of<'p>(node: Node<'p>, region: Node<'p>) -> bool {
             || idioms.fails_by != Failing::Exception && !is_a_statement && !passes_its_error_on(node)
     };
     !is_lost && !is_dropped && !node.has(Flags::DETACHED)
+}
+
+/// The test that decides whether `region` gets to `node`.
+fn condition_on<'p>(node: Node<'p>, region: Node<'p>) -> Option<Node<'p>> {
+    let mut steps = node.steps_up().take_while(|(child, _)| *child != region);
+    steps.find_map(|(child, parent)| match (parent.kind(), child.slot()) {
+        (Kind::Branch, Slot::Then | Slot::Else) => parent.get(Slot::Test),
+        (Kind::Arm, Slot::Body) => Some(parent),
+        _ => None,
+    })
 }
 
 /// Where failures are values: the call is returned, or the test that follows it returns.
@@ -119,6 +135,7 @@ impl<'p> Search<'_, 'p> {
             {
                 continue;
             }
+            let known = chains.len();
             if let Some(layer) = Layer::at(sites, node, caller).filter(|it| !it.work.is_empty()) {
                 covered.extend(layer.work.iter().copied().chain([node]));
                 let runs = layer.work[0].fills(Slot::Arg, Kind::Call).unwrap_or(node);
@@ -131,6 +148,9 @@ impl<'p> Search<'_, 'p> {
                 }
             } else if node.is(Kind::Call) && fails_out_of(node, region) {
                 chains.extend(self.through(node, outer, depth, hops));
+            }
+            for chain in &mut chains[known..] {
+                chain.condition = chain.condition.or_else(|| condition_on(node, region));
             }
         }
         chains
@@ -148,8 +168,8 @@ impl<'p> Search<'_, 'p> {
                 };
                 let sdk = super::sdk_attempts(index, call).filter(|_| is_a_request(self.sites, call));
                 return Vec::from_iter(match sdk {
-                    Some(attempts) => Some(Chain { layers: Vec::new(), sdk: Some((call, attempts)) }),
-                    None => client().map(|layer| Chain { layers: vec![layer], sdk: None }),
+                    Some(attempts) => Some(Chain { layers: Vec::new(), sdk: Some((call, attempts)), condition: None }),
+                    None => client().map(|layer| Chain { layers: vec![layer], ..Chain::default() }),
                 });
             }
         };
@@ -204,7 +224,7 @@ fn is_inside_another<'p>(sites: &Sites<'p>, at: Node<'p>) -> bool {
 
 /// The stack below a layer, if that is its outermost and the innermost work is seen to be remote.
 pub fn below<'p>(sites: &Sites<'p>, layer: Layer<'p>) -> Option<Stack> {
-    let (at, Chain { layers, sdk }) = (layer.at, chain(sites, layer));
+    let (at, Chain { layers, sdk, condition }) = (layer.at, chain(sites, layer));
     let innermost = layers.last().filter(|_| layers.len() + usize::from(sdk.is_some()) > 1)?;
     let (calls, tasks) = innermost.work.iter().partition::<Vec<Node>, _>(|it| it.is(Kind::Call));
     let work = Work { tasks, is_retried: true, ..Work::of(calls) };
@@ -215,5 +235,9 @@ pub fn below<'p>(sites: &Sites<'p>, layer: Layer<'p>) -> Option<Stack> {
     let tier = |layer: &Layer| Tier { place: layer.at.place().first_line(), attempts: layer.attempts };
     let sdk =
         sdk.map(|(call, attempts)| Tier { place: call.place().first_line(), attempts: Attempts::Exactly(attempts) });
-    Some(Stack { layers: layers.iter().map(tier).collect(), sdk })
+    Some(Stack {
+        layers: layers.iter().map(tier).collect(),
+        sdk,
+        condition: condition.map(|it| it.says("the inner retries run only on one side of this")),
+    })
 }
