@@ -1,9 +1,11 @@
 //! End-to-end tests. They run the binary in scratch projects, and are one crate so that they link once.
 
+mod adopting;
 mod apply;
 mod audit;
 mod audit_page;
 mod baseline;
+mod browser;
 mod check;
 mod config;
 mod editor;
@@ -16,6 +18,7 @@ mod fixes;
 mod fixtures;
 mod formats;
 mod hostile;
+mod init;
 mod layers;
 mod libraries;
 mod ordinary;
@@ -23,6 +26,9 @@ mod pages;
 mod priority;
 mod programs;
 mod properties;
+mod renaming;
+mod respellings;
+mod rounds;
 mod samples;
 mod scenarios;
 mod schedules;
@@ -30,6 +36,7 @@ mod server;
 mod services;
 mod simulate;
 mod since;
+mod stored;
 mod support;
 mod suppressions;
 mod syntax;

@@ -38,6 +38,12 @@ pub fn only_store(package: &Package) -> Option<&str> {
     needs.iter().map(String::as_str).find(|name| is_alone && words.embedded_stores.has(name))
 }
 
+/// A database's client may still list a framework for its documentation or a widget.
+fn runs_outside_a_page(package: &Package) -> bool {
+    let is_a_driver = |name: &String| WORDS.reach.server_engines.has(name) || WORDS.reach.systems.is_in(name);
+    package.dependencies.iter().any(is_a_driver)
+}
+
 fn is_about_other_agents(package: &Package) -> bool {
     let texts = package.dependencies.iter().chain([&package.name, &package.description]);
     WORDS.population.other_agents.is_in_any(texts.map(String::as_str))
@@ -58,6 +64,7 @@ fn by_its_own_account(package: &Package, language: Language) -> Option<Census> {
     match () {
         () if !serves(package)
             && !package.starts_node
+            && !runs_outside_a_page(package)
             && let Some(framework) = bundled.find(|it| words.page_packages.has(it)) =>
         {
             because(Basis::Browser, framework, "this package draws pages, and has no server")

@@ -17,6 +17,8 @@ use crate::wait::Attempts;
 #[derive(Clone, Debug)]
 pub struct Layer<'p> {
     pub at: Node<'p>,
+    /// The decorator that applies it, if one does.
+    pub decorator: Option<Node<'p>>,
     pub attempts: Attempts,
     /// The calls and the functions that one attempt runs.
     pub work: Vec<Node<'p>>,
@@ -25,6 +27,11 @@ pub struct Layer<'p> {
 }
 
 impl<'p> Layer<'p> {
+    /// `wait_fixed(1) + wait_random(0, 2)` starts two policies, which are one layer.
+    pub fn is_the_same_as(&self, other: &Self) -> bool {
+        self.work == other.work && self.decorator == other.decorator
+    }
+
     /// Whether a failure that outlasts `inner` is one that this layer tries again.
     pub fn retries_after(&self, inner: &Self) -> bool {
         let is_of_the_network = |name: &&str| WORDS.reach.network_errors.is_in(name) || *name == "IOException";
@@ -52,7 +59,7 @@ impl<'p> Layer<'p> {
             first.ways.exits.iter().filter(|it| it.origin.rank() >= crate::analysis::flow::Origin::Error.rank());
         failures.extend(tests.into_iter().chain(asked.map(|it| it.test)).flat_map(|it| specific(failure_names(it))));
         let work = repeats.iter().filter(is_attempt).map(|it| it.failure.call).collect();
-        Some(Self { at, attempts: count::of_repeat(sites, first, caller), work, failures })
+        Some(Self { at, decorator: None, attempts: count::of_repeat(sites, first, caller), work, failures })
     }
 
     fn of_policy(sites: &Sites<'p>, usage: &Usage<'p>) -> Self {
@@ -67,7 +74,9 @@ impl<'p> Layer<'p> {
                 .any(|it| WORDS.storm.filters.has(&it.name) && it.value.is_some_and(|it| it.contains(*task)))
         };
         let work = usage.work().tasks.into_iter().filter(|it| !is_a_filter(it)).collect();
-        Self { at: usage.anchor, attempts: count::of_policy(sites, usage), work, failures }
+        let holders = uses::flow(&sites.index, usage.anchor, |_| true).into_iter().chain([usage.anchor]);
+        let decorator = holders.flat_map(|it| it.ancestors().chain([it])).find(|it| it.slot() == Slot::Decorator);
+        Self { at: usage.anchor, decorator, attempts: count::of_policy(sites, usage), work, failures }
     }
 
     /// The layer that starts at a node, if one does. `caller` is the call of the function that holds it.
@@ -106,7 +115,12 @@ impl<'p> Layer<'p> {
         };
         let mut inner =
             helper.subtree().take(limits::NEIGHBOUR_NODES).filter_map(|it| Self::written_at(sites, it, Some(node)));
-        inner.find(runs_what_it_is_given).map(|layer| Self { at: node, work, ..layer })
+        inner.find(runs_what_it_is_given).map(|layer| Self {
+            at: node,
+            decorator: Some(node).filter(|_| is_a_decorator),
+            work,
+            ..layer
+        })
     }
 
     /// The retries that a client was set up with in the same file, as by `session.mount(…, Retry(5))`.

@@ -29,7 +29,7 @@ pub fn add<'p>(sites: &Sites<'p>, view: &'p View, waits: &mut Vec<Analysed<'p>>)
         return;
     }
     let may_reconnect = gate::may_reconnect(text);
-    let mut handlers = Vec::new();
+    let (mut handlers, mut stacked) = (Vec::new(), Vec::<Layer>::new());
     for node in view.root().subtree() {
         // What is too large to follow is not reported.
         let _ = budget::within(|| {
@@ -41,7 +41,10 @@ pub fn add<'p>(sites: &Sites<'p>, view: &'p View, waits: &mut Vec<Analysed<'p>>)
                 }
                 false => Layer::at(sites, node, None),
             };
-            if let Some(stack) = layer.and_then(|layer| stacked::below(sites, layer)) {
+            if let Some(layer) = layer.filter(|layer| !stacked.iter().any(|it| it.is_the_same_as(layer)))
+                && let Some(stack) = stacked::below(sites, layer.clone())
+            {
+                stacked.push(layer);
                 add_stack(sites, node, stack, waits);
             }
             for handler in if may_reconnect { immediate::loss_handlers(sites, node) } else { Vec::new() } {

@@ -126,8 +126,10 @@ impl<'p> Search<'_, 'p> {
     ) -> Vec<Chain<'p>> {
         let (sites, mut chains, mut covered) = (self.sites, Vec::new(), Vec::<Node>::new());
         // Of a function's decorators, only those below the outer one are inside it.
-        let is_outside =
-            |node: Node<'p>| node.slot() == Slot::Decorator && region.contains(outer.at) && !outer.at.precedes(node);
+        let is_outside = |node: Node<'p>| {
+            node.slot() == Slot::Decorator
+                && outer.decorator.is_some_and(|own| region.contains(own) && !own.precedes(node))
+        };
         for node in region.subtree_except(is_outside).take(limits::NEIGHBOUR_NODES) {
             let may_matter =
                 matches!(node.kind(), Kind::Call | Kind::Loop | Kind::Function) || node.slot() == Slot::Decorator;
@@ -136,12 +138,12 @@ impl<'p> Search<'_, 'p> {
                 continue;
             }
             let known = chains.len();
-            if let Some(layer) = Layer::at(sites, node, caller).filter(|it| !it.work.is_empty()) {
+            if let Some(layer) =
+                Layer::at(sites, node, caller).filter(|it| !it.work.is_empty() && !it.is_the_same_as(outer))
+            {
                 covered.extend(layer.work.iter().copied().chain([node]));
                 let runs = layer.work[0].fills(Slot::Arg, Kind::Call).unwrap_or(node);
-                let is_heard = node.ancestors().any(|it| it.slot() == Slot::Decorator)
-                    || node.slot() == Slot::Decorator
-                    || fails_out_of(runs, region);
+                let is_heard = layer.decorator.is_some() || fails_out_of(runs, region);
                 if is_heard && gives_up(&layer) && outer.retries_after(&layer) && layer.attempts != Attempts::Exactly(1)
                 {
                     chains.push(self.from(layer, depth + 1));

@@ -2,21 +2,29 @@
 
 mod day_map;
 mod excerpt;
+mod legend;
 mod picture;
+
+use std::collections::BTreeSet;
 
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
 use serde_json::{Value, json};
 
 use super::{Audit, Verdict, json};
+use crate::paths;
+use crate::population::Priority;
 use crate::report::terminal;
 
 /// How many hazards are shown in full at the top, each with a picture of its load.
 const FEATURED: usize = 5;
 
 /// A name that ends in `.html` turns escaping on.
-const TEMPLATES: [(&str, &str); 4] = [
+const TEMPLATES: [(&str, &str); 7] = [
     ("audit.html", include_str!("../../../templates/audit.html")),
+    ("day.html", include_str!("../../../templates/day.html")),
+    ("table.html", include_str!("../../../templates/table.html")),
+    ("legend.html", include_str!("../../../templates/legend.html")),
     ("wait.html", include_str!("../../../templates/wait.html")),
     ("audit.css", include_str!("../../../templates/audit.css")),
     ("audit.js", include_str!("../../../templates/audit.js")),
@@ -35,6 +43,8 @@ fn context(audit: &Audit) -> Value {
     let featured = audit.with_verdict(Verdict::Hazard).count().min(FEATURED).min(audit.listed().len());
     for (index, site) in audit.listed().iter().enumerate() {
         let wait = &mut context["waits"][index];
+        // Without an open finding, there is nothing to give a priority to.
+        wait["priority"] = json!(if site.verdict <= Verdict::Note { site.priority.name() } else { "" });
         wait["length"] = json!(site.length());
         wait["excerpt"] = json!(excerpt::around(&site.wait.place));
         wait["picture"] = json!((index < featured).then(|| picture::of(site)));
@@ -42,17 +52,24 @@ fn context(audit: &Audit) -> Value {
             wait["evidence"][step]["code"] = json!(excerpt::line_of(&evidence.place));
         }
     }
-    let project = audit.projects.first().and_then(|project| project.root.file_name());
     let verdicts = Verdict::ALL.map(|verdict| json!({"name": verdict.name(), "meaning": verdict.meaning()}));
-    context["project"] = json!(project.unwrap_or_default().to_string_lossy());
-    context["other_projects"] = json!(audit.projects.len().saturating_sub(1));
+    context["folders"] = json!(folders(audit));
+    context["legend"] = json!(legend::of(audit.listed()));
     context["tool_version"] = json!(env!("CARGO_PKG_VERSION"));
     context["guessed_fleet"] = json!(audit.guessed_fleet());
     context["not_read"] = json!(audit.not_read());
     context["verdicts"] = json!(verdicts);
+    context["high"] = json!(audit.with_verdict(Verdict::Hazard).filter(|site| site.priority == Priority::High).count());
     context["featured"] = json!(featured);
-    context["day"] = json!(day_map::of(&audit.sites));
+    context["day"] = json!(day_map::of(&audit.sites).filter(|_| audit.top.is_none()));
     context
+}
+
+/// Every folder that holds a wait, at any depth.
+fn folders(audit: &Audit) -> BTreeSet<String> {
+    let files: BTreeSet<_> = audit.listed().iter().map(|site| audit.path(&site.wait.place)).collect();
+    let above = files.iter().flat_map(|file| paths::ancestors(file));
+    above.filter(|folder| !matches!(paths::file_name(folder), "" | "..")).map(str::to_owned).collect()
 }
 
 /// An upright line for each count, to be drawn in a box of `width` by `height`.
