@@ -18,7 +18,7 @@ static MARK: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?://|#) (expect|answers|note)(-next)?: ([a-z, -]+)").unwrap());
 
 /// The marks that each language needs in each of its projects.
-const SCENARIOS: [(&str, &[&str]); 5] = [
+const SCENARIOS: [(&str, &[&str]); 6] = [
     (
         "failures",
         &[
@@ -63,6 +63,7 @@ const SCENARIOS: [(&str, &[&str]); 5] = [
         ],
     ),
     ("shapes", &["expect: fixed-interval", "expect: unjittered-backoff", "answers: retry"]),
+    ("storms", &["expect: immediate-retry", "expect: stacked-retry", "note: immediate-retry"]),
     ("notes", &["expect: fixed-interval", "note: fixed-interval", "note: fixed-retry"]),
 ];
 
