@@ -119,7 +119,12 @@ impl<'p> Flows<'_, 'p> {
             true => (scope, super::leading_to(&self.sites.index, &[scope], &[scope])),
             false => (scope.owner(), Vec::new()),
         };
-        let Some(walk) = self.exact_walk(function, leads) else { return Vec::new() };
+        // A `goto` to a later label is seen as a `continue`, which skips whatever follows the label.
+        let jumps_ahead = |it: Node| {
+            it.is(Kind::Continue) && !it.name().is_empty() && it.loops().all(|outer| outer.name() != it.name())
+        };
+        let walk = if scope.own_nodes().any(jumps_ahead) { None } else { self.exact_walk(function, leads) };
+        let Some(walk) = walk else { return Vec::new() };
         let inside: Vec<_> = walk.visits.iter().map(|visit| is_recursion || walk.is_within(visit, scope)).collect();
         let edges = walk.visits.iter().enumerate().flat_map(|(id, it)| it.edges.iter().map(move |edge| (id, edge)));
         let failing = edges.filter_map(|(id, &(to, needs))| match needs {

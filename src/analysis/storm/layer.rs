@@ -29,7 +29,8 @@ pub struct Layer<'p> {
 impl<'p> Layer<'p> {
     /// `wait_fixed(1) + wait_random(0, 2)` starts two policies, which are one layer.
     pub fn is_the_same_as(&self, other: &Self) -> bool {
-        self.work == other.work && self.decorator == other.decorator
+        let is_shared = self.work.len() > 1 || other.work.len() > 1;
+        self.work.iter().any(|it| other.work.contains(it)) && (is_shared || self.decorator == other.decorator)
     }
 
     /// Whether a failure that outlasts `inner` is one that this layer tries again.
