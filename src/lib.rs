@@ -36,6 +36,7 @@ mod server;
 mod settings;
 mod simulate;
 mod source;
+mod substring;
 mod terms;
 mod view;
 mod wait;

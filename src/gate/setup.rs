@@ -11,6 +11,7 @@ use globset::GlobSet;
 use super::{Policy, Selection};
 use crate::config::{self, Config, Origin, Pattern};
 use crate::error::Error;
+use crate::finding::Severity;
 use crate::paths;
 use crate::scan::{self, Progress, Scan};
 use crate::settings::Settings;
@@ -116,6 +117,8 @@ impl Setup {
             }
             setup.services.insert(folder, Service { policy: flags.policy(config)?, analysis: analyses[&origins] });
         }
+        let least = setup.services.values().map(|it| it.policy.min_severity).fold(setup.policy.min_severity, Ord::min);
+        setup.settings.hides_notes = least > Severity::Note;
         Ok(setup)
     }
 

@@ -24,6 +24,7 @@ pub use shape::Shape;
 use crate::language::Language;
 use crate::limits;
 use crate::models::{Model, WORDS, field_behind, last_segment};
+use crate::substring::Substring;
 use crate::view::{Flags, Kind, Node, Slot, View};
 use crate::workspace::Files;
 
@@ -55,6 +56,9 @@ pub enum Referent<'p> {
 
 pub struct Index<'p> {
     pub files: &'p Files<'p>,
+    /// Kept for the analyses: whether a call does any work, within so many further calls.
+    pub working: Memo<(Node<'p>, usize), bool>,
+    referents: Memo<Node<'p>, Arc<[Referent<'p>]>>,
     meanings: Memo<Node<'p>, Arc<[Referent<'p>]>>,
     imports: Memo<(Language, String, String), Vec<Module>>,
     searches: Memo<Query, Arc<[&'p str]>>,
@@ -70,6 +74,8 @@ impl<'p> Index<'p> {
     pub fn new(files: &'p Files<'p>) -> Self {
         Self {
             files,
+            working: Memo::default(),
+            referents: Memo::default(),
             meanings: Memo::default(),
             imports: Memo::default(),
             searches: Memo::default(),
@@ -102,10 +108,11 @@ impl<'p> Index<'p> {
 
     /// What an expression may evaluate to.
     pub fn referents(&self, node: Node<'p>) -> Vec<Referent<'p>> {
-        match node.kind() {
-            Kind::Name | Kind::Field => self.resolver().evaluate(self.meaning(node).to_vec()),
-            _ => self.resolver().referents(node),
-        }
+        let resolve = || match node.kind() {
+            Kind::Name | Kind::Field => self.resolver().evaluate(self.meaning(node).to_vec()).into(),
+            _ => self.resolver().referents(node).into(),
+        };
+        self.referents.get(&node, resolve).to_vec()
     }
 
     /// What a call calls, or the type that a literal builds.
@@ -212,10 +219,10 @@ impl<'p> Index<'p> {
     pub fn package_of(&self, call: Node<'p>) -> Option<String> {
         let path = self.targets(call).iter().find_map(Referent::library)?.clone();
         let start = path.rfind('/').unwrap_or(0);
-        let is_type = |&(at, _): &(usize, &str)| path[at + 1..].starts_with(char::is_uppercase);
+        let is_type = |&(at, _): &(usize, &str)| path.substring(at + 1..).starts_with(char::is_uppercase);
         let mut dots = path.match_indices('.').filter(|&(at, _)| at > start);
         let end = if call.view.facts.implicit_this { dots.find(is_type) } else { dots.next() };
-        Some(path[..end.map_or(path.len(), |(at, _)| at)].to_owned())
+        Some(path.substring(..end.map_or(path.len(), |(at, _)| at)).to_owned())
     }
 
     /// The methods that yield the elements when an object of the project's own is iterated.
