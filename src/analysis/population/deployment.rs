@@ -55,7 +55,7 @@ impl Workload {
 }
 
 pub fn is_manifest(path: &str) -> bool {
-    matches!(paths::extension(path).as_str(), "yaml" | "yml" | "tf" | "tfvars")
+    matches!(paths::extension(path).as_str(), "yaml" | "yml" | "tf" | "tfvars") && !paths::stem(path).ends_with("lock")
 }
 
 pub fn workloads(source: &Arc<Source>) -> Vec<Workload> {

@@ -7,8 +7,8 @@ use super::package::Package;
 use crate::index::manifest::manifest_names;
 use crate::language::Language;
 use crate::models::{WORDS, split};
-use crate::paths;
 use crate::workspace::Files;
+use crate::{parallel, paths};
 
 /// A folder deeper than this is taken for a program only if it has a manifest or an entry file.
 const PROGRAM_DEPTH: usize = 2;
@@ -46,9 +46,9 @@ impl Layout {
         let programs = entries.map(|(folder, path)| (folder.to_owned(), path.clone())).collect();
         let layout = Self { packages, programs, workloads: Vec::new() };
 
-        let manifests = listed.iter().filter(|path| deployment::is_manifest(path));
-        let found: Vec<_> =
-            manifests.filter_map(|path| files.read(path).ok()).flat_map(|it| deployment::workloads(&it)).collect();
+        let manifests: Vec<_> = listed.iter().filter(|path| deployment::is_manifest(path)).collect();
+        let read = |path: &&String| files.read(path).map(|it| deployment::workloads(&it)).unwrap_or_default();
+        let found: Vec<_> = parallel::map(files.settings.threads, &manifests, read).into_iter().flatten().collect();
         let names = if found.is_empty() { Vec::new() } else { layout.names(&code) };
         let is_all_there_is = found.iter().all(|workload| workload.scale == Scale::EachNode);
         let mut workloads = Vec::new();
