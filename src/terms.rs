@@ -47,6 +47,7 @@ fn delay(delay: Delay) -> &'static str {
         Delay::Switchable => "yes, unless a setting switches the jitter off",
         Delay::PerInstance => "yes, each instance derives its own",
         Delay::ServerDirected => "the server decides",
+        Delay::Absent => "no, there is no wait at all",
         Delay::Unknown => "it could not be traced to its source",
     }
 }

@@ -20,6 +20,7 @@ mod retries;
 mod role;
 mod sites;
 mod spread;
+mod storm;
 #[cfg(test)]
 mod testing;
 mod timed;
@@ -152,6 +153,7 @@ impl<'p> Analyser<'p> {
         }
         waits.extend(computed::backoffs(sites, view));
         waits.extend(library::defaults::default_schedules(sites, view));
+        storm::add(sites, view, &mut waits);
         for Analysed { wait, .. } in waits.iter_mut().filter(|it| it.wait.mitigation.is_none()) {
             wait.mitigation = self.programs.in_a_page(sites, wait, view.language);
         }

@@ -11,7 +11,8 @@ pub static WORDS: LazyLock<Words> = LazyLock::new(|| {
     let lists = concat!(
         include_str!("../../rules/idioms/standard.toml"),
         include_str!("../../rules/models/words.toml"),
-        include_str!("../../rules/models/population.toml")
+        include_str!("../../rules/models/population.toml"),
+        include_str!("../../rules/models/storms.toml")
     );
     toml::from_str(lists).expect("a test reads the word lists")
 });
@@ -155,6 +156,7 @@ pub struct Words {
     pub reach: ReachWords,
     pub context: ContextWords,
     pub population: PopulationWords,
+    pub storm: StormWords,
 }
 
 #[derive(Debug, Deserialize)]
@@ -344,6 +346,8 @@ pub struct PopulationWords {
     pub servers: WordList,
     pub commands: WordList,
     pub server_packages: WordList,
+    pub embedded_stores: WordList,
+    pub shared_stores: WordList,
     pub page_packages: WordList,
     pub deployment_folders: WordList,
     pub workloads: WordList,
@@ -355,6 +359,25 @@ pub struct PopulationWords {
     pub connections: WordList,
     pub transports: WordList,
     pub addresses: WordList,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StormWords {
+    pub pauses: WordList,
+    pub passing: WordList,
+    pub running: WordList,
+    pub any_failure: WordList,
+    pub reopens: WordList,
+    pub endings: WordList,
+    pub attempts: WordList,
+    pub retries: WordList,
+    pub filters: WordList,
+    pub collections: WordList,
+    pub set_ups: WordList,
+    pub queues: WordList,
+    pub default_attempts: FxHashMap<String, u32>,
+    pub sdks: std::collections::BTreeMap<String, u32>,
 }
 
 impl Words {
