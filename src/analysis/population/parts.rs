@@ -12,7 +12,6 @@ use crate::models::WORDS;
 use crate::paths;
 use crate::population::{Basis, Census, Population};
 use crate::source::{Evidence, Place, Span};
-use crate::substring::Substring;
 
 /// For the code of one language.
 #[derive(Default)]

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::bytes::{Regex, RegexBuilder};
 
 use crate::index::Shape;
+use crate::substring::Substring;
 
 /// How far below a loop's head its handling of a failure is looked for, and how far above a failure its function's head.
 const NEARBY_BYTES: usize = 1_200;
@@ -57,9 +58,9 @@ pub fn may_call_a_helper(text: &str) -> bool {
 pub fn recursions(text: &str) -> impl Iterator<Item = &str> {
     const HANDLER_BYTES: usize = 240;
     FAILED.find_iter(text.as_bytes()).flat_map(move |failed| {
-        let handler = &text[failed.start()..text.floor_char_boundary(failed.end() + HANDLER_BYTES)];
+        let handler = text.substring(failed.start()..failed.end() + HANDLER_BYTES);
         let handler = ["\n}", "\n\n"].iter().fold(handler, |it, end| it.split(end).next().unwrap_or(it));
-        let above = &text[text.floor_char_boundary(failed.start().saturating_sub(NEARBY_BYTES))..failed.start()];
+        let above = text.substring(failed.start().saturating_sub(NEARBY_BYTES)..failed.start());
         let called = OWN_CALL.captures_iter(handler.as_bytes()).filter_map(|call| handler.get(call.get(1)?.range()));
         called.filter(|name| Shape::Function.occurs(above, name))
     })
@@ -69,6 +70,6 @@ pub fn may_hold_one(text: &str) -> bool {
     let mut loops = LOOP.find_iter(text.as_bytes());
     may_call_a_helper(text)
         || may_reconnect(text)
-        || loops.any(|head| loop_may_retry(&text[head.start()..]))
+        || loops.any(|head| loop_may_retry(text.substring(head.start()..)))
         || recursions(text).next().is_some()
 }

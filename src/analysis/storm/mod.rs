@@ -18,6 +18,7 @@ use crate::budget;
 use crate::index::Index;
 use crate::limits;
 use crate::models::{Idioms, WORDS};
+use crate::substring::Substring;
 use crate::view::{Kind, Node, Slot, View};
 use crate::wait::{Answer, Haste, Reach, Role, Stack, Wait};
 
@@ -73,7 +74,7 @@ fn is_worth_walking<'p>(sites: &Sites<'p>, node: Node<'p>) -> bool {
             let mut head = node.children().filter(|it| it.slot() != Slot::Body).flat_map(Node::identifiers);
             node.get(Slot::Source).is_none_or(counts)
                 && !head.any(|name| WORDS.storm.collections.has(name))
-                && (gate::loop_may_retry(&node.view.source.text[node.span().start as usize..]) || sleeps())
+                && (gate::loop_may_retry(node.view.source.text.substring(node.span().start as usize..)) || sleeps())
         }
         Kind::Function if node.size() <= limits::NEIGHBOUR_NODES && !node.label().is_empty() => {
             let calls_itself = node.occurrences(node.label()).any(|it| it.slot() == Slot::Callee);

@@ -2,8 +2,8 @@
 
 use super::Style;
 use crate::language::Language;
-use crate::substring::Substring;
 use crate::models::CAUTIONS;
+use crate::substring::Substring;
 
 /// The offset of each character outside strings, with the depth of the brackets around it.
 fn depths(code: &str) -> impl Iterator<Item = (usize, i32)> {
