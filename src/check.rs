@@ -20,7 +20,7 @@ pub fn source_file<'p>(analyser: &Analyser<'p>, path: &str, language: Language) 
     let index = analyser.index();
     let settings = index.files.settings;
     let judge = |mut analysed: Analysed<'p>| {
-        if settings.depth == Depth::Audit || rules::concern(&analysed.wait) {
+        if settings.depth == Depth::Audit || rules::any_applies(&analysed.wait) {
             analysed.wait.population = analyser.census(&analysed.wait);
         }
         let Analysed { wait, subject, .. } = &analysed;

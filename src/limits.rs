@@ -44,8 +44,14 @@ pub const WALK_VISITS: usize = 20_000;
 pub const STATES_PER_STEP: usize = 8;
 /// Calls that a walk is inside at once.
 pub const WALK_DEPTH: usize = 10;
-/// Expressions that one value is followed into.
+/// Expressions that one value is followed into, and uses of one name that are examined.
 pub const FLOW_STEPS: usize = 80;
+/// Nodes of a function or an expression that is small enough to be judged as a whole.
+pub const SMALL_CODE_NODES: usize = 80;
+/// Imports that show what kind of code a file is, workloads in a deployment file, and default schedules in a file.
+pub const ITEMS_PER_FILE: usize = 80;
+/// `tsconfig.json` files that extend one another.
+pub const EXTENDED_CONFIGURATIONS: usize = 16;
 /// The expressions that a proof follows a delay through, and the other numbers that it compares it with.
 pub const PROOF_PARTS: usize = 400;
 /// The functions that a proof reads below a wait's work, and how many calls deep.

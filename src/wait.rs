@@ -3,15 +3,27 @@
 use crate::population::Census;
 use crate::source::{Evidence, Place};
 
+/// The time that a call takes varies by more than a shorter wait, so such a wait keeps no fleet in step.
+pub const BRIEF_SECONDS: f64 = 0.1;
+/// Randomness over a smaller share of a delay leaves a fleet's calls together.
+pub const NARROW_SHARE: f64 = 0.01;
+pub const SECONDS_IN_A_DAY: f64 = 86_400.0;
+
 #[derive(Clone, Debug)]
 pub struct Answer<T> {
     pub value: T,
     pub evidence: Vec<Evidence>,
+    /// It is only the likeliest answer, which is enough to report a finding but not to rank it first.
+    pub is_guess: bool,
 }
 
 impl<T> Answer<T> {
     pub fn new(value: T, evidence: impl IntoIterator<Item = Evidence>) -> Self {
-        Self { value, evidence: evidence.into_iter().collect() }
+        Self { value, evidence: evidence.into_iter().collect(), is_guess: false }
+    }
+
+    pub fn guessed_if(self, is_guess: bool) -> Self {
+        Self { is_guess, ..self }
     }
 }
 
@@ -36,7 +48,7 @@ pub enum Purpose {
     Once,
     Timeout,
     Pacing,
-    Polling,
+    Awaiting,
     /// The inside of a plain `sleep` wrapper, whose callers are the sites.
     Wrapper,
     /// The life of a lock, session, rate limit or one-time code.
@@ -252,7 +264,7 @@ impl Role {
             Self::Other(Purpose::Once) => "one-off",
             Self::Other(Purpose::Timeout) => "timeout",
             Self::Other(Purpose::Pacing) => "pacing",
-            Self::Other(Purpose::Polling) => "awaiting",
+            Self::Other(Purpose::Awaiting) => "awaiting",
             Self::Other(Purpose::Wrapper) => "wrapper",
             Self::Other(Purpose::Lifetime) => "lifetime",
             Self::Unknown => "unknown",
@@ -287,7 +299,7 @@ impl Purpose {
             Self::Once => "it waits once, and nothing repeats",
             Self::Timeout => "it is a deadline, not a pause before more work",
             Self::Pacing => "it paces a finite piece of work",
-            Self::Polling => "it waits for something that this instance is waiting on, then ends",
+            Self::Awaiting => "it waits for something that this instance is waiting on, then ends",
             Self::Wrapper => "it is a plain sleep wrapper, so its callers are judged instead",
             Self::Lifetime => "it is the life of a lock, session, rate limit or one-time code",
         }

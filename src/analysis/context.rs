@@ -8,9 +8,7 @@ use crate::paths;
 use crate::population::Population;
 use crate::substring::Substring;
 use crate::view::{Kind, Node, Slot, View};
-use crate::wait::{Answer, Delay, Mitigation, Role, Wait};
-
-const BRIEF_SECONDS: f64 = 0.1;
+use crate::wait::{Answer, BRIEF_SECONDS, Delay, Mitigation, Role, Wait};
 
 pub fn is_browser_page(view: &View) -> bool {
     let uses_global = |name: &str| {
@@ -32,19 +30,19 @@ fn script_home<'a>(sites: &Sites, path: &'a str) -> Option<&'a str> {
     // Below these, folders are packages of a program and say nothing of how it is run.
     let above_sources = path.split('/').position(|folder| folder == "src" || folder == "java").unwrap_or(usize::MAX);
     let is_in_a_package = path.contains("/java/");
-    let is_home = |(depth, home): &(usize, &str)| {
-        let name = paths::stem(home);
-        *depth < above_sources
-            && (words.scripts.has(name)
-                || name.starts_with('.')
-                || words.commands.ends(name)
-                || words.commands.starts(name) && *home != path)
-            || words.commands.has(name) && (!is_in_a_package || *home == path)
-            || *home == path && words.commands.ends(name)
-            || *depth < above_sources && *home != path && words.samples.is_in(paths::file_name(home))
-            || !is_in_a_package
-                && !checks_tests
-                && if *home == path { words.test_helpers.has(name) } else { words.test_helpers.ends(name) }
+    let is_home = |&(depth, home): &(usize, &str)| {
+        let (name, is_the_file, is_near_the_root) = (paths::stem(home), home == path, depth < above_sources);
+        // `scripts/` or `.github/`.
+        let is_tooling = is_near_the_root && (words.scripts.has(name) || name.starts_with('.'));
+        // `cli/`, `admin_cli.py` or `cli-tools/`.
+        let is_a_command = match is_the_file {
+            true => words.commands.ends(name),
+            false if is_near_the_root && (words.commands.starts(name) || words.commands.ends(name)) => true,
+            false => !is_in_a_package && words.commands.has(name),
+        };
+        let is_a_sample = is_near_the_root && !is_the_file && words.samples.is_in(paths::file_name(home));
+        let helps_tests = if is_the_file { words.test_helpers.has(name) } else { words.test_helpers.ends(name) };
+        is_tooling || is_a_command || is_a_sample || helps_tests && !is_in_a_package && !checks_tests
     };
     let ends = path.match_indices('/').map(|(at, _)| path.substring(..at)).chain([path]);
     ends.enumerate().find(is_home).map(|(_, home)| home)
@@ -87,7 +85,7 @@ pub fn mitigation<'p>(
         }
         () if is_steady && is_browser_page(at.view) => plain(Mitigation::BrowserPage),
         () => guard
-            .or_else(|| leader::guard_around(&sites.index, at, 2))
+            .or_else(|| leader::guard_around(&sites.index, at, leader::GUARD_HOPS))
             .map(|check| Answer::new(Mitigation::LeaderOnly, [check.says("runs on the leader only")])),
     }
 }

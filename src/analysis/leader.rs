@@ -6,6 +6,9 @@ use crate::limits;
 use crate::models::WORDS;
 use crate::view::{Kind, Node, Slot};
 
+/// How many callers up a check for leadership still guards a wait.
+pub const GUARD_HOPS: usize = 2;
+
 fn names_leadership(node: Node) -> bool {
     let is_a_state = node.name().starts_with(char::is_uppercase)
         && node.slot() != Slot::Callee
@@ -27,7 +30,7 @@ fn question<'p>(index: &Index<'p>, test: Node<'p>) -> Option<Node<'p>> {
     let stands_for_it = |name: Node<'p>| match name.slot() {
         Slot::Callee if name.view.has_function(name.name()) => {
             let is_check = |function: &Node<'p>| {
-                function.size() <= limits::FLOW_STEPS
+                function.size() <= limits::SMALL_CODE_NODES
                     && function.results().flat_map(Node::own_nodes).any(names_leadership)
             };
             index.runnables(name).iter().any(is_check)

@@ -129,7 +129,7 @@ impl<'m> Filter<'m> {
                 .find_iter(text.as_bytes())
                 .any(|found| starts_a_word(found.start()) && is_stored(found.start()))
             || may_reload(text)
-            || super::storm::gate::may_hold_one(text)
+            || super::storm::signs::may_hold_a_storm(text)
             || super::computed::may_hold_a_backoff(text)
             || super::library::defaults::may_hold_a_schedule(text)
             || memchr::memmem::find(text.as_bytes(), DIRECTIVE_MARK.as_bytes()).is_some()

@@ -242,7 +242,7 @@ fn refine_role<'p>(wait: &mut Wait, site: &Site<'p>, cycle: &Cycle<'p>, reached:
         Role::Retry if reached.opens_local_connection && !cycle.is_one_shot => (Role::Reconnect, false),
         Role::Retry if !cycle.is_one_shot && names_a_connection() => (Role::Reconnect, true),
         Role::Retry if !cycle.is_one_shot && catches_a_lost_connection() => (Role::Reconnect, true),
-        Role::Retry if waits_for_a_neighbour() => (Role::Other(Purpose::Polling), true),
+        Role::Retry if waits_for_a_neighbour() => (Role::Other(Purpose::Awaiting), true),
         Role::Retry if says_reconnect => (Role::Reconnect, true),
         Role::Periodic if is_named_for_renewal(site, &cycle.work) => (Role::TokenRefresh, true),
         Role::Periodic

@@ -40,7 +40,8 @@ fn bulk<'p>(call: Node<'p>, key: Option<Node<'p>>) -> Option<Node<'p>> {
 /// Whether the names around a write speak of a lock, a session or the like, whose lifetime is no cache's.
 fn has_own_meaning<'p>(call: Node<'p>, key: Option<Node<'p>>, ttl: Node<'p>) -> bool {
     let key_source = key.and_then(Node::declaration).and_then(Node::assigned);
-    let described = key.into_iter().chain(key_source.filter(|source| source.size() < limits::FLOW_STEPS)).chain([ttl]);
+    let described =
+        key.into_iter().chain(key_source.filter(|source| source.size() < limits::SMALL_CODE_NODES)).chain([ttl]);
     // A command's flags, such as `NX`, have two letters.
     let is_flag = |part: &Node| part.is(Kind::Pair) || part.name().len() == 2;
     let flags = call.args().flat_map(Node::own_nodes).filter(is_flag);

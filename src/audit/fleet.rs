@@ -11,6 +11,7 @@ use crate::wait::Wait;
 pub const UNKNOWN_FLEET: u32 = 20;
 const MACHINES: u32 = 100;
 const USERS: u32 = 1_000;
+const PLAIN_GUESS: &str = "guessed";
 
 #[derive(Clone, Debug)]
 pub struct Fleet {
@@ -42,12 +43,12 @@ impl Fleet {
             (Basis::Installed, ..) => plain(MACHINES, "guessed for a job installed on each machine"),
             (Basis::Stated(Population::Many) | Basis::Dialler, ..) => plain(MACHINES, "guessed for many"),
             (Basis::Each(_), ..) => plain(MACHINES, "guessed for those that run at once"),
-            (Basis::Assumed | Basis::Stated(Population::Few), ..) => plain(UNKNOWN_FLEET, "guessed"),
+            (Basis::Assumed | Basis::Stated(Population::Few), ..) => plain(UNKNOWN_FLEET, PLAIN_GUESS),
         }
     }
 
     pub fn is_a_plain_guess(&self) -> bool {
-        self.basis == "guessed"
+        self.basis == PLAIN_GUESS
     }
 }
 

@@ -1,9 +1,8 @@
 //! Weighs the likely harm of a finding. The score only orders findings: it measures nothing.
 
 use super::fleet::Fleet;
-use crate::wait::{Role, Wait, duration};
+use crate::wait::{Role, SECONDS_IN_A_DAY, Wait, duration};
 
-const SECONDS_IN_A_DAY: f64 = 86_400.0;
 /// The bounds of the weight for a wait's length. Their ratio is under `RETRY`, so that the slowest retry still
 /// outranks the quickest periodic work.
 const SLOWEST: f64 = 0.35;

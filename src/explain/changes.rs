@@ -109,7 +109,7 @@ fn role(role: Role) -> Option<&'static str> {
         Role::Other(Purpose::Once) => "A loop or timer that brings a remote call round again after this wait.",
         Role::Other(Purpose::Timeout) => "Repeating a remote call each time that this deadline passes.",
         Role::Other(Purpose::Pacing) => "A loop that goes on for as long as the process runs.",
-        Role::Other(Purpose::Polling) => {
+        Role::Other(Purpose::Awaiting) => {
             "A loop that goes on after the answer has come, or that repeats a failed call."
         }
         Role::Other(Purpose::Wrapper) => "Nothing here: ask about a line that calls this function.",

@@ -1,6 +1,7 @@
 //! Turns a finding in source code into text edits. Nothing here writes to a file.
 
 mod announce;
+mod builds;
 mod dialects;
 mod factor;
 mod helper;
@@ -10,6 +11,7 @@ mod locals;
 mod options;
 mod patch;
 mod proof;
+mod reservations;
 mod schedule;
 mod seeds;
 mod site;
@@ -19,6 +21,7 @@ use dialects::{Length, Precision};
 use factor::Factor;
 use patch::Patch;
 use proof::Proof;
+use reservations::Reservations;
 pub use schedule::qualify as qualify_schedule;
 
 use crate::analysis::{Amount, Analysed, Analyser, Subject};

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use super::Reservations;
 use super::{dialects, layout};
 use crate::finding::{Edit, Fix};
 use crate::index::Index;
@@ -17,32 +18,26 @@ pub struct Patch<'i, 'p> {
     /// Statements added before and after the focus, which are shown with it.
     prelude: String,
     sequel: String,
-    doubt: Option<String>,
-    checks: Vec<String>,
+    reservations: Reservations,
     declared: Vec<(u32, String)>,
 }
 
 impl<'i, 'p> Patch<'i, 'p> {
     pub fn new(index: &'i Index<'p>, focus: Node<'p>) -> Self {
-        let (edits, prelude, sequel, doubt, checks, declared) = Default::default();
-        Self { index, focus, edits, prelude, sequel, doubt, checks, declared }
+        let (edits, prelude, sequel, reservations, declared) = Default::default();
+        Self { index, focus, edits, prelude, sequel, reservations, declared }
     }
 
     pub fn source(&self) -> &'p Source {
         &self.focus.view.source
     }
 
-    /// Makes the fix a suggestion. The first reason is kept.
     pub fn doubt(&mut self, reason: impl Into<String>) {
-        self.doubt.get_or_insert_with(|| reason.into());
+        self.reservations.doubt(reason.into());
     }
 
-    /// Makes the fix unsafe. The clause follows "check that".
     pub fn check(&mut self, clause: impl Into<String>) {
-        let clause = clause.into();
-        if !self.checks.contains(&clause) {
-            self.checks.push(clause);
-        }
+        self.reservations.check(clause.into());
     }
 
     pub fn replace(&mut self, span: Span, text: impl Into<String>) {
@@ -181,8 +176,8 @@ impl<'i, 'p> Patch<'i, 'p> {
             description,
             code,
             edits: self.edits,
-            doubt: self.doubt,
-            checks: self.checks,
+            doubt: self.reservations.doubt,
+            checks: self.reservations.checks,
             notes,
             declared: self.declared,
             effect: None,

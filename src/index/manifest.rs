@@ -49,7 +49,7 @@ fn entries(table: &Value) -> impl Iterator<Item = (&String, &Value)> {
     table.as_object().into_iter().flatten()
 }
 
-fn text(value: &Value) -> String {
+pub(super) fn text(value: &Value) -> String {
     value.as_str().unwrap_or_default().to_owned()
 }
 
@@ -84,12 +84,14 @@ fn npm(file: &Value) -> Manifest {
     Manifest { name: text(&file["name"]), requirements, ..Manifest::default() }
 }
 
+pub(super) fn go_directive<'t>(file: &'t str, name: &str) -> &'t str {
+    let value = file.lines().find_map(|line| line.trim().strip_prefix(name)?.split_whitespace().next());
+    value.unwrap_or_default().trim_matches('"')
+}
+
 fn go(file: &str) -> Manifest {
-    let directive = |name| {
-        file.lines().find_map(|line| line.trim().strip_prefix(name)?.split_whitespace().next()).unwrap_or_default()
-    };
-    let requirements = [("go".to_owned(), directive("go ").to_owned())].into();
-    Manifest { name: directive("module").trim_matches('"').to_owned(), requirements, ..Manifest::default() }
+    let requirements = [("go".to_owned(), go_directive(file, "go ").to_owned())].into();
+    Manifest { name: go_directive(file, "module").to_owned(), requirements, ..Manifest::default() }
 }
 
 /// The numbers at the start of a version or requirement.
@@ -175,7 +177,8 @@ impl<'p> Index<'p> {
             read(format!("{}.json", paths::join(folder, name.trim_end_matches(".json"))))
         };
         let mut aliases = Vec::new();
-        for (configuration, folder) in std::iter::successors(read(path.to_owned()), extended).take(limits::SEARCH_FILES)
+        for (configuration, folder) in
+            std::iter::successors(read(path.to_owned()), extended).take(limits::EXTENDED_CONFIGURATIONS)
         {
             let Options { base_url, paths: patterns } = configuration.compiler_options;
             let base = paths::join(&folder, base_url.as_deref().unwrap_or_default());

@@ -5,10 +5,13 @@
 
 mod callers;
 mod classes;
+pub mod deployment;
 mod fake_clocks;
+mod go_imports;
 pub mod manifest;
 mod memo;
 mod modules;
+pub mod package;
 mod resolve;
 mod search;
 mod shape;
@@ -17,6 +20,7 @@ use std::sync::Arc;
 
 pub use callers::{Callers, is_distinctive};
 pub use fake_clocks::fakes_a_clock;
+pub use go_imports::{holds_a_package, own_imports};
 pub use memo::Memo;
 pub use search::Query;
 pub use shape::Shape;

@@ -43,6 +43,16 @@ pub struct Cautions {
     pub fake_clocks: String,
     pub harmless_seeds: WordList,
     pub seeds: Vec<Seeding>,
+    pub builds: Vec<Build>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Build {
+    pub language: Language,
+    pub files: Vec<String>,
+    pub setting: String,
+    pub check: String,
 }
 
 #[derive(Debug, Deserialize)]

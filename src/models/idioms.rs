@@ -37,9 +37,41 @@ pub enum Failing {
     Variant,
 }
 
+/// What a release makes available to other programs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Publishing {
+    /// Each package, as its own manifest says.
+    #[default]
+    Packages,
+    /// Every folder of a module. A program holds only the folders that it imports.
+    Folders,
+    /// All modules at once, so that the manifest of one does not show it to be a library.
+    Repository,
+}
+
+/// How a language's programs and libraries are laid out.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Packaging {
+    pub publishes: Publishing,
+    /// A manifest often does not say that its package is run.
+    pub unmarked_programs: bool,
+    pub libraries_install_commands: bool,
+    /// Programs are split into packages that are never published, some of them named as clients.
+    pub inner_clients: bool,
+    /// A package holds settings files with retry policies in them.
+    pub ships_settings: bool,
+    pub draws_pages: bool,
+    /// Where a server exports its client, and the folders in which each folder is a program.
+    pub client_folders: Vec<String>,
+    pub command_folders: Names,
+}
+
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Idioms {
+    pub packaging: Packaging,
     pub fails_by: Failing,
     /// A callback's first parameter may be the error, as in `(err, reply) => …`.
     pub error_first_callbacks: bool,
@@ -117,6 +149,10 @@ pub struct Idioms {
     /// Sources of a loop that count up to a bound, and that never end.
     pub ranges: Names,
     pub endless: Names,
+
+    /// Calls that fill a template in, and that yield their receiver as text.
+    pub formats: Names,
+    pub stringifies: Names,
 
     /// Members by which a ticker or alarm is waited on, set again, and stopped.
     pub ticks: Names,

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 pub use cautions::CAUTIONS;
 pub use condition::{Conditions, Expectation, Term};
 pub use format::*;
-pub use idioms::{Failing, Idioms, Names, PROTOCOLS};
+pub use idioms::{Failing, Idioms, Names, PROTOCOLS, Publishing};
 pub use patterns::{Patterns, last_segment};
 pub use words::{WORDS, WordList, field_behind, split};
 

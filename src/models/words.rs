@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
+use super::idioms::Names;
+
 use crate::substring::Substring;
 
 pub static WORDS: LazyLock<Words> = LazyLock::new(|| {
@@ -213,7 +215,6 @@ pub struct DelayWords {
     pub fallbacks: WordList,
     pub unit_names: WordList,
     pub counters: WordList,
-    pub ranges: WordList,
     pub sizes: WordList,
     pub countdowns: WordList,
 }
@@ -354,6 +355,10 @@ pub struct PopulationWords {
     pub routes: WordList,
     pub jobs: WordList,
     pub requests: WordList,
+    pub request_names: Names,
+    pub response_names: Names,
+    pub connection_events: Names,
+    pub entry_files: Names,
     pub accepts: WordList,
     pub reconciles: WordList,
     pub connections: WordList,
@@ -370,14 +375,31 @@ pub struct StormWords {
     pub any_failure: WordList,
     pub reopens: WordList,
     pub endings: WordList,
-    pub attempts: WordList,
-    pub retries: WordList,
+    pub attempt_options: WordList,
+    pub retry_options: WordList,
     pub filters: WordList,
+    pub filter_wrappers: WordList,
+    pub network_failures: Names,
+    pub catch_alls: WordList,
+    pub signs: StormSigns,
     pub collections: WordList,
     pub set_ups: WordList,
     pub queues: WordList,
     pub default_attempts: FxHashMap<String, u32>,
     pub sdks: std::collections::BTreeMap<String, u32>,
+}
+
+/// Regular expressions.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StormSigns {
+    pub loop_head: String,
+    pub goes_on: String,
+    pub helper: String,
+    pub loss: String,
+    pub opens: String,
+    pub failed: String,
+    pub own_call: String,
 }
 
 impl Words {

@@ -55,7 +55,7 @@ pub fn may_share_waits(id: &str) -> bool {
 }
 
 /// Whether any rule has something to say of a wait.
-pub fn concern(wait: &Wait) -> bool {
+pub fn any_applies(wait: &Wait) -> bool {
     JITTER.into_iter().chain(ON_TOP).any(|(_, check)| check(wait).is_some())
 }
 

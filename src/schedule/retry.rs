@@ -1,9 +1,7 @@
 //! Turns a retry policy that is written in configuration into a record.
 
 use crate::source::Place;
-use crate::wait::{Answer, Delay, Mitigation, Reach, Role, Wait};
-
-const BRIEF_SECONDS: f64 = 0.1;
+use crate::wait::{Answer, BRIEF_SECONDS, Delay, Mitigation, Reach, Role, Wait};
 
 /// The waits between attempts, before any jitter.
 #[derive(Clone, Copy)]

@@ -7,6 +7,7 @@ mod node;
 mod print;
 mod scope;
 
+use std::cmp::Ordering;
 use std::sync::{Arc, OnceLock};
 
 pub use draft::Draft;
@@ -139,6 +140,20 @@ bitflags::bitflags! {
         const DEFERRED = 1 << 16;
         /// A function that is written as a block, and runs when its value is awaited.
         const ASYNC_BLOCK = 1 << 17;
+        /// A range that holds its end.
+        const INCLUSIVE = 1 << 18;
+    }
+}
+
+/// Whether a comparison holds between two values that are so ordered.
+pub fn holds(symbol: &str, order: Ordering) -> bool {
+    match symbol {
+        "<" => order.is_lt(),
+        "<=" => order.is_le(),
+        ">" => order.is_gt(),
+        ">=" => order.is_ge(),
+        "==" => order.is_eq(),
+        _ => order.is_ne(),
     }
 }
 
@@ -217,6 +232,6 @@ impl View {
     }
 
     pub fn imported_modules(&self) -> impl Iterator<Item = &str> {
-        self.facts.imports.iter().take(limits::FLOW_STEPS).map(|import| import.module.as_str())
+        self.facts.imports.iter().take(limits::ITEMS_PER_FILE).map(|import| import.module.as_str())
     }
 }

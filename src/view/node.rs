@@ -261,6 +261,10 @@ impl<'v> Node<'v> {
         }
     }
 
+    pub fn is_ordering(self) -> bool {
+        self.is(Kind::Operator) && matches!(self.name(), "<" | "<=" | ">" | ">=")
+    }
+
     pub fn is_constant(self, name: &str) -> bool {
         self.is(Kind::Constant) && self.name() == name
     }

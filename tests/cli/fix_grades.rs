@@ -155,3 +155,72 @@ fn an_interrupt_leaves_no_temporary_file() {
         interrupt(project.command(BINARY).args(["--since", "main"]).env("TMPDIR", scratch.root()), scratch.root());
     }
 }
+
+const JAVA_RETRY: &str = "import java.net.URL;
+
+class Feed {
+    Object load(URL url) throws Exception {
+        for (int round = 0; round < 3; round++) {
+            try {
+                return url.openStream();
+            } catch (java.io.IOException e) {
+                Thread.sleep(25_000);
+            }
+        }
+        return null;
+    }
+}
+";
+
+const RUST_RETRY: &str = "pub async fn load(url: &str) {
+    for _ in 0..3 {
+        if reqwest::get(url).await.is_ok() {
+            return;
+        }
+        tokio::time::sleep(Duration::from_secs(2)).await;
+    }
+}
+";
+
+fn rust_crate(head: &str, lints: &str) -> Project {
+    Project::new()
+        .with("Cargo.toml", format!("[package]\nedition = \"2021\"\n[dependencies]\nrand = \"0.8\"\n{lints}"))
+        .with("src/lib.rs", format!("{head}\nuse std::time::Duration;\n\n{RUST_RETRY}"))
+}
+
+#[test]
+fn a_build_setting_that_a_draw_would_break_makes_the_fix_unsafe() {
+    for (path, setting, safety) in [
+        ("pom.xml", "<maven.compiler.release>6</maven.compiler.release>", "unsafe"),
+        ("pom.xml", "<maven.compiler.release>16</maven.compiler.release>", "safe"),
+        ("build.gradle", "targetCompatibility = JavaVersion.VERSION_1_6", "unsafe"),
+        ("build.gradle", "minSdkVersion 19", "unsafe"),
+        ("build.gradle", "minSdkVersion 21", "safe"),
+    ] {
+        let project = Project::new().with("src/main/java/Feed.java", JAVA_RETRY).with(path, setting);
+        assert_eq!(only_fix(&project)["safety"], safety, "{setting}");
+    }
+    assert_eq!(only_fix(&rust_crate("#![forbid(clippy::float_arithmetic)]", ""))["safety"], "unsafe");
+    assert_eq!(only_fix(&rust_crate("", "[lints.clippy]\nfloat_arithmetic = \"deny\"\n"))["safety"], "unsafe");
+    assert_eq!(only_fix(&rust_crate("#![allow(clippy::float_arithmetic)]", ""))["safety"], "safe");
+}
+
+#[test]
+fn an_imported_draw_is_called_by_its_bare_name_and_a_manifest_bounds_nothing() {
+    let code = only_fix(&rust_crate("use rand::random;", ""))["code"].to_string();
+    assert!(code.contains("(0.5 + random::<f64>())"), "{code}");
+}
+
+#[test]
+fn a_retry_gets_no_longer_where_a_caller_holds_something_that_runs_out() {
+    for (held, range) in [
+        (r#"settings.put("max.poll.interval.ms", "60000");"#, "17.5 s to 25 s"),
+        (r#"redis.set(key, "1", "PX", 90_000);"#, "17.5 s to 25 s"),
+        (r#"settings.put("page.size", "100");"#, "12.5 s to 37.5 s"),
+    ] {
+        let caller =
+            format!("class Job {{\n    void run(Feed feed) {{\n        {held}\n        feed.load(url);\n    }}\n}}\n");
+        let fix = only_fix(&Project::new().with("Feed.java", JAVA_RETRY).with("Job.java", caller));
+        assert!(fix["description"].as_str().unwrap().ends_with(range), "{held}: {fix}");
+    }
+}

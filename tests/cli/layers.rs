@@ -55,6 +55,15 @@ fn records_are_made_without_rules_fixes_or_the_scan() {
 }
 
 #[test]
+fn no_analysis_names_a_language() {
+    let (folder, variant) = (repository().join("src/analysis"), Regex::new(r"Language::[A-Z][a-z]").unwrap());
+    for path in files_below(&folder) {
+        let text = std::fs::read_to_string(folder.join(&path)).unwrap();
+        assert!(!variant.is_match(text.split("#[cfg(test)]").next().unwrap()), "{path}");
+    }
+}
+
+#[test]
 fn a_cycle_is_noticed() {
     let pairs = [("a", "b"), ("b", "a"), ("c", "d")];
     let uses = pairs.map(|(user, used)| (user.to_owned(), BTreeSet::from([used.to_owned()])));

@@ -151,6 +151,33 @@ fn the_least_priority_chooses_what_is_reported_and_fixed() {
 }
 
 #[test]
+fn a_finding_that_rests_on_a_guess_is_not_high_and_nor_is_a_steady_load() {
+    let project = Project::new()
+        .with("pyproject.toml", "[project]\nname = \"shop-sdk\"\n")
+        .with(
+            "guessed.py",
+            RETRY.replace("requests.get", "shelf.rummage").replace("requests.ConnectionError", "Exception"),
+        )
+        .with("proved.py", RETRY)
+        .with("rare.py", POLL)
+        .with("steady.py", POLL.replace("30", "1"));
+    let expected = [
+        "guessed.py many medium 1000",
+        "proved.py many high 1000",
+        "rare.py many high 1000",
+        "steady.py many medium 1000",
+    ];
+    assert_eq!(answers(&project, &[]), expected);
+}
+
+#[test]
+fn a_published_package_is_a_library_though_it_installs_a_command() {
+    let manifest = r#"{"name": "jobs", "main": "a.js", "files": ["a.js"], "bin": "cli.js"}"#;
+    let project = Project::new().with("package.json", manifest).with("a.js", RECONNECT_JS);
+    assert_eq!(answers(&project, &[]), ["a.js many high 1000"]);
+}
+
+#[test]
 fn every_format_has_the_priority_and_the_terminal_ends_with_the_high_ones() {
     let project = one_of_each_priority();
     for format in ["pretty", "concise", "json", "sarif", "github", "gitlab"] {

@@ -10,8 +10,8 @@
 use super::{Tracer, Value};
 use crate::analysis::sites::{Site, Sites};
 use crate::limits;
-use crate::models::WORDS;
-use crate::view::{Kind, Node, Slot};
+use crate::models::Idioms;
+use crate::view::{Kind, Node, Slot, holds};
 
 const ROUNDS: usize = 5;
 
@@ -135,12 +135,14 @@ impl<'a, 'p> Run<'a, 'p> {
         match source.kind() {
             Kind::List => Some(self.tracer().of(source.all(Slot::Item).nth(round)?)),
             Kind::Operator if source.name() == ".." => from(self.number(source.children().next()?)?, 1.0),
-            Kind::Call if WORDS.delay.ranges.has(source.callee_name()) => match Vec::from_iter(source.args())[..] {
-                [_] => from(0.0, 1.0),
-                [start, _] => from(self.number(start)?, 1.0),
-                [start, _, stride] => from(self.number(start)?, self.number(stride)?),
-                _ => None,
-            },
+            Kind::Call if Idioms::of(source.view.language).ranges.has(source.callee_name()) => {
+                match Vec::from_iter(source.args())[..] {
+                    [_] => from(0.0, 1.0),
+                    [start, _] => from(self.number(start)?, 1.0),
+                    [start, _, stride] => from(self.number(start)?, self.number(stride)?),
+                    _ => None,
+                }
+            }
             // A loop over a number counts up to it.
             _ => self.number(source).and(from(0.0, 1.0)),
         }
@@ -166,13 +168,7 @@ impl<'a, 'p> Run<'a, 'p> {
     fn compare(&self, test: Node<'p>) -> Option<bool> {
         let [left, right] = Vec::from_iter(test.of_kind(Kind::Operator)?.children())[..] else { return None };
         let order = self.number(left)?.partial_cmp(&self.number(right)?)?;
-        match test.name() {
-            "<" => Some(order.is_lt()),
-            "<=" => Some(order.is_le()),
-            ">" => Some(order.is_gt()),
-            ">=" => Some(order.is_ge()),
-            _ => None,
-        }
+        test.is_ordering().then(|| holds(test.name(), order))
     }
 }
 

@@ -1,10 +1,11 @@
 //! From a traced value to the answer that rules read.
 
 use super::{Tracer, Value};
+use crate::analysis::calls;
 use crate::analysis::sites::{Site, Sites};
 use crate::models::WORDS;
 use crate::view::{Kind, Node, Slot};
-use crate::wait::{Answer, Delay, Weakness};
+use crate::wait::{Answer, Delay, NARROW_SHARE, Weakness};
 
 /// A delay in seconds, with the verdict on it.
 #[derive(Clone, Debug)]
@@ -15,7 +16,6 @@ pub struct Traced<'p> {
     pub overflowed: bool,
 }
 
-const NARROW_SHARE: f64 = 0.01;
 const NARROW_SECONDS: f64 = 1.0;
 
 impl<'p> Traced<'p> {
@@ -103,12 +103,8 @@ pub fn trace<'p>(sites: &Sites<'p>, site: &Site<'p>, argument: Option<Node<'p>>)
 fn unused_draw<'p>(sites: &Sites<'p>, site: &Site<'p>) -> Option<Node<'p>> {
     let statements = site.at.statement().earlier_siblings().take(crate::limits::NEIGHBOUR_STATEMENTS);
     let is_logged = |read: Node<'p>| {
-        read.ancestors().any(|call| {
-            call.is(Kind::Call)
-                && WORDS.reach.inert.has(call.callee_name())
-                && call.slot() == Slot::Item
-                && sites.site(call).is_none()
-        })
+        let calls = || read.ancestors().filter(|it| it.is(Kind::Call));
+        calls().any(calls::is_logging) && calls().all(|call| sites.site(call).is_none())
     };
     statements.filter(|statement| statement.is(Kind::Assign)).find(|statement| {
         let Some(variable) = statement.get(Slot::Target).and_then(Node::declaration) else { return false };

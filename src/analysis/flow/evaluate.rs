@@ -2,7 +2,7 @@
 
 use super::state::{Key, Origin, State, Value};
 use crate::models::{Failing, Idioms, PROTOCOLS, last_segment};
-use crate::view::{Flags, Kind, Node, Slot};
+use crate::view::{self, Flags, Kind, Node, Slot};
 
 /// What a good HTTP status is taken to be.
 const GOOD_STATUS: i64 = 200;
@@ -230,12 +230,7 @@ fn equal<'p>(subject: Value<'p>, other: Value<'p>, at: Node<'p>) -> Option<Value
 }
 
 fn ordered<'p>(symbol: &str, left: Value<'p>, right: Value<'p>, at: Node<'p>) -> Value<'p> {
-    let holds = |a: i64, b: i64| match symbol {
-        "<" => a < b,
-        "<=" => a <= b,
-        ">" => a > b,
-        _ => a >= b,
-    };
+    let holds = |a: i64, b: i64| view::holds(symbol, a.cmp(&b));
     let code = |bound: Value| match bound {
         Value::Number(code @ 200..=600) => Some(code),
         Value::Tag(name) if PROTOCOLS.bad_statuses.is_in(name) => Some(400),

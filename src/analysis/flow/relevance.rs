@@ -41,7 +41,7 @@ impl<'p> Relevance<'p> {
                 || matches!(node.kind(), Kind::Return | Kind::Send)
                 || is_sent
             {
-                tested.extend(node.own_nodes().filter(|part| part.size() <= limits::FLOW_STEPS).flat_map(names));
+                tested.extend(node.own_nodes().filter(|part| part.size() <= limits::SMALL_CODE_NODES).flat_map(names));
             }
         }
         for _ in 0..HOPS {

@@ -11,7 +11,7 @@ use crate::analysis::usage::{Usage, Written};
 use crate::cron::{self, Cron, CronError, Layout};
 use crate::index::Referent;
 use crate::limits;
-use crate::models::{Calendar, WORDS};
+use crate::models::{Calendar, Idioms, WORDS};
 use crate::view::{Kind, Node};
 use crate::wait::{Delay, Role, Wait};
 
@@ -213,10 +213,10 @@ fn constant<'p>(sites: &Sites<'p>, node: Node<'p>, calendar: &Calendar, hops: us
             template(parts.into_iter().map(|part| of(part).map_or_else(|| HOLE.into(), |known| known.text)).collect())
         }),
         Kind::Operator if node.name() == "%" => formatted(node.children().next()?),
-        Kind::Call if matches!(node.callee_name(), "format" | "formatted" | "Sprintf") => {
+        Kind::Call if Idioms::of(node.view.language).formats.has(node.callee_name()) => {
             node.receiver().into_iter().chain(node.arg(0)).find_map(formatted)
         }
-        Kind::Call if matches!(node.callee_name(), "as_str" | "to_string") => of(node.receiver()?),
+        Kind::Call if Idioms::of(node.view.language).stringifies.has(node.callee_name()) => of(node.receiver()?),
         // A setting's default is what most installations run.
         Kind::Operator if node.name() == "||" => of(node.children().last()?),
         Kind::Call if WORDS.delay.getters.has(node.callee_name()) => of(node.arg(1)?),

@@ -90,7 +90,7 @@ pub fn default_schedules<'p>(sites: &Sites<'p>, view: &'p View) -> Vec<Analysed<
         return Vec::new();
     }
     let spans = EXPRESSION.captures_iter(text).filter_map(|found| Some(Span::from(found.get(1)?.range())));
-    spans.take(limits::FLOW_STEPS).filter_map(|span| default_schedule(sites, view, span)).collect()
+    spans.take(limits::ITEMS_PER_FILE).filter_map(|span| default_schedule(sites, view, span)).collect()
 }
 
 fn default_schedule<'p>(sites: &Sites<'p>, view: &'p View, span: Span) -> Option<Analysed<'p>> {

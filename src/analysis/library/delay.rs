@@ -5,10 +5,7 @@ use crate::analysis::sites::Sites;
 use crate::analysis::usage::{Setting, Usage};
 use crate::models::WORDS;
 use crate::view::Node;
-use crate::wait::{Answer, Delay, Weakness};
-
-/// A random part below this share of the delay spreads nothing.
-const NARROW_SHARE: f64 = 0.01;
+use crate::wait::{Answer, Delay, NARROW_SHARE, Weakness};
 
 impl<'p> Usage<'p> {
     /// The options that give the delay, without those that only hold another of them.

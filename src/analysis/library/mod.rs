@@ -48,7 +48,7 @@ impl From<PolicyRole> for Role {
             PolicyRole::Periodic => Self::Periodic,
             PolicyRole::Expiry => Self::Expiry,
             PolicyRole::Calendar => Self::Calendar,
-            PolicyRole::Awaiting => Self::Other(Purpose::Polling),
+            PolicyRole::Awaiting => Self::Other(Purpose::Awaiting),
         }
     }
 }
@@ -98,14 +98,14 @@ fn role<'p>(sites: &Sites<'p>, usage: &Usage<'p>) -> Answer<Role> {
     let (tasks, anchor) = (usage.work().tasks, usage.anchor);
     let mut conditions = tasks.iter().flat_map(|&task| sites.index.runnables(task));
     match Role::from(usage.role()) {
-        Role::Other(Purpose::Polling)
+        Role::Other(Purpose::Awaiting)
             if usage.policy.role != PolicyRole::Retry
                 && let Some(it) = conditions.find(|&it| polls_for_success(sites, it)) =>
         {
             because(Role::Retry, it, "this is false only after a failure")
         }
         Role::Retry if let Some(error) = usage.only_absence() => {
-            because(Role::Other(Purpose::Polling), error, "it tries again only while it is not there")
+            because(Role::Other(Purpose::Awaiting), error, "it tries again only while it is not there")
         }
         // A result that asks to be run again, such as a reconciler's.
         Role::Periodic

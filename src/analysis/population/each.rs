@@ -53,14 +53,15 @@ fn handles(function: Node<'_>) -> Option<Shown<'_>> {
         function.all(Slot::Decorator).find(|it| list.ends(it.callee().unwrap_or(*it).name()))
     };
     let is_a_request = |parameter: &Node| parameter.get(Slot::Type).is_some_and(|it| words.requests.ends(it.name()));
+    let mut names = parameters().map(Node::name);
     let is_a_pair =
-        matches!(Vec::from_iter(parameters().map(Node::name))[..], ["req" | "request", "res" | "reply", ..]);
+        [&words.request_names, &words.response_names].iter().all(|list| names.next().is_some_and(|it| list.has(it)));
     let event = function.fills(Slot::Arg, Kind::Call).and_then(|call| call.arg(0)).filter(|it| it.is(Kind::Text));
     Some(match () {
         () if let Some(route) = decorated(&words.routes) => (Unit::Request, route, "handles each request"),
         () if let Some(request) = parameters().find(is_a_request) => (Unit::Request, request, "handles each request"),
         () if is_a_pair => (Unit::Request, parameters().next()?, "handles each request"),
-        () if let Some(event) = event.filter(|it| it.name() == "connection") => {
+        () if let Some(event) = event.filter(|it| words.connection_events.has(it.name())) => {
             (Unit::Connection, event, "handles each connection")
         }
         () if parameters().next().is_none() => return None,

@@ -2,17 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::deployment::{self, Scale, Workload};
-use super::package::Package;
+use crate::index::deployment::{self, Scale, Workload};
 use crate::index::manifest::manifest_names;
+use crate::index::package::Package;
 use crate::language::Language;
-use crate::models::{WORDS, split};
+use crate::models::{Idioms, WORDS, split};
 use crate::workspace::Files;
 use crate::{parallel, paths};
 
 /// A folder deeper than this is taken for a program only if it has a manifest or an entry file.
 const PROGRAM_DEPTH: usize = 2;
-const ENTRY_FILES: [&str; 5] = ["main.go", "main.rs", "main.py", "__main__.py", "Dockerfile"];
 
 pub struct Layout {
     pub packages: Vec<(Language, Package)>,
@@ -25,9 +24,10 @@ pub struct Layout {
 /// The folder of the program that a file starts. In `cmd/shop/`, any Go file does.
 fn started_by(path: &str) -> Option<&str> {
     let folder = paths::parent(path);
-    let is_a_command = path.ends_with(".go") && paths::file_name(paths::parent(folder)) == "cmd";
+    let above = paths::file_name(paths::parent(folder));
+    let is_a_command = Language::of_path(path).is_some_and(|it| Idioms::of(it).packaging.command_folders.has(above));
     let own = if paths::file_name(folder) == "src" { paths::parent(folder) } else { folder };
-    (is_a_command || ENTRY_FILES.contains(&paths::file_name(path))).then_some(own)
+    (is_a_command || WORDS.population.entry_files.has(paths::file_name(path))).then_some(own)
 }
 
 impl Layout {

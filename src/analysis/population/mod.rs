@@ -2,21 +2,19 @@
 //!
 //! It rests on the whole project's listing, never on which files were asked for, so a file's answer is the same alone.
 
-mod deployment;
 mod each;
 mod layout;
-mod package;
 mod parts;
 
 use std::sync::OnceLock;
 
-use self::deployment::Scale;
 use self::layout::Layout;
 use self::parts::Parts;
 use super::sites::Sites;
 use super::{context, leader};
+use crate::index::deployment::{Scale, Workload};
 use crate::language::Language;
-use crate::models::WORDS;
+use crate::models::{Idioms, Publishing, WORDS};
 use crate::paths;
 use crate::population::{Basis, Census, Count, Population, Unit};
 use crate::view::{Kind, Node};
@@ -40,7 +38,10 @@ impl Programs {
             (None, Some(at)) => self.of_code(sites, wait, at),
             (None, None) => match &wait.schedule {
                 Some(schedule) => Census::new(if schedule.fleet { Basis::Installed } else { Basis::HostedJob }, None),
-                None => self.of_part(sites, path, Language::Java).unwrap_or_default(),
+                None => {
+                    let mut hosts = Language::ALL.into_iter().filter(|it| Idioms::of(*it).packaging.ships_settings);
+                    hosts.find_map(|language| self.of_part(sites, path, language)).unwrap_or_default()
+                }
             },
         };
         if census.evidence.is_empty() {
@@ -58,7 +59,7 @@ impl Programs {
     pub fn in_a_page(&self, sites: &Sites, wait: &Wait, language: Language) -> Option<Answer<Mitigation>> {
         let is_steady =
             wait.role.value == Role::Periodic && wait.delay.value.aligns() && wait.reach.value != Reach::Local;
-        let part = (is_steady && language == Language::JavaScript)
+        let part = (is_steady && Idioms::of(language).packaging.draws_pages)
             .then(|| self.of_part(sites, &wait.place.source.path, language))??;
         (part.basis == Basis::Browser).then(|| Answer::new(Mitigation::BrowserPage, part.evidence))
     }
@@ -76,8 +77,10 @@ impl Programs {
         let unit = || wait.role.value.repeats().then(|| each::unit(index, at, wait.role.value)).flatten();
         let guard = match mitigation.filter(|_| is(Mitigation::LeaderOnly)) {
             Some(guard) => Some(guard.evidence.clone()),
-            None => leader::guard_around(index, at, if wait.role.value.follows_failure() { 2 } else { 0 })
-                .map(|check| vec![check.says("runs on the leader only")]),
+            None => {
+                leader::guard_around(index, at, if wait.role.value.follows_failure() { leader::GUARD_HOPS } else { 0 })
+                    .map(|check| vec![check.says("runs on the leader only")])
+            }
         };
         if let Some(evidence) = guard {
             // A leader that runs the wait for each of many objects is a fleet of its own.
@@ -122,7 +125,7 @@ impl Programs {
     }
 
     /// The workloads of the innermost program around a file.
-    fn workloads(&self, sites: &Sites, path: &str) -> Vec<&deployment::Workload> {
+    fn workloads(&self, sites: &Sites, path: &str) -> Vec<&Workload> {
         let all = &self.layout(sites).workloads;
         let of = |folder: &str| {
             let own = all.iter().filter(|(_, owners)| owners.iter().any(|owner| owner == folder));
@@ -152,10 +155,12 @@ impl Programs {
         }
         let mut workloads = self.workloads(sites, path);
         if workloads.is_empty() && basis != Basis::Agent {
-            // A Go program's code lies outside the folder that starts it.
+            // Where programs import folders, their code lies outside the folder that starts them.
+            let language =
+                Language::of_path(path).filter(|it| Idioms::of(*it).packaging.publishes == Publishing::Folders);
             let may_import_it = |owner: &String| {
-                let entry = self.layout(sites).programs.get(owner).filter(|it| it.ends_with(".go"));
-                path.ends_with(".go") && entry.is_some_and(|it| self.of_part(sites, it, Language::Go).is_none())
+                let entry = self.layout(sites).programs.get(owner).filter(|it| Language::of_path(it) == language);
+                entry.zip(language).is_some_and(|(entry, language)| self.of_part(sites, entry, language).is_none())
             };
             let others = self.layout(sites).workloads.iter().filter(|(_, owners)| owners.iter().all(may_import_it));
             workloads.extend(others.map(|(workload, _)| workload));

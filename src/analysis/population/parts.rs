@@ -3,15 +3,18 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::deployment::Scale;
 use super::layout::Layout;
-use super::package::Package;
-use crate::index::Index;
+use crate::index::deployment::Scale;
+use crate::index::package::Package;
+use crate::index::{Index, holds_a_package, own_imports};
 use crate::language::Language;
-use crate::models::WORDS;
+use crate::models::{Idioms, Publishing, WORDS};
 use crate::paths;
 use crate::population::{Basis, Census, Population};
 use crate::source::{Evidence, Place, Span};
+
+/// No fleet of agents is deployed by a count this small.
+const MOST_REPLICAS_OF_A_SERVICE: u32 = 9;
 
 /// For the code of one language.
 #[derive(Default)]
@@ -59,6 +62,7 @@ fn by_its_own_account(package: &Package, language: Language) -> Option<Census> {
     let (words, name, description) = (&WORDS.population, package.short_name(), package.description.as_str());
     let because = |basis, at: &str, text| Some(Census::new(basis, package.says(at, text)));
     let mut bundled = package.dependencies.iter().chain(&package.tools);
+    let may_be_run = package.has_program || Idioms::of(language).packaging.unmarked_programs;
     let may_be_an_agent = !is_about_other_agents(package);
     let is_a_command = words.commands.is_in(name) || words.commands.is_in(description) && !package.is_packaged;
     match () {
@@ -70,7 +74,7 @@ fn by_its_own_account(package: &Package, language: Language) -> Option<Census> {
             because(Basis::Browser, framework, "this package draws pages, and has no server")
         }
         () if is_named_a_server(name) && !words.libraries.is_in(description) => Some(Census::default()),
-        () if is_named_an_agent(name, package.has_program || language == Language::Java) && may_be_an_agent => {
+        () if is_named_an_agent(name, may_be_run) && may_be_an_agent => {
             because(Basis::Agent, name, "is named as an agent")
         }
         () if is_a_command && package.has_program => because(Basis::Script, name, "is a command-line tool"),
@@ -91,20 +95,20 @@ fn by_its_own_account(package: &Package, language: Language) -> Option<Census> {
 impl Parts {
     pub fn of(index: &Index, layout: &Layout, language: Language) -> Self {
         let packages: Vec<_> = layout.packages.iter().filter(|it| it.0 == language).map(|it| &it.1).collect();
-        let mut parts = Self::default();
-        parts.add_programs(index, layout, &packages, language);
+        let (mut parts, packaging) = (Self::default(), &Idioms::of(language).packaging);
+        parts.add_programs(index, layout, &packages);
         parts.drop_small_fleets(layout);
         parts
             .trees
             .extend(packages.iter().filter_map(|it| Some((it.folder.clone(), by_its_own_account(it, language)?))));
-        if language == Language::Rust {
+        if packaging.inner_clients {
             parts.drop_inner_clients(&packages);
         }
         parts.add_daemon_sets(layout);
         parts.add_libraries(index, layout, &packages, language);
-        match language {
-            Language::Go => parts.follow_imports(index, &packages),
-            _ => parts.follow_dependencies(&packages),
+        match packaging.publishes {
+            Publishing::Folders => parts.follow_imports(index, &packages, language),
+            Publishing::Packages | Publishing::Repository => parts.follow_dependencies(&packages),
         }
         parts
     }
@@ -115,7 +119,7 @@ impl Parts {
     }
 
     /// Programs that have no manifest of their own. A name counts only on a folder that something starts from.
-    fn add_programs(&mut self, index: &Index, layout: &Layout, packages: &[&Package], language: Language) {
+    fn add_programs(&mut self, index: &Index, layout: &Layout, packages: &[&Package]) {
         let words = &WORDS.population;
         let may_be_agents = !packages.iter().any(|it| it.folder.is_empty() && is_about_other_agents(it));
         for (folder, entry) in &layout.programs {
@@ -130,7 +134,7 @@ impl Parts {
                 self.trees.insert(folder.clone(), Census::new(Basis::Agent, evidence));
             }
         }
-        for package in packages.iter().filter(|it| language == Language::Python && !is_about_other_agents(it)) {
+        for package in packages.iter().filter(|it| !is_about_other_agents(it)) {
             for (command, module) in package.commands.iter().filter(|(command, _)| words.agents.ends(command)) {
                 let file = module.replace('.', "/");
                 let own = std::iter::once(file.as_str()).chain(paths::ancestors(&file));
@@ -157,7 +161,10 @@ impl Parts {
 
     /// However its folder is named, what is deployed a few times is no agent.
     fn drop_small_fleets(&mut self, layout: &Layout) {
-        let small = layout.workloads.iter().filter(|it| matches!(it.0.scale, Scale::Single | Scale::Replicas(..=9)));
+        let small = layout
+            .workloads
+            .iter()
+            .filter(|it| matches!(it.0.scale, Scale::Single | Scale::Replicas(..=MOST_REPLICAS_OF_A_SERVICE)));
         for owner in small.flat_map(|(_, owners)| owners).filter(|owner| !owner.is_empty()) {
             self.trees.insert(owner.clone(), Census::default());
         }
@@ -179,24 +186,24 @@ impl Parts {
 
     /// Packages that are made to be published, and are no part of a server here.
     fn add_libraries(&mut self, index: &Index, layout: &Layout, packages: &[&Package], language: Language) {
+        let packaging = &Idioms::of(language).packaging;
         let is_deployed = |package: &Package| {
             index.files.exists(&paths::join(&package.folder, "Dockerfile"))
                 || layout.workloads.iter().any(|(_, owners)| owners.contains(&package.folder))
         };
         let is_a_server = |package: &Package| match self.trees.get(&package.folder) {
             Some(census) => census.basis == Basis::Assumed,
-            None => package.has_program && language != Language::Python || is_deployed(package),
+            None => package.has_program && !packaging.libraries_install_commands || is_deployed(package),
         };
         let servers: Vec<_> = packages.iter().copied().filter(|it| is_a_server(it)).collect();
         let in_servers = used_by(&servers, packages, |_| true);
         let mut libraries = Vec::new();
         for &package in packages.iter().filter(|it| !it.is_private && !self.trees.contains_key(&it.folder)) {
             let is_described_so = WORDS.population.libraries.is_in(&package.description);
-            let is_one = match language {
-                Language::Go => package.is_packaged && is_a_go_library(index, layout, package),
-                // Its modules share one release, whatever they are.
-                Language::Java => package.is_packaged && servers.is_empty() && layout.workloads.is_empty(),
-                _ => {
+            let is_one = match packaging.publishes {
+                Publishing::Folders => package.is_packaged && is_only_imported(index, layout, package, language),
+                Publishing::Repository => package.is_packaged && servers.is_empty() && layout.workloads.is_empty(),
+                Publishing::Packages => {
                     (is_described_so || package.is_packaged && !is_a_server(package))
                         && (is_described_so && package.is_packaged
                             || !in_servers.iter().any(|(used, _)| used.folder == package.folder))
@@ -204,8 +211,8 @@ impl Parts {
             };
             if is_one {
                 libraries.push((package.folder.clone(), package.says(&package.name, "is published as a library")));
-            } else if language == Language::Go && package.is_packaged {
-                for folder in ["client", "sdk", "pkg/client", "pkg/sdk"].map(|it| paths::join(&package.folder, it)) {
+            } else if package.is_packaged {
+                for folder in packaging.client_folders.iter().map(|it| paths::join(&package.folder, it)) {
                     let is_exported = index.files.is_folder(&folder) && !layout.programs.contains_key(&folder);
                     let evidence =
                         package.says(&package.name, format!("exports `{folder}`, a client going by its name"));
@@ -232,15 +239,15 @@ impl Parts {
         }
     }
 
-    fn follow_imports(&mut self, index: &Index, modules: &[&Package]) {
+    fn follow_imports(&mut self, index: &Index, modules: &[&Package], language: Language) {
         let starts = self.trees.iter().filter(|(folder, _)| !folder.is_empty() && self.is_widely_run(folder));
         let mut pending = VecDeque::new();
         for (start, census) in starts {
-            let inside = index.source_folders(Language::Go).iter().filter(|it| paths::is_within(it, start));
+            let inside = index.source_folders(language).iter().filter(|it| paths::is_within(it, start));
             pending.extend(inside.map(|folder| (folder.clone(), census.clone())));
         }
         while let Some((folder, census)) = pending.pop_front() {
-            for import in go_imports(index, &folder, modules) {
+            for import in own_imports(index, &folder, modules) {
                 let imported = import.folder.clone();
                 let is_known = self.imported.contains_key(&imported) || self.is_widely_run(&imported);
                 // A program may import a server's package for its types alone.
@@ -278,55 +285,11 @@ fn used_by<'a>(
 }
 
 /// Whether a module's top folder is a package to import, and nothing in the module is deployed.
-fn is_a_go_library(index: &Index, layout: &Layout, module: &Package) -> bool {
-    let is_code = |path: &&String| path.ends_with(".go") && !path.ends_with("_test.go") && paths::stem(path) != "doc";
+fn is_only_imported(index: &Index, layout: &Layout, module: &Package, language: Language) -> bool {
     let is_deployed = |(folder, entry): (&String, &String)| {
         let is_own = paths::is_within(folder, &module.folder);
         let name = paths::file_name(folder);
-        is_own && (*folder == module.folder || !entry.ends_with(".go") || is_named_a_server(name))
+        is_own && (*folder == module.folder || Language::of_path(entry) != Some(language) || is_named_a_server(name))
     };
-    index.files.in_folder(&module.folder).iter().any(|path| is_code(&path)) && !layout.programs.iter().any(is_deployed)
-}
-
-/// The paths that a Go file imports. They are found in the text, to save parsing it.
-struct GoImports(Vec<String>);
-
-impl GoImports {
-    fn read(index: &Index, file: &str) -> Self {
-        let Ok(source) = index.files.read(file) else { return Self(Vec::new()) };
-        let head =
-            source.text.lines().take_while(|line| !["func ", "type ", "var "].iter().any(|it| line.starts_with(it)));
-        Self(head.filter_map(|line| line.split('"').nth(1)).map(str::to_owned).collect())
-    }
-}
-
-/// An import of one of the project's own packages.
-struct OwnImport<'p> {
-    folder: String,
-    file: &'p str,
-    written: String,
-}
-
-impl OwnImport<'_> {
-    fn evidence(&self, index: &Index) -> Option<Evidence> {
-        let source = index.files.read(self.file).ok()?;
-        let written = source.text.lines().find_map(|line| line.split('"').nth(1).filter(|it| *it == self.written))?;
-        Some(Place::new(&source, source.span_of(written)).says("imports this package"))
-    }
-}
-
-fn go_imports<'p>(index: &Index<'p>, folder: &str, modules: &[&Package]) -> Vec<OwnImport<'p>> {
-    let is_live = |path: &&String| path.ends_with(".go") && index.files.skip_reason(path).is_none();
-    let mut found = Vec::new();
-    for file in index.files.in_folder(folder).iter().filter(is_live) {
-        for path in &index.files.overlay.digest(file, || GoImports::read(index, file)).0 {
-            let holders = modules.iter().filter(|it| !it.name.is_empty() && paths::is_within(path, &it.name));
-            if let Some(module) = holders.max_by_key(|it| it.name.len())
-                && let Some(below) = path.strip_prefix(&module.name)
-            {
-                found.push(OwnImport { folder: paths::join(&module.folder, below), file, written: path.clone() });
-            }
-        }
-    }
-    found
+    holds_a_package(index, &module.folder) && !layout.programs.iter().any(is_deployed)
 }

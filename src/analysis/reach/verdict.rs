@@ -10,6 +10,8 @@ use crate::wait::{Answer, Delay, Mitigation, Reach, Role, Wait};
 use crate::{limits, paths};
 
 const DEEPEST_PLAIN_WRITE: usize = 3;
+/// A call further below periodic work than this often lies on a branch that few rounds take.
+const DEEPEST_STEADY_CALL: usize = 3;
 
 /// What is known of a wait besides where its calls lead.
 pub struct Clues<'a, 'p> {
@@ -30,7 +32,7 @@ fn failure_names<'p>(failure: Node<'p>, wait: Node<'p>) -> Vec<&'p str> {
         .filter(|it| it.get(Slot::Then).is_some_and(|then| then.contains(wait)))
         .filter_map(|it| it.get(Slot::Test));
     let tested: Vec<_> = arm.map_or_else(|| vec![failure], |arm| arm.all(Slot::Pattern).chain(tests).collect());
-    let parts = tested.into_iter().filter(|node| node.size() < limits::FLOW_STEPS && !node.is(Kind::Function));
+    let parts = tested.into_iter().filter(|node| node.size() < limits::SMALL_CODE_NODES && !node.is(Kind::Function));
     // What a call is given says nothing of how it fails.
     parts
         .flat_map(|part| part.subtree_except(|node| node.slot() == Slot::Arg && node.declaration().is_some()))
@@ -72,7 +74,8 @@ pub fn verdict<'p>(wait: &Wait, clues: &Clues<'_, 'p>, reached: &Reached<'p>) ->
         return Answer::new(Reach::Remote, trail.evidence("opens the connection again"));
     }
     if let Some(trail) = reached.remote.as_ref().or(reached.stream.as_ref()) {
-        return Answer::new(Reach::Remote, trail.evidence("reaches another machine"));
+        let may_be_seldom = role == Role::Periodic && trail.via.len() > DEEPEST_STEADY_CALL;
+        return Answer::new(Reach::Remote, trail.evidence("reaches another machine")).guessed_if(may_be_seldom);
     }
     let undecided = reached.callback.or(reached.unknown);
     let is_open = undecided.is_some() || reached.local.is_none() && role == Role::Reconnect;
@@ -95,7 +98,8 @@ pub fn verdict<'p>(wait: &Wait, clues: &Clues<'_, 'p>, reached: &Reached<'p>) ->
             (call, "a backoff is taken to guard a remote call")
         }
         (Role::Retry, Some(call)) if !is_a_stored_function(call) || call.has(Flags::AWAITED) => {
-            (call, "a call that is tried again after a wait is taken to be remote")
+            let evidence = [call.says("a call that is tried again after a wait is taken to be remote")];
+            return Answer::new(Reach::Remote, evidence).guessed_if(true);
         }
         (Role::TokenRefresh, Some(call)) => (call, "renews a credential"),
         (Role::Periodic, Some(call)) if is_plainly_remote(clues) => (call, "remote, going by its name"),

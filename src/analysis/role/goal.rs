@@ -64,7 +64,7 @@ fn posts_message<'p>(index: &Index<'p>, site: &Site<'p>) -> bool {
         };
         repetition.own_nodes().filter(|it| it.is(Kind::Send)).filter_map(|send| send.get(Slot::Object)).any(is_read)
     };
-    later.iter().any(|code| code.size() <= limits::FLOW_STEPS && code.subtree().any(posts))
+    later.iter().any(|code| code.size() <= limits::SMALL_CODE_NODES && code.subtree().any(posts))
         || site.at.loops().any(feeds_itself)
 }
 

@@ -34,7 +34,7 @@ pub fn say_awaiting(anchor: Node) -> bool {
 
 /// Whether a test asks how things stand, as opposed to whether an action worked.
 pub fn ask_for_a_state(test: Node, asked: Option<Node>) -> bool {
-    let counts = matches!(test.name(), "<" | "<=" | ">" | ">=")
+    let counts = test.is_ordering()
         && test.identifiers().any(|it| WORDS.delay.sizes.has(it))
         && test.children().all(|side| side.number() != Some(0.0));
     counts || WORDS.role.states.is_in_any(test.identifiers().chain(asked.map(Node::callee_name)))
@@ -47,6 +47,7 @@ pub fn ask_whether_to_stop(asked: Option<Node>) -> bool {
 
 impl<'p> Cycle<'p> {
     pub(super) fn by_name(self, role: Role, named: Node<'p>) -> Self {
-        self.with_role(role).because(named, &role.taken_by_name())
+        let cycle = self.with_role(role).because(named, &role.taken_by_name());
+        Self { role: cycle.role.guessed_if(true), ..cycle }
     }
 }

@@ -81,7 +81,7 @@ pub fn cycle<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>) -> Cycle<'p> {
             cycle.by_name(Role::Retry, site.call)
         }
         (Some(cycle), None) => cycle,
-        (None, None) => unrepeated::cycle(search.flows, site, &goal, search.doubt),
+        (None, None) => unrepeated::role(search.flows, site, &goal, search.doubt),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Cycle, goal, names};
 use crate::analysis::flow::{Event, Failure, Flows, Goal, Occasion, functions_of, handed_over, is_loss_handler};
-use crate::analysis::sites::Site;
+use crate::analysis::sites::{Site, Sites};
 use crate::analysis::work::Work;
 use crate::analysis::{calls, delay, reach, uses};
 use crate::limits;
@@ -117,12 +117,38 @@ fn repeated_by_a_library<'p>(flows: &Flows<'_, 'p>, site: &Site<'p>) -> Option<C
     Some(Cycle::new(Role::Periodic, site.at, Work::tasks([task])).because(by, "starts the next round"))
 }
 
-pub fn cycle<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>, goal: &Goal<'p>, doubt: Option<&str>) -> Cycle<'p> {
-    let (sites, index) = (flows.sites, &flows.sites.index);
-    let anchor = goal.points.first().copied().unwrap_or(site.at);
+fn grows<'p>(sites: &Sites<'p>, site: &Site<'p>) -> bool {
+    delay::trace(sites, site, site.delay).value.growth.is_some()
+}
+
+/// The first few names in what a timer runs.
+fn task_names<'p>(site: &Site<'p>) -> Vec<&'p str> {
+    Work::tasks(site.work).names().take(3).collect()
+}
+
+fn is_task_named_a_retry(site: &Site) -> bool {
+    task_names(site).into_iter().any(|name| WORDS.role.retry.is_in(name) || WORDS.role.reconnect.is_in(name))
+}
+
+/// `select { case <-ctx.Done(): case <-after: }` is only a sleep that can be cut short.
+fn is_an_interruptible_sleep(anchor: Node) -> bool {
+    let arms = || anchor.selecting_arm().and_then(Node::parent).into_iter().flat_map(Node::children);
+    arms().count() == 2
+        && arms().all(|arm| {
+            arm.get(Slot::Target).is_none()
+                && arm.get(Slot::Test).is_some_and(|test| {
+                    !test.is(Kind::Assign)
+                        && (test.contains(anchor) && arm.get(Slot::Body).is_none_or(|body| body.size() == 1)
+                            || WORDS.role.stop.is_in_any(test.identifiers()))
+                })
+        })
+}
+
+/// A wait that is raced with something else, or a timer whose task gives up.
+fn as_deadline<'p>(sites: &Sites<'p>, site: &Site<'p>, goal: &Goal<'p>, anchor: Node<'p>) -> Option<Cycle<'p>> {
     let is_raced = anchor.selecting_arm().is_some() || anchor != site.at && anchor.is(Kind::Call);
     let is_reset_later = || {
-        goal::handles(index, site)
+        goal::handles(&sites.index, site)
             .iter()
             .any(|it| it.parent().is_some_and(|member| Idioms::of(it.view.language).resets.has(member.name())))
     };
@@ -131,42 +157,19 @@ pub fn cycle<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>, goal: &Goal<'p>, do
         && is_reset_later()
         && anchor.loops().next().is_some();
     let is_deadline = site.kind == WaitKind::Timeout || (is_raced || goal.points.is_empty()) && !opens_a_series;
-    let grows = || delay::trace(sites, site, site.delay).value.growth.is_some();
-    let task = site.work.map(|task| Work::tasks([task]));
-    let task_names = || task.iter().flat_map(Work::names).take(3);
-    let sounds_like_retry = names::say_retry(site)
-        || task_names().any(|name| WORDS.role.retry.is_in(name) || WORDS.role.reconnect.is_in(name));
-    // `select { case <-ctx.Done(): case <-after: }` is only a sleep that can be cut short.
-    let arms = || anchor.selecting_arm().and_then(Node::parent).into_iter().flat_map(Node::children);
-    let is_a_sleep = arms().count() == 2
-        && arms().all(|arm| {
-            arm.get(Slot::Target).is_none()
-                && arm.get(Slot::Test).is_some_and(|test| {
-                    !test.is(Kind::Assign)
-                        && (test.contains(anchor) && arm.get(Slot::Body).is_none_or(|body| body.size() == 1)
-                            || WORDS.role.stop.is_in_any(test.identifiers()))
-                })
-        });
-    if is_deadline && !is_a_sleep && !(is_raced && sounds_like_retry && grows()) {
-        return Cycle::other(Purpose::Timeout, anchor);
+    let is_a_backoff = || is_raced && (names::say_retry(site) || is_task_named_a_retry(site)) && grows(sites, site);
+    if is_deadline && !is_an_interruptible_sleep(anchor) && !is_a_backoff() {
+        return Some(Cycle::other(Purpose::Timeout, anchor));
     }
-    let delay_names = site.delay.into_iter().flat_map(Node::identifiers);
-    let gives_up = task.is_some()
-        && WORDS
-            .role
-            .timeouts
-            .is_in_any(task.iter().flat_map(Work::calls).map(Node::callee_name).chain(task_names()).chain(delay_names));
-    if gives_up
-        && !task_names().any(|name| WORDS.role.reconnect.is_in(name) || WORDS.role.retry.is_in(name))
-        && !site.is_named(&WORDS.role.reconnect)
-    {
-        return Cycle::other(Purpose::Timeout, anchor).by_name(Role::Other(Purpose::Timeout), site.call);
-    }
+    let (task, delay_names) = (Work::tasks([site.work?]), site.delay.into_iter().flat_map(Node::identifiers));
+    let gives_up =
+        WORDS.role.timeouts.is_in_any(task.calls().map(Node::callee_name).chain(task_names(site)).chain(delay_names));
+    (gives_up && !is_task_named_a_retry(site) && !site.is_named(&WORDS.role.reconnect))
+        .then(|| Cycle::other(Purpose::Timeout, anchor).by_name(Role::Other(Purpose::Timeout), site.call))
+}
 
-    if let Some(cycle) = repeated_by_a_library(flows, site) {
-        return cycle;
-    }
-    // `sleep(1); connect()`, where the way that leads here was not found.
+/// `sleep(1); connect()`, where the way that leads here was not found.
+fn as_reconnect<'p>(sites: &Sites<'p>, site: &Site<'p>, anchor: Node<'p>, is_doubted: bool) -> Option<Cycle<'p>> {
     let next = site
         .at
         .ancestors()
@@ -175,9 +178,28 @@ pub fn cycle<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>, goal: &Goal<'p>, do
         .find_map(|it| it.later_siblings().next());
     let next = Work::of(site.at.statement().later_siblings().next().or(next).filter(|_| site.sleeps()));
     let opens_again = || reach::search(sites, &next).connects.is_some() || WORDS.reach.connects.is_in_any(next.names());
-    if (doubt.is_some() || site.is_named(&WORDS.role.reconnect)) && opens_again() {
-        return Cycle::new(Role::Retry, anchor, next).by_name(Role::Retry, site.call);
-    }
+    ((is_doubted || site.is_named(&WORDS.role.reconnect)) && opens_again())
+        .then(|| Cycle::new(Role::Retry, anchor, next).by_name(Role::Retry, site.call))
+}
+
+pub fn role<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>, goal: &Goal<'p>, doubt: Option<&str>) -> Cycle<'p> {
+    let anchor = goal.points.first().copied().unwrap_or(site.at);
+    let shown = as_deadline(flows.sites, site, goal, anchor)
+        .or_else(|| repeated_by_a_library(flows, site))
+        .or_else(|| as_reconnect(flows.sites, site, anchor, doubt.is_some()));
+    shown.unwrap_or_else(|| as_retry_or_one_off(flows, site, goal, doubt))
+}
+
+fn as_retry_or_one_off<'p>(
+    flows: &mut Flows<'_, 'p>,
+    site: &Site<'p>,
+    goal: &Goal<'p>,
+    doubt: Option<&str>,
+) -> Cycle<'p> {
+    let (sites, index) = (flows.sites, &flows.sites.index);
+    let anchor = goal.points.first().copied().unwrap_or(site.at);
+    let (task, grows) = (site.work.map(|task| Work::tasks([task])), || grows(sites, site));
+    let sounds_like_retry = names::say_retry(site) || is_task_named_a_retry(site);
     if let Some(doubt) = doubt.filter(|_| !sounds_like_retry) {
         return Cycle::unknown(anchor, doubt);
     }

@@ -83,7 +83,7 @@ fn is_waited_for(alarm: &Site, function: Node) -> bool {
 
 /// The parameter that says for how long a loop goes on.
 fn bounding_parameter<'p>(repetition: Node<'p>, function: Node<'p>) -> Option<Node<'p>> {
-    let is_comparison = |node: &Node| node.is(Kind::Operator) && matches!(node.name(), "<" | "<=" | ">" | ">=");
+    let is_comparison = |node: &Node| node.is_ordering();
     let counted = repetition.get(Slot::Source).filter(|source| !source.is(Kind::Name));
     let mut bounds = counted.into_iter().chain(repetition.own_nodes().filter(is_comparison));
     bounds.find_map(|bound| source_parameter(bound, function, LOCALS_FOLLOWED))

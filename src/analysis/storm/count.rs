@@ -1,11 +1,13 @@
 //! How many attempts a loop, a recursion or a library's policy makes.
 
+use std::cmp::Ordering;
+
 use crate::analysis::delay::Tracer;
 use crate::analysis::flow::{Exit, Origin, Repeat};
 use crate::analysis::sites::Sites;
 use crate::analysis::usage::Usage;
 use crate::models::{Idioms, WORDS};
-use crate::view::{Kind, Node, Slot};
+use crate::view::{Flags, Kind, Node, Slot, holds};
 use crate::wait::Attempts;
 
 fn attempts(count: f64) -> Attempts {
@@ -17,10 +19,14 @@ fn attempts(count: f64) -> Attempts {
 
 pub fn of_policy<'p>(sites: &Sites<'p>, usage: &Usage<'p>) -> Attempts {
     let words = &WORDS.storm;
-    let counting = usage.settings.iter().rev().filter(|it| words.attempts.has(&it.name) || words.retries.has(&it.name));
+    let counting = usage
+        .settings
+        .iter()
+        .rev()
+        .filter(|it| words.attempt_options.has(&it.name) || words.retry_options.has(&it.name));
     let counts: Vec<_> =
         counting.map(|it| (it, it.value.and_then(|value| Tracer::new(sites).of(value).exact()))).collect();
-    let known = counts.iter().find_map(|(it, count)| Some((*count)? + f64::from(words.retries.has(&it.name))));
+    let known = counts.iter().find_map(|(it, count)| Some((*count)? + f64::from(words.retry_options.has(&it.name))));
     match () {
         () if usage.hidden.is_empty() && usage.holds(&usage.policy.unbounded) => Attempts::Unlimited,
         () if let Some(count) = known => attempts(count),
@@ -78,7 +84,7 @@ impl<'p> Counter<'_, 'p> {
         match ends[..] {
             [] => self.number(source),
             [end] => self.number(end),
-            [start, end] => Some(self.number(end)? - self.number(start)? + f64::from(source.text().contains("..="))),
+            [start, end] => Some(self.number(end)? - self.number(start)? + f64::from(source.has(Flags::INCLUSIVE))),
             _ => None,
         }
     }
@@ -92,15 +98,7 @@ impl<'p> Counter<'_, 'p> {
         };
         let stays = |value: f64| {
             let (left, right) = if is_left { (value, bound) } else { (bound, value) };
-            let holds = match exit.test.name() {
-                "<" => left < right,
-                "<=" => left <= right,
-                ">" => left > right,
-                ">=" => left >= right,
-                "==" => left == right,
-                _ => left != right,
-            };
-            holds == exit.stays_if
+            holds(exit.test.name(), left.partial_cmp(&right).unwrap_or(Ordering::Less)) == exit.stays_if
         };
         let distance = (bound - first) * step;
         let passes = [0.0, distance, distance + 1.0].into_iter().find(|&it| it >= 0.0 && !stays(first + step * it))?;

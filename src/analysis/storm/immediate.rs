@@ -1,6 +1,6 @@
 //! A failed call, or a lost connection, that is tried again with no wait on the way.
 
-use super::pause::{Doubt, may_pause};
+use super::pause::{Unseen, may_pause};
 use crate::analysis::calls::{self, Effect};
 use crate::analysis::context;
 use crate::analysis::flow::{
@@ -16,7 +16,7 @@ use crate::view::{Kind, Node, Slot};
 use crate::wait::{Answer, Delay, Haste, Reach, Role, Wait};
 
 /// The names in a handler's patterns, or in a test, that say which failure is meant.
-pub fn failure_names<'p>(notice: Node<'p>) -> Vec<&'p str> {
+pub fn singled_out<'p>(notice: Node<'p>) -> Vec<&'p str> {
     let parts = if notice.is(Kind::Arm) { notice.all(Slot::Pattern).collect() } else { vec![notice] };
     let is_the_attempt = |node: Node| node.is(Kind::Call) && node.slot() != Slot::Test && node != notice;
     let nodes = parts.into_iter().flat_map(move |part| part.subtree_except(is_the_attempt));
@@ -32,8 +32,7 @@ pub fn failure_names<'p>(notice: Node<'p>) -> Vec<&'p str> {
 
 /// Whether a test may end the attempts for another reason than that the program is stopping.
 fn may_be_a_limit(exit: &Exit) -> bool {
-    let compares =
-        exit.test.own_nodes().any(|it| it.is(Kind::Operator) && matches!(it.name(), "<" | ">" | "<=" | ">="));
+    let compares = exit.test.own_nodes().any(Node::is_ordering);
     let asks_to_go_on = || WORDS.storm.running.is_in_any(exit.test.identifiers());
     match exit.test.kind() {
         Kind::Select => exit.test.children().all(|arm| arm.get(Slot::Test).is_some()),
@@ -43,7 +42,7 @@ fn may_be_a_limit(exit: &Exit) -> bool {
 
 fn is_clear<'p>(sites: &Sites<'p>, ways: &Ways<'p>, attempt: Node<'p>) -> bool {
     let mut others = ways.calls.iter().filter(|call| !attempt.contains(**call) && !call.contains(attempt));
-    !others.any(|&call| may_pause(sites, call, Doubt::Pauses)) && !may_pause(sites, attempt, Doubt::Passes)
+    !others.any(|&call| may_pause(sites, call, Unseen::MayWait)) && !may_pause(sites, attempt, Unseen::IsTheWork)
 }
 
 fn reached<'p>(sites: &Sites<'p>, call: Node<'p>) -> Reached<'p> {
@@ -62,7 +61,7 @@ pub fn among<'p>(sites: &Sites<'p>, repeats: &[Repeat<'p>]) -> Option<Analysed<'
 fn repeated<'p>(sites: &Sites<'p>, repeat: &Repeat<'p>) -> Option<Analysed<'p>> {
     let (call, ways) = (repeat.failure.call, repeat.at_once.as_ref()?);
     let passes = |notice: &Node<'p>| {
-        let names = failure_names(*notice);
+        let names = singled_out(*notice);
         let is_passing = |name: &&str| WORDS.storm.passing.is_in(name);
         *notice != call
             && !names.is_empty()
@@ -84,7 +83,7 @@ fn repeated<'p>(sites: &Sites<'p>, repeat: &Repeat<'p>) -> Option<Analysed<'p>> 
     }
     // In `client().take()`, it is the last call that would fail.
     let mut chained = std::iter::successors(Some(call), |it| it.fills(Slot::Object, Kind::Field)?.as_callee()).skip(1);
-    if chained.any(|it| may_pause(sites, it, Doubt::Passes)) {
+    if chained.any(|it| may_pause(sites, it, Unseen::IsTheWork)) {
         return None;
     }
     let reached = reached(sites, call);
@@ -133,7 +132,7 @@ pub fn from_handler<'p>(sites: &Sites<'p>, handler: Node<'p>, set_up_by: Node<'p
         may_be_a_limit(exit)
             && (exit.origin != Origin::Outside
                 || !matches!(exit.test.kind(), Kind::Name | Kind::Field | Kind::Operator))
-            || exit.test.own_nodes().any(|it| matches!(it.name(), "<" | ">" | "<=" | ">="))
+            || exit.test.own_nodes().any(Node::is_ordering)
             || WORDS.role.attempts.is_in_any(exit.test.identifiers())
     };
     if ways.exits.iter().any(is_a_limit) || !is_clear(sites, &ways, call) {

@@ -1,6 +1,6 @@
 //! One layer of retries: a loop, a recursion, a library's policy, or a use of the project's own helper.
 
-use super::immediate::failure_names;
+use super::immediate::singled_out;
 use super::{count, is_worth_walking};
 use crate::analysis::calls;
 use crate::analysis::flow::{Flows, Repeat, Sequel};
@@ -35,7 +35,8 @@ impl<'p> Layer<'p> {
 
     /// Whether a failure that outlasts `inner` is one that this layer tries again.
     pub fn retries_after(&self, inner: &Self) -> bool {
-        let is_of_the_network = |name: &&str| WORDS.reach.network_errors.is_in(name) || *name == "IOException";
+        let is_of_the_network =
+            |name: &&str| WORDS.reach.network_errors.is_in(name) || WORDS.storm.network_failures.has(name);
         self.failures.is_empty()
             || self.failures.iter().any(|name| inner.failures.contains(name))
             || inner.failures.is_empty() && self.failures.iter().any(is_of_the_network)
@@ -53,12 +54,12 @@ impl<'p> Layer<'p> {
         let notices =
             first.ways.notices.iter().copied().filter(|it| !it.contains(first.failure.call) && !it.is(Kind::Throw));
         let (handlers, tests): (Vec<_>, Vec<_>) = notices.partition(|it| it.slot() == Slot::Handler);
-        let caught: Vec<_> = handlers.into_iter().map(|it| specific(failure_names(it))).collect();
+        let caught: Vec<_> = handlers.into_iter().map(|it| specific(singled_out(it))).collect();
         let mut failures = if caught.iter().any(Vec::is_empty) { Vec::new() } else { caught.concat() };
         // A test of the error, as in `if !isTransient(err)`, narrows them too.
         let asked =
             first.ways.exits.iter().filter(|it| it.origin.rank() >= crate::analysis::flow::Origin::Error.rank());
-        failures.extend(tests.into_iter().chain(asked.map(|it| it.test)).flat_map(|it| specific(failure_names(it))));
+        failures.extend(tests.into_iter().chain(asked.map(|it| it.test)).flat_map(|it| specific(singled_out(it))));
         let work = repeats.iter().filter(is_attempt).map(|it| it.failure.call).collect();
         Some(Self { at, decorator: None, attempts: count::of_repeat(sites, first, caller), work, failures })
     }
@@ -67,7 +68,7 @@ impl<'p> Layer<'p> {
         let filters = usage.settings.iter().filter(|it| WORDS.storm.filters.has(&it.name));
         let named = filters
             .flat_map(|it| it.value.map_or_else(|| vec![it.node.callee_name()], |it| it.identifiers().collect()));
-        let failures = specific(named.filter(|name| !name.starts_with("retry_if_exception_type")).collect());
+        let failures = specific(named.filter(|name| !WORDS.storm.filter_wrappers.starts(name)).collect());
         let is_a_filter = |task: &Node<'p>| {
             usage
                 .settings
@@ -101,7 +102,7 @@ impl<'p> Layer<'p> {
         let is_task = |it: &Node<'p>| it.is(Kind::Function) || calls::is_passed_by_name(*it);
         let given = node.args().map(|it| it.of_kind(Kind::Pair).and_then(Node::value).unwrap_or(it)).filter(is_task);
         let work: Vec<_> = if is_a_decorator { node.parent().into_iter().collect() } else { given.collect() };
-        let is_named_so = || super::gate::may_call_a_helper(&format!("{}(", name.text()));
+        let is_named_so = || super::signs::may_call_a_helper(&format!("{}(", name.text()));
         if work.is_empty() || !name.view.has_function(name.name()) && !is_named_so() {
             return None;
         }
@@ -152,7 +153,7 @@ impl<'p> Layer<'p> {
 /// Empty if one of them stands for any failure.
 fn specific(names: Vec<&str>) -> Vec<&str> {
     let is_general = |name: &&str| WORDS.storm.any_failure.has(name);
-    if names.iter().all(is_general) || names.iter().any(|name| name.ends_with("xception") && is_general(name)) {
+    if names.iter().all(is_general) || names.iter().any(|name| WORDS.storm.catch_alls.has(name)) {
         return Vec::new();
     }
     // In `errors.Is(err, ErrBusy)` and `requests.Timeout`, the first names say nothing.

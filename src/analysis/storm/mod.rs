@@ -3,10 +3,10 @@
 //! Both start from the code that repeats and not from a wait, since there may be none.
 
 mod count;
-pub mod gate;
 mod immediate;
 mod layer;
 mod pause;
+pub mod signs;
 mod stacked;
 
 use self::layer::Layer;
@@ -26,10 +26,10 @@ use crate::wait::{Answer, Haste, Reach, Role, Stack, Wait};
 pub fn add<'p>(sites: &Sites<'p>, view: &'p View, waits: &mut Vec<Analysed<'p>>) {
     waits.iter_mut().for_each(|analysed| add_haste(sites, analysed));
     let text = &view.source.text;
-    if waits.iter().all(|it| !it.wait.role.value.follows_failure()) && !gate::may_hold_one(text) {
+    if waits.iter().all(|it| !it.wait.role.value.follows_failure()) && !signs::may_hold_a_storm(text) {
         return;
     }
-    let may_reconnect = gate::may_reconnect(text);
+    let may_reconnect = signs::may_reconnect(text);
     let (mut handlers, mut stacked) = (Vec::new(), Vec::<Layer>::new());
     for node in view.root().subtree() {
         // What is too large to follow is not reported.
@@ -74,11 +74,11 @@ fn is_worth_walking<'p>(sites: &Sites<'p>, node: Node<'p>) -> bool {
             let mut head = node.children().filter(|it| it.slot() != Slot::Body).flat_map(Node::identifiers);
             node.get(Slot::Source).is_none_or(counts)
                 && !head.any(|name| WORDS.storm.collections.has(name))
-                && (gate::loop_may_retry(node.view.source.text.substring(node.span().start as usize..)) || sleeps())
+                && (signs::loop_may_retry(node.view.source.text.substring(node.span().start as usize..)) || sleeps())
         }
         Kind::Function if node.size() <= limits::NEIGHBOUR_NODES && !node.label().is_empty() => {
             let calls_itself = node.occurrences(node.label()).any(|it| it.slot() == Slot::Callee);
-            calls_itself && (gate::recursions(node.statement().text()).any(|name| name == node.label()) || sleeps())
+            calls_itself && (signs::recursions(node.statement().text()).any(|name| name == node.label()) || sleeps())
         }
         _ => false,
     }
@@ -99,7 +99,7 @@ fn add_haste<'p>(sites: &Sites<'p>, Analysed { wait, subject, .. }: &mut Analyse
     }
     let bodies = usage.work().tasks.into_iter().flat_map(|task| sites.index.runnables(task));
     let mut calls = bodies.filter_map(|body| body.get(Slot::Body)).flat_map(Node::subtree);
-    if !calls.any(|call| pause::may_pause(sites, call, pause::Doubt::Passes)) {
+    if !calls.any(|call| pause::may_pause(sites, call, pause::Unseen::IsTheWork)) {
         let mut steps = wait.reach.evidence.iter().map(|step| &step.place);
         let call = steps.find(|place| place.is_in(&wait.place.source)).unwrap_or(&wait.place);
         wait.haste = Some(Haste { call: call.clone(), limit: None });

@@ -1,7 +1,7 @@
 //! Jitter in Java.
 
 use super::{Dialect, Length, Local, Precision, as_factor, literal};
-use crate::fix::{FEWEST_WHOLE_UNITS, Factor, Patch, helper};
+use crate::fix::{FEWEST_WHOLE_UNITS, Factor, Patch, builds, helper};
 use crate::index::Referent;
 use crate::models::{WORDS, field_behind, last_segment};
 use crate::settings::Helper;
@@ -43,6 +43,7 @@ fn add_import(patch: &mut Patch, qualified: &str) -> Option<()> {
 }
 
 fn generator(patch: &mut Patch) -> String {
+    builds::check(patch);
     format!("{}.current()", class(patch, CONCURRENT, "ThreadLocalRandom"))
 }
 

@@ -1,7 +1,7 @@
 //! Jitter in Rust.
 
 use super::{Dialect, Length, Precision, lacks};
-use crate::fix::{Factor, Patch, helper, seeds};
+use crate::fix::{Factor, Patch, builds, helper, seeds};
 use crate::index::{Query, Shape};
 use crate::language::Language;
 use crate::settings::Helper;
@@ -41,12 +41,28 @@ fn crate_path(patch: &Patch, name: &str) -> String {
     if is_hidden { format!("::{name}") } else { name.to_owned() }
 }
 
+/// A crate's function, by its bare name if the file imports it, since `unused_qualifications` asks for that.
+fn function_path(patch: &Patch, library: &str, name: &str) -> String {
+    let view = patch.focus.view;
+    let is_imported = view.import(name).is_some_and(|import| {
+        let is_at_the_top = view.source.indentation(import.span.start).is_empty();
+        view.source.slice(import.span).starts_with(&format!("use {library}::")) && is_at_the_top
+    });
+    let is_in_a_module = view.source.text.substring(..patch.focus.span().start as usize).lines().any(is_a_module);
+    let is_bare = is_imported && !is_in_a_module && patch.focus.lookup(name).is_none();
+    if is_bare { name.to_owned() } else { format!("{}::{name}", crate_path(patch, library)) }
+}
+
+fn is_a_module(line: &str) -> bool {
+    line.split_whitespace().take(2).any(|word| word == "mod") && line.ends_with('{')
+}
+
 /// A draw from free functions only, so that no generator is held across an `.await`.
 fn draw(patch: &mut Patch, factor: Factor) -> String {
-    let rand = crate_path(patch, "rand");
+    builds::check(patch);
     match (usable_version(patch, "rand"), usable_version(patch, "fastrand")) {
         (Some(version), _) if version[..] >= HAS_RANDOM_RANGE[..] => {}
-        (Some(_), _) => return factor.operand(&format!("{rand}::random::<f64>()")),
+        (Some(_), _) => return factor.operand(&format!("{}::<f64>()", function_path(patch, "rand", "random"))),
         (None, Some(_)) => {
             seeds::constant_seed(patch.index, Language::Rust).iter().for_each(|seed| patch.check(seeds::check(seed)));
             return factor.operand(&format!("{}::f64()", crate_path(patch, "fastrand")));
@@ -56,7 +72,7 @@ fn draw(patch: &mut Patch, factor: Factor) -> String {
         }
         (None, None) => patch.doubt("the crate has no random numbers yet: run `cargo add rand`"),
     }
-    format!("{rand}::random_range({:?}..{:?})", factor.low, factor.high)
+    format!("{}({:?}..{:?})", function_path(patch, "rand", "random_range"), factor.low, factor.high)
 }
 
 /// The brackets that an expression needs ahead of `.method()` or `as`.
@@ -180,7 +196,6 @@ impl Dialect for Rust {
     /// An import joins the file's last group of them, in order. An inner module would not see it, and spells it out.
     fn import_helper(&self, patch: &mut Patch, helper: &Helper, home: Option<&str>) -> String {
         let (source, path) = (patch.source(), format!("{}::{}", module_path(patch, helper), helper.name));
-        let is_a_module = |line: &str| line.split_whitespace().take(2).any(|word| word == "mod") && line.ends_with('{');
         let above = source.text.substring(..patch.focus.span().start as usize);
         let top: Vec<_> = above.lines().filter(|line| line.starts_with("use ")).collect();
         let is_conditional = above.lines().any(|line| line.starts_with("#[cfg"));

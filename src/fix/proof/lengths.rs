@@ -10,6 +10,9 @@ use crate::view::{Kind, Node, Slot};
 /// No fix takes a wait further than this from where it was, short of starting from zero.
 const REACH: std::ops::RangeInclusive<f64> = 0.5..=1.5;
 
+/// A limit of up to so many waits may be meant for all the attempts together.
+const MOST_ATTEMPTS: f64 = 30.0;
+
 /// How another length lies to the wait's own.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Lies {
@@ -82,6 +85,33 @@ pub fn nearby<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
                 if distance > Distance::Own && !is_named_a_bound && names().any(|it| CAUTIONS.waiting.is_in(it)) => {}
             Lies::Equal => proof.check(format!("{} is as long as the wait only by chance", case.cite(node))),
         }
+    }
+}
+
+/// Whether a retry could use one of these limits up.
+pub fn may_limit_the_attempts(own: &[f64], limits: &[f64]) -> bool {
+    own.iter().any(|own| limits.iter().any(|limit| (1.0..=MOST_ATTEMPTS).contains(&(limit / own))))
+}
+
+/// `lock(key, "PX", 10_000); send()`: what a caller holds must outlast all the attempts.
+pub fn held_by_callers<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
+    let own = if case.is_retry() { own_seconds(case) } else { Vec::new() };
+    let in_callers = case.surroundings.nodes().filter(|&(_, distance)| distance == Distance::Around);
+    let seconds = |node: Node<'p>| match node.name().parse::<f64>() {
+        Ok(number) if node.is(Kind::Text) => vec![number, number / 1e3],
+        _ if is_whole_constant(node) && !is_a_count(node) && !converts_a_unit(node) => readings(case, node),
+        _ => Vec::new(),
+    };
+    let is_a_limit = |node: &Node<'p>| {
+        let flag = node.earlier_siblings().next().filter(|it| it.is(Kind::Text)).map(Node::name);
+        node.owner().is(Kind::Function)
+            && may_limit_the_attempts(&own, &seconds(*node))
+            && context(*node).chain(flag).any(|name| is_time_word(name) || is_upkeep(name))
+            && !case.origins.holds(*node)
+            && !is_a_delay(case, *node)
+    };
+    if let Some(limit) = in_callers.map(|(node, _)| node).find(is_a_limit) {
+        proof.at_most(case.cite(limit), Weight::Hint);
     }
 }
 

@@ -15,7 +15,7 @@ pub use prose::comment_beside;
 
 use self::origins::Origins;
 use self::surroundings::Surroundings;
-use super::{Patch, dialects};
+use super::{Patch, Reservations, dialects};
 use crate::analysis::{Amount, Analysed, Analyser, Site, Subject};
 use crate::budget;
 use crate::finding::Fix;
@@ -55,8 +55,7 @@ pub struct Proof<'p> {
     stated: Vec<Span>,
     /// The last comment line beside the wait that lists the steps of a backoff.
     steps: Option<Span>,
-    doubt: Option<String>,
-    checks: Vec<String>,
+    reservations: Reservations,
     notes: Vec<String>,
 }
 
@@ -66,7 +65,7 @@ const MOST_CHECKS: usize = 3;
 impl Proof<'_> {
     /// Gives a fix what could not be proved.
     pub fn qualify(self, mut fix: Fix) -> Fix {
-        fix.doubt = fix.doubt.or(self.doubt);
+        fix.doubt = fix.doubt.or(self.reservations.doubt);
         match (self.floor.map(|it| it.shown_by), self.ceiling.map(|it| it.shown_by)) {
             (Some(floor), Some(ceiling)) => {
                 fix.checks
@@ -76,7 +75,7 @@ impl Proof<'_> {
             (None, Some(ceiling)) => fix.notes.push(format!("{ceiling} is taken for a maximum")),
             (None, None) => {}
         }
-        fix.checks.extend(self.checks);
+        fix.checks.extend(self.reservations.checks);
         fix.checks.truncate(MOST_CHECKS);
         fix.notes.extend(self.notes);
         fix
@@ -111,14 +110,11 @@ impl Proof<'_> {
     }
 
     fn doubt(&mut self, reason: impl Into<String>) {
-        self.doubt.get_or_insert_with(|| reason.into());
+        self.reservations.doubt(reason.into());
     }
 
     fn check(&mut self, clause: impl Into<String>) {
-        let clause = clause.into();
-        if !self.checks.contains(&clause) {
-            self.checks.push(clause);
-        }
+        self.reservations.check(clause.into());
     }
 
     fn at_least(&mut self, shown_by: String, weight: Weight) {
@@ -187,8 +183,11 @@ pub fn first_length<'p>(analyser: &Analyser<'p>, site: &Site<'p>) -> Option<Node
 
 /// A proof that runs out of steps costs the fix, and not the finding.
 pub fn prove<'p>(analyser: &Analyser<'p>, analysed: &Analysed<'p>, amount: Amount) -> Proof<'p> {
-    let given_up =
-        |_| Proof { doubt: Some("the code around the wait is too large to check".into()), ..Proof::default() };
+    let given_up = |_| {
+        let mut proof = Proof::default();
+        proof.doubt("the code around the wait is too large to check");
+        proof
+    };
     budget::within(|| gather(analyser, analysed, amount)).unwrap_or_else(given_up)
 }
 
@@ -222,7 +221,14 @@ fn gather<'p>(analyser: &Analyser<'p>, analysed: &Analysed<'p>, amount: Amount) 
         Subject::Library(usage) => callee::of_library(&case, usage, &mut proof),
         _ => {}
     }
-    for step in [bounds::in_the_delay, uses::of_the_delay, lengths::nearby, prose::nearby, neighbours::nearby] {
+    for step in [
+        bounds::in_the_delay,
+        uses::of_the_delay,
+        lengths::nearby,
+        prose::nearby,
+        neighbours::nearby,
+        lengths::held_by_callers,
+    ] {
         step(&case, &mut proof);
     }
     calendar::of_periodic_work(&case, &mut proof);

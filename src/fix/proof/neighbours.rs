@@ -7,14 +7,14 @@ use regex::Regex;
 use super::lengths::{self, Lies};
 use super::surroundings::SHORT_FILE_LINES;
 use super::{Case, Proof, Weight, prose};
+use crate::index::manifest::manifest_names;
+use crate::language::Language;
 use crate::models::{CAUTIONS, WORDS};
 use crate::paths;
 
 /// A folder or project with more entries holds things that have nothing to do with each other.
 const MOST_IN_A_FOLDER: usize = 8;
 const MOST_IN_A_PROJECT: usize = 30;
-/// A limit of up to so many waits may be meant for all the attempts together.
-const MOST_ATTEMPTS: f64 = 30.0;
 
 static NUMBER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"[=:(<>,] *['"]?([0-9][0-9_]*)(?:$|[^.0-9_])"#).expect("valid"));
@@ -27,7 +27,11 @@ fn neighbours(case: &Case) -> Vec<String> {
         let folder = files.in_folder(paths::parent(case.at.path()));
         all = if folder.len() > MOST_IN_A_FOLDER { Vec::new() } else { folder.to_vec() };
     }
-    all.retain(|path| path != case.at.path() && files.skip_reason(path).is_none());
+    // The numbers in a manifest are versions.
+    let manifests = manifest_names(case.at.view.language);
+    all.retain(|path| {
+        path != case.at.path() && !manifests.contains(&paths::file_name(path)) && files.skip_reason(path).is_none()
+    });
     all.sort_unstable();
     all
 }
@@ -36,6 +40,8 @@ pub fn nearby<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
     let (files, own) = (case.analyser.index().files, lengths::own_seconds(case));
     let sources = neighbours(case).into_iter().filter_map(|path| files.read(&path).ok());
     for source in sources.filter(|it| it.text.lines().count() <= SHORT_FILE_LINES) {
+        // Code in another language is another program, which waits for these attempts only under a timeout.
+        let is_another_program = Language::of_path(&source.path).is_some_and(|it| it != case.at.view.language);
         for (at, line) in source.text.lines().enumerate() {
             let numbers = NUMBER.captures_iter(line).filter_map(|found| found[1].replace('_', "").parse::<f64>().ok());
             let units = || [1.0, 1e-3].into_iter().chain(WORDS.unit_in(line));
@@ -45,12 +51,12 @@ pub fn nearby<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
             let is_a_bound = (is_a_timeout || lengths::is_a_bound(line)) && line.contains(['=', ':']);
             let weight = if is_a_bound { Weight::Sign } else { Weight::Hint };
             let covers_the_attempts = || {
-                let is_in_reach = |limit: &f64| own.iter().any(|own| (1.0..=MOST_ATTEMPTS).contains(&(limit / own)));
                 case.is_retry()
                     && is_a_bound
+                    && (is_a_timeout || !is_another_program)
                     && !is_a_minimum
                     && (own.is_empty() && is_a_timeout && !line.contains('(') && !seconds.is_empty()
-                        || seconds.iter().any(is_in_reach))
+                        || lengths::may_limit_the_attempts(&own, &seconds))
             };
             let shown_by = format!("{}:{}", source.path, at + 1);
             match lengths::compare(&own, &seconds) {

@@ -95,7 +95,7 @@ impl<'p> Origins<'p> {
                 part.args().collect()
             }
             Kind::Call => {
-                let is_small = |function: &Node| !is_a_setting(part) || function.size() < limits::FLOW_STEPS;
+                let is_small = |function: &Node| !is_a_setting(part) || function.size() < limits::SMALL_CODE_NODES;
                 let functions: Vec<_> = callees(index, part).into_iter().filter(is_small).collect();
                 let receiver = part.receiver().filter(|_| functions.is_empty() && !is_a_setting(part));
                 self.entered.extend(&functions);

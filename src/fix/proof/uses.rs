@@ -235,7 +235,7 @@ fn keeps_time<'p>(case: &Case<'_, 'p>, node: Node<'p>, distance: Distance, proof
         assigned.take(limits::NEIGHBOUR_STATEMENTS).chain([value]).flat_map(Node::own_nodes).any(is_clock)
     };
     let is_own = distance <= Distance::Own;
-    let is_comparison = node.is(Kind::Operator) && matches!(node.name(), "<" | "<=" | ">" | ">=");
+    let is_comparison = node.is_ordering();
     let is_tally = node.is(Kind::Assign)
         && matches!(node.name(), "+" | "-")
         && node.get(Slot::Target).is_some_and(|it| CAUTIONS.tallies.is_in(it.name()))

@@ -104,7 +104,9 @@ impl<'s> Parser<'s, Rust<'s>> {
     }
 
     fn range(&mut self, start: Option<Draft<'s>>) -> Parsed<Draft<'s>> {
-        let range = Draft::leaf(Kind::Operator, "..", self.bump().span()).with(Slot::Item, start);
+        let holds_its_end = self.at("..=");
+        let range = Draft::leaf(Kind::Operator, "..", self.bump().span()).flag_if(holds_its_end, Flags::INCLUSIVE);
+        let range = range.with(Slot::Item, start);
         range.with(Slot::Item, self.provided(|rust| rust.at_operand(), |rust| rust.binary(RANGE))?).fit(self)
     }
 

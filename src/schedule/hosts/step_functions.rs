@@ -70,7 +70,7 @@ impl Retrier<'_> {
         let mut wait = backoff.record("Step Functions", state, &self.place(site.unwrap_or(errors)), jitter);
         if errors.items().iter().all(|error| error.scalar().is_some_and(|name| VOCABULARY.not_ready.is_match(name))) {
             let evidence = self.place(errors).says("it retries only while something is not ready");
-            wait.role = Answer::new(Role::Other(Purpose::Polling), Some(evidence));
+            wait.role = Answer::new(Role::Other(Purpose::Awaiting), Some(evidence));
         }
         let code = if self.is_braced() { IN_JSON } else { IN_YAML };
         let suggested = || fixes::suggestion(DESCRIPTION.to_owned(), code.to_owned(), "there is no plain place for it");

@@ -21,7 +21,7 @@ use crate::models::{PROTOCOLS, WaitKind};
 use crate::view::{Kind, Node, Slot};
 use crate::wait::{Purpose, Role};
 
-const AWAITING: Role = Role::Other(Purpose::Polling);
+const AWAITING: Role = Role::Other(Purpose::Awaiting);
 const PACING: Role = Role::Other(Purpose::Pacing);
 
 pub enum Reading<'p> {

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use regex::Regex;
 use serde_json::Value;
 
-use crate::index::manifest::manifest_names;
+use super::manifest::{go_directive, manifest_names, text};
 use crate::language::Language;
 use crate::paths;
 use crate::source::{Evidence, Place, Source, Span};
@@ -34,10 +34,6 @@ pub struct Package {
 
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is valid")
-}
-
-fn text(value: &Value) -> String {
-    value.as_str().unwrap_or_default().to_owned()
 }
 
 fn keys(table: &Value) -> Vec<String> {
@@ -202,7 +198,9 @@ fn gradle(file: &str, folder: &str) -> Package {
         name: folder.to_owned(),
         description: DESCRIPTION.captures(file).map(|it| it[1].to_owned()).unwrap_or_default(),
         dependencies: USED.captures_iter(file).map(|it| it[1].to_owned()).collect(),
-        is_packaged: ["maven-publish", "maven.publish", "nexus"].iter().any(|it| file.contains(it)),
+        is_packaged: ["maven-publish", "maven.publish", "nexus", "publish.gradle", "publishing.gradle"]
+            .iter()
+            .any(|it| file.contains(it)),
         has_program: ["mainClass", "bootJar", "'application'", "\"application\""].iter().any(|it| file.contains(it)),
         ..Package::default()
     }
@@ -210,8 +208,7 @@ fn gradle(file: &str, folder: &str) -> Package {
 
 /// A module is published by having a path that can be fetched.
 fn go(file: &str) -> Package {
-    let module = file.lines().find_map(|line| line.trim().strip_prefix("module")?.split_whitespace().next());
-    let name = module.unwrap_or_default().trim_matches('"').to_owned();
+    let name = go_directive(file, "module").to_owned();
     let is_fetched = name.split_once('/').is_some_and(|(host, _)| host.contains('.') && !host.starts_with("example."));
     Package { name, is_packaged: is_fetched, ..Package::default() }
 }

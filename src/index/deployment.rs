@@ -7,8 +7,8 @@ use std::sync::{Arc, LazyLock};
 use regex::Regex;
 
 use crate::models::{WORDS, split};
-use crate::paths;
 use crate::source::{Evidence, Place, Source};
+use crate::{limits, paths};
 
 static SCALE: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r#"(?mx) ^[\ \t]* (?<setting>
@@ -59,13 +59,14 @@ pub fn is_manifest(path: &str) -> bool {
 }
 
 pub fn workloads(source: &Arc<Source>) -> Vec<Workload> {
+    // Each match of `SCALE` holds one of these, and they are much quicker to look for.
     let may_hold_one = |text: &&str| {
         let words = ["eplica", "DaemonSet", "Deployment", "StatefulSet", "_capacity", "_count", "mode: global"];
         words.iter().any(|word| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some())
     };
     let documents = source.body().split("\n---").filter(may_hold_one);
     let found = documents.flat_map(|document| SCALE.captures_iter(document).map(move |found| (document, found)));
-    found.take(crate::limits::FLOW_STEPS).filter_map(|(document, found)| workload(source, document, &found)).collect()
+    found.take(limits::ITEMS_PER_FILE).filter_map(|(document, found)| workload(source, document, &found)).collect()
 }
 
 fn workload(source: &Arc<Source>, document: &str, found: &regex::Captures) -> Option<Workload> {

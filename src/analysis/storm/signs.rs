@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::bytes::{Regex, RegexBuilder};
 
 use crate::index::Shape;
+use crate::models::WORDS;
 use crate::substring::Substring;
 
 /// How far below a loop's head its handling of a failure is looked for, and how far above a failure its function's head.
@@ -15,30 +16,13 @@ fn regex(pattern: &str) -> Regex {
     RegexBuilder::new(pattern).unicode(false).build().expect("the pattern is valid")
 }
 
-static LOOP: LazyLock<Regex> = LazyLock::new(|| {
-    regex(
-        r"while[ (]|loop \{|do \{|for (?:\{|!|\( ?;|ctx\.Err|\w+ in (?:range\(|(?:itertools\.)?count\(|[01]\.\.)|[^\n]{0,24}(?i:attempt|retr[iy]|tries))",
-    )
-});
-/// In code that returns its failures, most tests of one only pass it on.
-static GOES_ON: LazyLock<Regex> = LazyLock::new(|| {
-    regex(
-        r"except[ :]|catch ?[({]|[eE]rr == nil|!= nil \{[^}]{0,200}continue|!= nil \{\s*(?:\w+\.)+(?:Print|Warn|Err|Info)[^\n]*\s*\}|Err\(\w+\) =>\s*(?:\{\s*)?(?:continue|\}|[\w:]+!|last)|let Ok\(|\.is_ok\(\)|\.is_err\(\)|let Err\(|\.ok\)|status(?:_c|C)ode",
-    )
-});
-static HELPER: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"(?:[rR]etr(?:y|ies|ying)|[bB]ack[oO]ff)\w*(?:\(|\r?\n\s*(?:async )?def )"));
-static LOSS: LazyLock<Regex> = LazyLock::new(|| {
-    regex(
-        r#"on_?(?i:close|error|failure|disconnect|connection_?lost|web_?socket_?close)|[cC]onnection_?[lL]ost|channelInactive|["'](?:close|disconnect|error)["'], "#,
-    )
-});
-static OPENS: LazyLock<Regex> = LazyLock::new(|| {
-    regex(r"(?:[cC]onnect(?:Blocking|ion)?|WebSocket(?:App)?|EventSource|SockJS|run_forever|buildAsync)\(")
-});
-static FAILED: LazyLock<Regex> = LazyLock::new(|| regex(r"except[ :]|catch ?[({]|rr != nil \{|Err\(\w+\) =>"));
-static OWN_CALL: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"(?:return |await |=> |pin\(|\n[ \t]+)(?:this\.|self\.|[a-z]\.)?([a-zA-Z_]\w{2,})\("));
+static LOOP: LazyLock<Regex> = LazyLock::new(|| regex(&WORDS.storm.signs.loop_head));
+static GOES_ON: LazyLock<Regex> = LazyLock::new(|| regex(&WORDS.storm.signs.goes_on));
+static HELPER: LazyLock<Regex> = LazyLock::new(|| regex(&WORDS.storm.signs.helper));
+static LOSS: LazyLock<Regex> = LazyLock::new(|| regex(&WORDS.storm.signs.loss));
+static OPENS: LazyLock<Regex> = LazyLock::new(|| regex(&WORDS.storm.signs.opens));
+static FAILED: LazyLock<Regex> = LazyLock::new(|| regex(&WORDS.storm.signs.failed));
+static OWN_CALL: LazyLock<Regex> = LazyLock::new(|| regex(&WORDS.storm.signs.own_call));
 
 /// Whether the text from a loop's head on may go round after a failure.
 pub fn loop_may_retry(text: &str) -> bool {
@@ -66,7 +50,7 @@ pub fn recursions(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-pub fn may_hold_one(text: &str) -> bool {
+pub fn may_hold_a_storm(text: &str) -> bool {
     let mut loops = LOOP.find_iter(text.as_bytes());
     may_call_a_helper(text)
         || may_reconnect(text)
