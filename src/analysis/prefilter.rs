@@ -3,14 +3,14 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use regex::bytes::{Regex, RegexBuilder};
 use rustc_hash::FxHashMap;
 
 use super::sites::Sites;
 use crate::frontend::{self, DIRECTIVE_MARK};
-use crate::index::{Query, Shape};
+use crate::index::{Memo, Query, Shape};
 use crate::language::Language;
 use crate::models::{Entry, Model, WORDS, WordList};
 use crate::view::Kind;
@@ -65,20 +65,20 @@ const CALLED: &str = r"(?:\s*\(\s*[^)\s]|<|::<|\s+as\s|:\s*\w+\s*(?:,[^;(){}]*)?
 
 struct Filter<'m> {
     /// The names that count in any file.
-    always: Regex,
+    always: Arc<Regex>,
     /// Any word that some other entry needs.
-    gate: Regex,
+    gate: Arc<Regex>,
     gated: Vec<Entry<'m>>,
     /// A wait that is stored to be called later, as in `var doze = time.After`.
-    alias: Regex,
+    alias: Arc<Regex>,
 }
 
-fn any_of<'w>(words: impl Iterator<Item = &'w str>, after: &str) -> Regex {
+/// Most projects have the same models, and share the expression and what it learns as it runs.
+fn any_of<'w>(words: impl Iterator<Item = &'w str>, after: &str) -> Arc<Regex> {
+    static BUILT: LazyLock<Memo<String, Arc<Regex>>> = LazyLock::new(Memo::default);
     let choices: Vec<_> = words.collect::<BTreeSet<_>>().into_iter().map(regex::escape).collect();
-    RegexBuilder::new(&format!("(?:{}){after}", choices.join("|")))
-        .unicode(false)
-        .build()
-        .expect("the words are escaped")
+    let pattern = format!("(?:{}){after}", choices.join("|"));
+    BUILT.get(&pattern, || Arc::new(RegexBuilder::new(&pattern).unicode(false).build().expect("the words are escaped")))
 }
 
 /// Whether a file does arithmetic with the moment at which a copy was loaded, or sets when one is due.

@@ -19,7 +19,7 @@ use crate::{frontend, parallel, paths};
 pub struct Sketch(Box<[u64]>);
 
 const TEXT_BYTES_PER_SLOT: usize = 128;
-const KEPT_TEXT_BYTES: usize = 16 << 20;
+const KEPT_TEXT_BYTES: usize = 8 << 20;
 
 const IN_WORD: [bool; 256] = {
     let (mut table, mut byte) = ([false; 256], 0);

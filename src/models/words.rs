@@ -105,12 +105,13 @@ impl WordList {
 
     /// Whether the whole name is listed.
     pub fn has(&self, name: &str) -> bool {
-        with_words(name, |spaced| {
-            let is_longer = |stem: &String| spaced.starts_with(stem.as_bytes()) && spaced.len() > stem.len();
-            self.word_openings & opening(spaced) != 0 && self.words.contains(spaced.trim_ascii())
-                || self.other_openings & opening(spaced) != 0
-                    && (self.phrases.iter().any(|it| it.as_bytes() == spaced) || self.stems.iter().any(is_longer))
-        })
+        self.may_start(name)
+            && with_words(name, |spaced| {
+                let is_longer = |stem: &String| spaced.starts_with(stem.as_bytes()) && spaced.len() > stem.len();
+                self.word_openings & opening(spaced) != 0 && self.words.contains(spaced.trim_ascii())
+                    || self.other_openings & opening(spaced) != 0
+                        && (self.phrases.iter().any(|it| it.as_bytes() == spaced) || self.stems.iter().any(is_longer))
+            })
     }
 
     /// Whether the name's last word is listed: the noun that says what a thing is.
@@ -125,7 +126,7 @@ impl WordList {
 
     /// Whether the name's first word is listed: the verb that says what a call does.
     pub fn starts(&self, name: &str) -> bool {
-        with_words(name, |spaced| self.opens(spaced))
+        self.may_start(name) && with_words(name, |spaced| self.opens(spaced))
     }
 
     /// The phrases as identifiers, in snake case and in camel case.
@@ -135,6 +136,16 @@ impl WordList {
             let capitalised = words[1..].iter().map(|word| word.substring(..1).to_uppercase() + word.substring(1..));
             [words.join("_"), words[0].to_owned() + &capitalised.collect::<String>()]
         })
+    }
+
+    /// Turns most names away before they are split.
+    fn may_start(&self, name: &str) -> bool {
+        match *name.as_bytes() {
+            [first, second, ..] if first.is_ascii_alphabetic() && second.is_ascii_lowercase() => {
+                (self.word_openings | self.other_openings) & opening(&[b' ', first.to_ascii_lowercase(), second]) != 0
+            }
+            _ => true,
+        }
     }
 
     fn opens(&self, spaced: &[u8]) -> bool {

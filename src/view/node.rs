@@ -5,7 +5,6 @@ use std::hash::{Hash, Hasher};
 use super::{Flags, Kind, Slot, Stored, View};
 use crate::budget;
 use crate::source::{Evidence, Place, Span};
-use crate::substring::Substring;
 
 #[derive(Clone, Copy)]
 pub struct Node<'v> {
@@ -73,7 +72,7 @@ impl<'v> Node<'v> {
     }
 
     pub fn name(self) -> &'v str {
-        self.view.names.substring(self.stored().name.range())
+        self.view.names.get(self.stored().name.range()).unwrap_or_default()
     }
 
     pub fn span(self) -> Span {

@@ -98,6 +98,10 @@ fn the_scripts_of_a_component_among_other_markup() {
     let script = TYPESCRIPT.after("const row = <b>a</b>;");
     let markup = "<!-- <script>( --><script-editor>é (</script-editor><script src='a.js' />\n\
                   <script type=\"application/ld+json\">{\"a\": 1, \"b\": 2}</script>\n";
+    assert_clean(
+        "App.vue",
+        format!("<script lang=\"tsx\">{script}</script>\n<style>\n/* see <script setup> above */\n</style>"),
+    );
     assert_clean("App.vue", format!("{markup}<script setup lang=\"tsx\" generic=\"T extends A<B>\">{script}</script>"));
 }
 

@@ -1,5 +1,6 @@
 //! Explores a graph with small values. Each visit is a step in one state, inside one stack of calls.
 
+use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
@@ -124,6 +125,7 @@ pub struct Walk<'p> {
     pub(super) frames: Vec<Frame<'p>>,
     /// A limit stopped it.
     pub is_cut_short: bool,
+    giving_up: OnceCell<Vec<bool>>,
 }
 
 /// What one visit does.
@@ -319,14 +321,14 @@ impl<'p> Walk<'p> {
 
     /// The failures from which the wait is reached with no other, and without which it is not.
     pub fn failures_before_wait(&self) -> Vec<Failure<'p>> {
-        let waits_from = |id| self.any(&self.reachable_on_success(id), Event::Wait);
+        let [leads_to_wait] = self.leading_to([Event::Wait]);
         let edges =
             self.visits.iter().enumerate().flat_map(|(id, visit)| visit.edges.iter().map(move |edge| (id, edge)));
         let failing = edges
             .filter_map(|(id, &(to, needs))| if let Needs::Failure(it) = needs { Some((id, to, it)) } else { None });
         failing
             .take(limits::FLOW_STEPS)
-            .filter(|&(id, to, _)| waits_from(to) && !waits_from(id))
+            .filter(|&(id, to, _)| leads_to_wait[to] && !leads_to_wait[id])
             .map(|edge| edge.2)
             .collect()
     }
@@ -348,7 +350,29 @@ impl<'p> Walk<'p> {
 
     /// Whether every way on from a visit ends in a failure.
     pub(super) fn gives_up_from(&self, id: usize) -> bool {
-        let reached = self.reachable_on_success(id);
-        self.any(&reached, Event::GiveUp) && !self.any(&reached, Event::Exit)
+        self.giving_up.get_or_init(|| {
+            let [gives_up, exits] = self.leading_to([Event::GiveUp, Event::Exit]);
+            gives_up.into_iter().zip(exits).map(|(gives_up, exits)| gives_up && !exits).collect()
+        })[id]
+    }
+
+    /// For each event, the visits from which it is reached with no failure on the way.
+    fn leading_to<const N: usize>(&self, events: [Event; N]) -> [Vec<bool>; N] {
+        let edges = self.visits.iter().enumerate().flat_map(|(from, visit)| {
+            visit.edges.iter().filter(|(_, needs)| !matches!(needs, Needs::Failure(_))).map(move |&(to, _)| (to, from))
+        });
+        let mut backwards = Vec::from_iter(edges);
+        backwards.sort_unstable();
+        events.map(|event| {
+            let mut leads = vec![false; self.visits.len()];
+            let mut pending = Vec::from_iter((0..leads.len()).filter(|&id| self.visits[id].event == event));
+            while let Some(id) = pending.pop() {
+                if !std::mem::replace(&mut leads[id], true) {
+                    let into = backwards[backwards.partition_point(|edge| edge.0 < id)..].iter();
+                    pending.extend(into.take_while(|edge| edge.0 == id).map(|edge| edge.1));
+                }
+            }
+            leads
+        })
     }
 }

@@ -1,5 +1,6 @@
 //! The project's own `sleep(ms)` functions, whose callers are the sites.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use super::{Site, Sites};
@@ -23,7 +24,17 @@ const LARGEST_WRAPPER_NODES: usize = 220;
 const LOCALS_FOLLOWED: usize = 4;
 
 /// The parameter of `function` that an expression is made from, unless it is a count of attempts.
-fn source_parameter<'p>(expression: Node<'p>, function: Node<'p>, hops: usize) -> Option<Node<'p>> {
+fn source_parameter<'p>(expression: Node<'p>, function: Node<'p>) -> Option<Node<'p>> {
+    parameter_behind(expression, function, LOCALS_FOLLOWED, &mut Vec::new())
+}
+
+/// `tried` holds the locals that led nowhere, each with the hops that were left.
+fn parameter_behind<'p>(
+    expression: Node<'p>,
+    function: Node<'p>,
+    hops: usize,
+    tried: &mut Vec<(Node<'p>, usize)>,
+) -> Option<Node<'p>> {
     let is_power = |node: Node| {
         matches!(node.name(), "**" | "<<") || node.is(Kind::Call) && WORDS.delay.powers.has(node.callee_name())
     };
@@ -45,10 +56,14 @@ fn source_parameter<'p>(expression: Node<'p>, function: Node<'p>, hops: usize) -
     }
     variables.into_iter().find_map(|variable| match variable.slot() {
         Slot::Param => Some(variable).filter(|variable| variable.parent() == Some(function)),
-        _ => variable
-            .writes()
-            .filter_map(Node::assigned)
-            .find_map(|value| source_parameter(value, function, hops.checked_sub(1)?)),
+        _ if hops == 0 || tried.iter().any(|&(local, left)| local == variable && left >= hops) => None,
+        _ => {
+            tried.push((variable, hops));
+            variable
+                .writes()
+                .filter_map(Node::assigned)
+                .find_map(|value| parameter_behind(value, function, hops - 1, tried))
+        }
     })
 }
 
@@ -86,7 +101,7 @@ fn bounding_parameter<'p>(repetition: Node<'p>, function: Node<'p>) -> Option<No
     let is_comparison = |node: &Node| node.is_ordering();
     let counted = repetition.get(Slot::Source).filter(|source| !source.is(Kind::Name));
     let mut bounds = counted.into_iter().chain(repetition.own_nodes().filter(is_comparison));
-    bounds.find_map(|bound| source_parameter(bound, function, LOCALS_FOLLOWED))
+    bounds.find_map(|bound| source_parameter(bound, function))
 }
 
 impl<'p> Site<'p> {
@@ -110,7 +125,7 @@ impl<'p> Site<'p> {
     /// The parameter of `function` that its delay is made from.
     pub fn source_parameter(&self, function: Node<'p>) -> Option<Node<'p>> {
         let is_length = |name: &Node| name.is(Kind::Name) && !WORDS.role.attempts.has(name.name());
-        self.delay?.subtree().filter(is_length).find_map(|name| source_parameter(name, function, LOCALS_FOLLOWED))
+        self.delay?.subtree().filter(is_length).find_map(|name| source_parameter(name, function))
     }
 }
 
@@ -152,16 +167,17 @@ impl<'p> Sites<'p> {
 
     fn find_wrapper(&self, function: Node<'p>, depth: usize) -> Option<Wrapper<'p>> {
         let calls = || function.subtree().filter(|node| node.is(Kind::Call) && !node.has(Flags::MACRO));
-        let from_parameter = |value: Node<'p>| source_parameter(value, function, LOCALS_FOLLOWED);
+        let from_parameter = |value: Node<'p>| source_parameter(value, function);
         // Asked first, since resolving a call may parse other files.
+        let is_plain = |call: Node<'p>| {
+            calls::is_incidental(call) || calls::by_names(call, call.callee_name(), &[]).0 == calls::Effect::Nothing
+        };
+        let first_other = LazyCell::new(|| calls().find(|call| !is_plain(*call)));
         let may_only_wait = |wait: &Node<'p>| {
-            let is_plain = |call: Node<'p>| {
-                call.contains(*wait)
-                    || wait.contains(call)
-                    || calls::is_incidental(call)
-                    || calls::by_names(call, call.callee_name(), &[]).0 == calls::Effect::Nothing
-            };
-            wait.args().any(|it| from_parameter(it).is_some()) && calls().all(is_plain)
+            let is_part_of_it = |call: Node<'p>| call.contains(*wait) || wait.contains(call);
+            first_other.is_none_or(is_part_of_it)
+                && wait.args().any(|it| from_parameter(it).is_some())
+                && calls().all(|call| is_part_of_it(call) || is_plain(call))
         };
         let site =
             |call| self.modelled_site(call).or_else(|| self.wrapper_site(Some(call).filter(may_only_wait)?, depth + 1));
