@@ -158,8 +158,6 @@ pub struct Stack {
     pub layers: Vec<Tier>,
     /// The call at the bottom, if its SDK retries by default.
     pub sdk: Option<Tier>,
-    /// A branch between two layers, which may keep them apart.
-    pub condition: Option<Evidence>,
 }
 
 #[derive(Clone, Debug)]

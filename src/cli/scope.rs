@@ -19,6 +19,8 @@ use crate::workspace::{self, Overlay, Request};
 
 /// One project's scan has stretches that keep a single core busy, and a second project fills them.
 const PROJECTS_AT_ONCE: usize = 2;
+/// From this many projects on, each gets only its share of the threads, since every thread holds memory of its own.
+const MANY_PROJECTS: usize = 8;
 
 #[derive(Default, clap::Args)]
 pub struct Scope {
@@ -76,7 +78,10 @@ impl Scope {
                 let at_once = self.threads.map_or(PROJECTS_AT_ONCE, |threads| PROJECTS_AT_ONCE.min(threads.get()));
                 let scans = parallel::map(at_once, &requests, |request| {
                     let overlay = Overlay::new();
-                    let setup = self.setup(request.clone(), depth, &adjust, &overlay)?;
+                    let mut setup = self.setup(request.clone(), depth, &adjust, &overlay)?;
+                    if requests.len() >= MANY_PROJECTS {
+                        setup.settings.threads = setup.settings.threads.div_ceil(at_once);
+                    }
                     Ok((setup.scan(&overlay, progress), setup))
                 });
                 for outcome in scans {

@@ -53,6 +53,10 @@ struct Planner<'a, 'p> {
     factor: Factor,
 }
 
+fn may_pass(cap: Node) -> String {
+    format!("the wait may pass `{}`, since the jitter is added after that cap", cap.text())
+}
+
 impl<'a, 'p> Planner<'a, 'p> {
     /// The model's own words, or else its last switch spelled out.
     fn suggestion(&self) -> String {
@@ -87,6 +91,9 @@ impl<'a, 'p> Planner<'a, 'p> {
             && self.index.manifests_above(self.usage.anchor.path(), "Cargo.toml").any(|it| it.restricted.contains(name))
         {
             patch.doubt(format!("it needs the default features of `{name}`"));
+        }
+        if let Some(cap) = switch.passes_cap.as_ref().and_then(|name| self.usage.get(name)?.value) {
+            patch.check(may_pass(cap));
         }
         match switch {
             Switch { scale: true, .. } => {
@@ -181,7 +188,7 @@ impl<'a, 'p> Planner<'a, 'p> {
         let text = self.fill(patch, text).replace("{sibling}", &sibling);
         let (before, after) = text.split_once("{call}")?;
         if let Some(cap) = call.pair("max").or(call.arg(2)).filter(|_| after.starts_with(" + ")) {
-            patch.check(format!("the wait may pass `{}`, since the jitter is added after that cap", cap.text()));
+            patch.check(may_pass(cap));
         }
         patch.wrap(call, before, after);
         Some(())

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::proof::comment_beside;
+use super::proof::{comment_beside, comment_in};
 use super::{Patch, dialects};
 use crate::analysis::Usage;
 use crate::finding::{Edit, Effect, Fix};
@@ -24,9 +24,20 @@ static TIME_OF_DAY: LazyLock<Regex> = LazyLock::new(|| {
         .expect("valid")
 });
 
+/// Where a generator leaves its notice.
+const HEAD_LINES: usize = 10;
+
 /// A job that is moved or delayed starts later, which the words around it may not allow.
 pub fn qualify(wait: &Wait, mut fix: Fix) -> Fix {
     let place = &wait.place;
+    let head = place
+        .source
+        .text
+        .lines()
+        .take(HEAD_LINES)
+        .position(|line| comment_in(line).is_some_and(|it| CAUTIONS.generated.is_in(it)));
+    fix.checks
+        .extend(head.map(|at| format!("this is the file to edit, though line {} says that it is generated", at + 1)));
     if wait.role.value.follows_failure() {
         return fix;
     }

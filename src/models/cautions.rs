@@ -38,6 +38,7 @@ pub struct Cautions {
     pub secrets: WordList,
     pub markers: WordList,
     pub punctual: WordList,
+    pub generated: WordList,
     pub replayers: WordList,
     pub sleeps: Patterns,
     pub fake_clocks: String,

@@ -347,6 +347,8 @@ pub struct Switch {
     pub scale: bool,
     /// The one way in which the jitter moves a wait, if it never moves it the other.
     pub only: Option<Direction>,
+    /// The option that caps the delay before this jitter is added. If it is given, the fix is unsafe.
+    pub passes_cap: Option<String>,
     /// When this way fits; always, if empty.
     pub when: Conditions,
     pub version: Option<Versions>,

@@ -146,6 +146,8 @@ pub struct Idioms {
     pub puts: Names,
     /// Methods that take something out of a collection, or count.
     pub drains: Names,
+    /// Methods that yield the next element of a series that may end.
+    pub advances: Names,
     /// Sources of a loop that count up to a bound, and that never end.
     pub ranges: Names,
     pub endless: Names,

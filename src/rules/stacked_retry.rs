@@ -55,13 +55,12 @@ pub fn check(wait: &Wait) -> Option<Report> {
     let sdk =
         stack.sdk.iter().map(|tier| tier.place.clone().says(format!("the SDK makes {} by default", described(tier))));
     let is_harmful = has(Attempts::Unlimited) || product(stack.layers.iter()) >= HARMFUL_CALLS;
-    let verb = if stack.condition.is_some() { "may turn" } else { "turn" };
     Some(Report {
-        message: format!("{layers} layers of retries {verb} one failing operation into {calls} ({factors})"),
+        message: format!("{layers} layers of retries turn one failing operation into {calls} ({factors})"),
         label: format!("layer 1: {}", described(stack.layers.first()?)),
-        minor: stack.layers.len() < 2 || !is_harmful || stack.condition.is_some(),
+        minor: stack.layers.len() < 2 || !is_harmful,
         place: None,
-        evidence: Some(own.chain(sdk).chain(stack.condition.clone()).collect()),
+        evidence: Some(own.chain(sdk).collect()),
         fix: advice("retry in one layer, and let the others pass the failure on"),
     })
 }

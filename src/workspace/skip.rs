@@ -105,9 +105,10 @@ fn folder(path: &str) -> Option<SkipReason> {
         _ if path == "t" || path.ends_with("features/steps") => SkipReason::Test,
         (_, [.., "benchmark" | "benchmarks" | "fixtures" | "mocks"])
         | ("testdata" | "testutil" | "testutils" | "testhelpers" | "testsuite" | "testkit" | "testfixtures", _)
-        | ("integrationtest" | "androidtest" | "cypress" | "bench" | "benches" | "spec" | "fuzz" | "jmh", _) => {
-            SkipReason::Test
-        }
+        | (
+            "integrationtest" | "integtest" | "androidtest" | "cypress" | "bench" | "benches" | "spec" | "fuzz" | "jmh",
+            _,
+        ) => SkipReason::Test,
         _ => return None,
     })
 }
@@ -126,7 +127,7 @@ fn file(path: &str) -> Option<SkipReason> {
         Language::Python if path.ends_with("features/environment.py") => true,
         Language::Java => !is_java_package(path) && ends(&["Test", "Tests", "IT", "TestCase"]),
         Language::JavaScript => {
-            ends(&[".test", ".spec", "-spec", ".e2e", ".cy", ".stories", ".bench", "_test", "-test"])
+            ends(&[".test", ".spec", "-spec", ".e2e", ".cy", ".stories", ".bench", ".eval", "_test", "-test"])
         }
         _ => {
             stem.starts_with("test_")

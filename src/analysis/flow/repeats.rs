@@ -3,6 +3,7 @@
 use super::state::Origin;
 use super::walk::{Event, Failure, Flows, Goal, Needs, Visit, Walk};
 use crate::limits;
+use crate::models::Idioms;
 use crate::view::{Kind, Node, Slot};
 
 /// What lies on some ways to a call.
@@ -40,6 +41,27 @@ pub struct Repeat<'p> {
     /// Those of the ways that pass no wait, if there are any.
     pub at_once: Option<Ways<'p>>,
     pub sequel: Sequel,
+    /// Something may end the attempts that the walk's values do not show.
+    pub may_run_out: bool,
+}
+
+/// `while tries < most || most == 0`, `if let Some(delay) = delays.next()`, or `again(is_retry = true)`.
+fn may_run_out(scope: Node) -> bool {
+    let idioms = Idioms::of(scope.view.language);
+    let tests = || {
+        scope.own_nodes().filter(|it| it.slot() == Slot::Test || it.get(Slot::Pattern).is_some() && it.is(Kind::Assign))
+    };
+    let draws = |it: Node| it.is(Kind::Call) && idioms.advances.has(it.callee_name());
+    let sets_a_flag = |argument: Node| {
+        argument.of_kind(Kind::Pair).and_then(Node::value).unwrap_or(argument).is(Kind::Constant)
+            && scope
+                .parameter_for(argument)
+                .is_some_and(|flag| flag.reads().any(|read| tests().any(|it| it.contains(read))))
+    };
+    let own_calls = scope.occurrences(scope.label()).filter_map(Node::as_callee).filter(|_| scope.is(Kind::Function));
+    scope.get(Slot::Test).is_some_and(|test| test.own_nodes().any(Node::is_ordering))
+        || tests().flat_map(Node::subtree).any(draws)
+        || own_calls.flat_map(Node::args).any(sets_a_flag)
 }
 
 fn pauses(visit: &Visit, needs: Needs) -> bool {
@@ -151,7 +173,7 @@ impl<'p> Flows<'_, 'p> {
                 follows(to, needs) && is_own(visit, needs) && !pauses(visit, needs)
             });
             let (at_once, sequel) = (quick.between(to, id, failure.call), sequel(&walk, &inside, failure.call));
-            found.push(Repeat { failure, ways, at_once, sequel });
+            found.push(Repeat { failure, ways, at_once, sequel, may_run_out: may_run_out(scope) });
         }
         found.sort_by_key(|repeat| repeat.failure.call.span().end);
         found

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::graph::{Graph, StepId};
 use super::liveness::Liveness;
@@ -83,7 +84,7 @@ pub struct Visit<'p> {
     pub event: Event,
     /// The undecided value that picks among the edges.
     pub choice: Option<Value<'p>>,
-    pub edges: Vec<(usize, Needs<'p>)>,
+    pub edges: SmallVec<[(usize, Needs<'p>); 1]>,
     pub(super) position: Position,
     pub(super) state: State<'p>,
 }
@@ -132,12 +133,12 @@ pub struct Walk<'p> {
 pub(super) struct Moves<'p> {
     pub event: Event,
     pub choice: Option<Value<'p>>,
-    pub onward: Vec<(Position, State<'p>, Needs<'p>)>,
+    pub onward: SmallVec<[(Position, State<'p>, Needs<'p>); 2]>,
 }
 
 impl<'p> Moves<'p> {
     pub fn none(event: Event) -> Self {
-        Self { event, choice: None, onward: Vec::new() }
+        Self { event, choice: None, onward: SmallVec::new() }
     }
 
     pub fn to(position: Position, state: State<'p>) -> Self {
@@ -156,7 +157,7 @@ pub(super) struct Walker<'w, 'a, 'p> {
     pub relevance: Relevance<'p>,
     pub walk: Walk<'p>,
     liveness: Liveness<'p>,
-    seen: FxHashMap<Position, Vec<usize>>,
+    seen: FxHashMap<Position, SmallVec<[usize; 2]>>,
     pending: VecDeque<usize>,
 }
 
@@ -254,7 +255,7 @@ impl<'p> Walker<'_, '_, 'p> {
             found = find(&state);
         }
         found.unwrap_or_else(|| {
-            visits.push(Visit { node, event: Event::Plain, choice: None, edges: Vec::new(), position, state });
+            visits.push(Visit { node, event: Event::Plain, choice: None, edges: SmallVec::new(), position, state });
             known.push(visits.len() - 1);
             self.pending.push_back(visits.len() - 1);
             visits.len() - 1

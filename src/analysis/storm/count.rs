@@ -42,7 +42,7 @@ pub fn of_repeat<'p>(sites: &Sites<'p>, repeat: &Repeat<'p>, caller: Option<Node
     let counts = exits.iter().filter(|it| it.origin == Origin::Count).filter_map(|exit| counter.until(exit));
     match counts.min_by(f64::total_cmp) {
         Some(count) => attempts(count),
-        None if exits.is_empty() => Attempts::Unlimited,
+        None if exits.is_empty() && !repeat.may_run_out => Attempts::Unlimited,
         None => Attempts::Unknown,
     }
 }

@@ -76,6 +76,7 @@ fn repeated<'p>(sites: &Sites<'p>, repeat: &Repeat<'p>) -> Option<Analysed<'p>> 
     // Where some attempts do wait, a test that leads off these ways only picks the failures that need not.
     let waits_otherwise = ways.exits.iter().any(|exit| !repeat.ways.exits.contains(exit));
     if waits_otherwise
+        || limit.is_none() && repeat.may_run_out
         || limit.is_some_and(|it| !is_counted(it) || repeat.sequel != Sequel::Ends)
         || !is_clear(sites, ways, call)
     {
@@ -115,6 +116,11 @@ pub fn from_handler<'p>(sites: &Sites<'p>, handler: Node<'p>, set_up_by: Node<'p
     let index = &sites.index;
     let leads = leading_to(index, &[handler], &[handler]);
     let opens_again = |call: Node<'p>| {
+        // `const probe = new Socket(); probe.connect()` is not the connection that was lost.
+        let variable = call.receiver().and_then(Node::declaration).filter(|it| it.slot() != Slot::Param);
+        if variable.is_some_and(|it| handler.contains(it) && handler.name().is_empty()) {
+            return false;
+        }
         let is_own = index.targets(call).iter().any(|it| it.is_code());
         let is_reopened = !is_own && WORDS.storm.reopens.has(call.callee_name()) && call.owner() == handler;
         let is_a_connect = || match index.paths(call).first() {

@@ -3,7 +3,7 @@
 use super::immediate::singled_out;
 use super::{count, is_worth_walking};
 use crate::analysis::calls;
-use crate::analysis::flow::{Flows, Repeat, Sequel};
+use crate::analysis::flow::{Flows, Origin, Repeat, Sequel};
 use crate::analysis::library::{can_anchor, retry_policy};
 use crate::analysis::sites::Sites;
 use crate::analysis::usage::Usage;
@@ -20,6 +20,8 @@ pub struct Layer<'p> {
     /// The decorator that applies it, if one does.
     pub decorator: Option<Node<'p>>,
     pub attempts: Attempts,
+    /// A count, a deadline or a library ends it, or else nothing does.
+    pub is_understood: bool,
     /// The calls and the functions that one attempt runs.
     pub work: Vec<Node<'p>>,
     /// The failures that it is limited to. Empty if it retries any.
@@ -57,17 +59,30 @@ impl<'p> Layer<'p> {
         let caught: Vec<_> = handlers.into_iter().map(|it| specific(singled_out(it))).collect();
         let mut failures = if caught.iter().any(Vec::is_empty) { Vec::new() } else { caught.concat() };
         // A test of the error, as in `if !isTransient(err)`, narrows them too.
-        let asked =
-            first.ways.exits.iter().filter(|it| it.origin.rank() >= crate::analysis::flow::Origin::Error.rank());
+        let asked = first.ways.exits.iter().filter(|it| it.origin.rank() >= Origin::Error.rank());
         failures.extend(tests.into_iter().chain(asked.map(|it| it.test)).flat_map(|it| specific(singled_out(it))));
         let work = repeats.iter().filter(is_attempt).map(|it| it.failure.call).collect();
-        Some(Self { at, decorator: None, attempts: count::of_repeat(sites, first, caller), work, failures })
+        let attempts = count::of_repeat(sites, first, caller);
+        let is_limited = first.ways.exits.iter().any(|it| matches!(it.origin, Origin::Count | Origin::Clock));
+        Some(Self {
+            at,
+            decorator: None,
+            attempts,
+            is_understood: is_limited || attempts != Attempts::Unknown,
+            work,
+            failures,
+        })
     }
 
     fn of_policy(sites: &Sites<'p>, usage: &Usage<'p>) -> Self {
         let filters = usage.settings.iter().filter(|it| WORDS.storm.filters.has(&it.name));
-        let named = filters
-            .flat_map(|it| it.value.map_or_else(|| vec![it.node.callee_name()], |it| it.identifiers().collect()));
+        // Two layers that take their filters from one module do not share a failure for that.
+        let unqualified = |value: Node<'p>| {
+            let parts =
+                value.subtree().filter(|it| matches!(it.kind(), Kind::Name | Kind::Field) && it.slot() != Slot::Object);
+            parts.map(Node::name).collect()
+        };
+        let named = filters.flat_map(|it| it.value.map_or_else(|| vec![it.node.callee_name()], unqualified));
         let failures = specific(named.filter(|name| !WORDS.storm.filter_wrappers.starts(name)).collect());
         let is_a_filter = |task: &Node<'p>| {
             usage
@@ -78,7 +93,14 @@ impl<'p> Layer<'p> {
         let work = usage.work().tasks.into_iter().filter(|it| !is_a_filter(it)).collect();
         let holders = uses::flow(&sites.index, usage.anchor, |_| true).into_iter().chain([usage.anchor]);
         let decorator = holders.flat_map(|it| it.ancestors().chain([it])).find(|it| it.slot() == Slot::Decorator);
-        Self { at: usage.anchor, decorator, attempts: count::of_policy(sites, usage), work, failures }
+        Self {
+            at: usage.anchor,
+            decorator,
+            attempts: count::of_policy(sites, usage),
+            is_understood: true,
+            work,
+            failures,
+        }
     }
 
     /// The layer that starts at a node, if one does. `caller` is the call of the function that holds it.

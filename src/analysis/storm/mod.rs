@@ -88,7 +88,8 @@ fn is_worth_walking<'p>(sites: &Sites<'p>, node: Node<'p>) -> bool {
 fn sdk_attempts<'p>(index: &Index<'p>, call: Node<'p>) -> Option<u32> {
     let paths = index.paths(call);
     let mut sdks = WORDS.storm.sdks.iter();
-    sdks.find(|(start, _)| paths.iter().any(|path| path.starts_with(*start))).map(|(_, attempts)| *attempts)
+    let longest = sdks.rfind(|(start, _)| paths.iter().any(|path| path.starts_with(*start)));
+    longest.map(|(_, attempts)| *attempts).filter(|&attempts| attempts > 1)
 }
 
 /// A library's policy that neither waits nor gives up.

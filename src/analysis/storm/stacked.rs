@@ -19,22 +19,16 @@ const MOST_LAYERS: usize = 5;
 struct Chain<'p> {
     layers: Vec<Layer<'p>>,
     sdk: Option<(Node<'p>, u32)>,
-    /// A branch on the way down, which the outer layer's attempts may never take.
-    condition: Option<Node<'p>>,
 }
 
 impl Chain<'_> {
-    fn weight(&self) -> (bool, u64, bool) {
+    fn weight(&self) -> (u64, bool) {
         let factor = |layer: &Layer| match layer.attempts {
             Attempts::Exactly(count) => u64::from(count),
             Attempts::Unknown => 2,
             Attempts::Unlimited => 1_000,
         };
-        (
-            self.condition.is_none() && !self.layers.is_empty(),
-            self.layers.iter().map(factor).fold(1, u64::saturating_mul),
-            self.sdk.is_some(),
-        )
+        (self.layers.iter().map(factor).fold(1, u64::saturating_mul), self.sdk.is_some())
     }
 }
 
@@ -68,13 +62,11 @@ fn fails_out_of<'p>(node: Node<'p>, region: Node<'p>) -> bool {
     !is_lost && !is_dropped && !node.has(Flags::DETACHED)
 }
 
-/// The test that decides whether `region` gets to `node`.
-fn condition_on<'p>(node: Node<'p>, region: Node<'p>) -> Option<Node<'p>> {
+/// Whether a test decides if `region` gets to `node`. The outer layer's attempts may never take that branch.
+fn is_conditional<'p>(node: Node<'p>, region: Node<'p>) -> bool {
     let mut steps = node.steps_up().take_while(|(child, _)| *child != region);
-    steps.find_map(|(child, parent)| match (parent.kind(), child.slot()) {
-        (Kind::Branch, Slot::Then | Slot::Else) => parent.get(Slot::Test),
-        (Kind::Arm, Slot::Body) => Some(parent),
-        _ => None,
+    steps.any(|(child, parent)| {
+        matches!((parent.kind(), child.slot()), (Kind::Branch, Slot::Then | Slot::Else) | (Kind::Arm, Slot::Body))
     })
 }
 
@@ -137,22 +129,25 @@ impl<'p> Search<'_, 'p> {
             {
                 continue;
             }
-            let known = chains.len();
+            if is_conditional(node, region) {
+                continue;
+            }
             if let Some(layer) =
                 Layer::at(sites, node, caller).filter(|it| !it.work.is_empty() && !it.is_the_same_as(outer))
             {
                 covered.extend(layer.work.iter().copied().chain([node]));
                 let runs = layer.work[0].fills(Slot::Arg, Kind::Call).unwrap_or(node);
                 let is_heard = layer.decorator.is_some() || fails_out_of(runs, region);
-                if is_heard && gives_up(&layer) && outer.retries_after(&layer) && layer.attempts != Attempts::Exactly(1)
+                if is_heard
+                    && layer.is_understood
+                    && gives_up(&layer)
+                    && outer.retries_after(&layer)
+                    && layer.attempts != Attempts::Exactly(1)
                 {
                     chains.push(self.from(layer, depth + 1));
                 }
             } else if node.is(Kind::Call) && fails_out_of(node, region) {
                 chains.extend(self.through(node, outer, depth, hops));
-            }
-            for chain in &mut chains[known..] {
-                chain.condition = chain.condition.or_else(|| condition_on(node, region));
             }
         }
         chains
@@ -170,7 +165,7 @@ impl<'p> Search<'_, 'p> {
                 };
                 let sdk = super::sdk_attempts(index, call).filter(|_| is_a_request(self.sites, call));
                 return Vec::from_iter(match sdk {
-                    Some(attempts) => Some(Chain { layers: Vec::new(), sdk: Some((call, attempts)), condition: None }),
+                    Some(attempts) => Some(Chain { layers: Vec::new(), sdk: Some((call, attempts)) }),
                     None => client().map(|layer| Chain { layers: vec![layer], ..Chain::default() }),
                 });
             }
@@ -226,20 +221,17 @@ fn is_inside_another<'p>(sites: &Sites<'p>, at: Node<'p>) -> bool {
 
 /// The stack below a layer, if that is its outermost and the innermost work is seen to be remote.
 pub fn below<'p>(sites: &Sites<'p>, layer: Layer<'p>) -> Option<Stack> {
-    let (at, Chain { layers, sdk, condition }) = (layer.at, chain(sites, layer));
+    let (at, Chain { layers, sdk }) = (layer.at, chain(sites, layer));
     let innermost = layers.last().filter(|_| layers.len() + usize::from(sdk.is_some()) > 1)?;
     let (calls, tasks) = innermost.work.iter().partition::<Vec<Node>, _>(|it| it.is(Kind::Call));
     let work = Work { tasks, is_retried: true, ..Work::of(calls) };
     let is_remote = sdk.is_some() || work.is_empty() || reach::search(sites, &work).remote.is_some();
-    if !is_remote || layers[0].attempts == Attempts::Exactly(1) || is_inside_another(sites, at) {
+    let has_a_count = sdk.is_some() || layers.iter().any(|layer| layer.attempts != Attempts::Unknown);
+    if !is_remote || !has_a_count || layers[0].attempts == Attempts::Exactly(1) || is_inside_another(sites, at) {
         return None;
     }
     let tier = |layer: &Layer| Tier { place: layer.at.place().first_line(), attempts: layer.attempts };
     let sdk =
         sdk.map(|(call, attempts)| Tier { place: call.place().first_line(), attempts: Attempts::Exactly(attempts) });
-    Some(Stack {
-        layers: layers.iter().map(tier).collect(),
-        sdk,
-        condition: condition.map(|it| it.says("the inner retries run only on one side of this")),
-    })
+    Some(Stack { layers: layers.iter().map(tier).collect(), sdk })
 }

@@ -35,7 +35,13 @@ fn uniform(patch: &mut Patch) -> String {
     let view = patch.focus.view;
     let globs = || view.facts.imports.iter().filter(|import| import.is_glob());
     let is_usable = |import: &&Import| {
-        let is_last_word = import.local.starts_with('_') || globs().all(|glob| glob.span < import.span);
+        let is_in_use = || {
+            view.root()
+                .occurrences(&import.local)
+                .filter_map(Node::parent)
+                .any(|it| it.is(Kind::Field) && ["randint", "uniform", "randrange"].contains(&it.name()))
+        };
+        let is_last_word = import.local.starts_with('_') || globs().all(|glob| glob.span < import.span) || is_in_use();
         import.module == "random" && is_intact(patch, import) && is_last_word
     };
     let existing =

@@ -70,7 +70,7 @@ pub fn by_tests<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
     let inline = fakes_a_clock(&at.view.source.text).then_some(&at.view.source);
     let (blind, watchful): (Vec<_>, Vec<_>) = covering.chain(inline).partition(|test| is_blind(&test.text));
     if let Some(test) = watchful.first() {
-        proof.check(format!("the tests in {}, which fake the clock or a sleep, still pass", test.path));
+        proof.check(format!("the tests in {}, which fake or watch the clock, still pass", test.path));
     } else if let Some(test) = blind.first() {
         proof.note(format!("the tests in {} replace the sleep, and do not look at its length", test.path));
     }

@@ -11,7 +11,7 @@ mod prose;
 mod surroundings;
 mod uses;
 
-pub use prose::comment_beside;
+pub use prose::{comment_beside, comment_in};
 
 use self::origins::Origins;
 use self::surroundings::Surroundings;

@@ -92,7 +92,7 @@ fn judge<'p>(case: &Case<'_, 'p>, read: Node<'p>, proof: &mut Proof<'p>) {
         return;
     }
     let describes_itself = read.named_owner().is_some_and(|it| CAUTIONS.descriptions.has(it.label()));
-    if describes_itself || feeds_a_wait(case, read) {
+    if describes_itself || feeds_a_wait(case, read, limits::PROOF_HOPS) {
         return;
     }
     let is_conversion = |outer: &Node| match outer.kind() {
@@ -136,7 +136,7 @@ fn judge<'p>(case: &Case<'_, 'p>, read: Node<'p>, proof: &mut Proof<'p>) {
 }
 
 /// Whether a value only goes on to be the length of a wait: this one, or another like it.
-fn feeds_a_wait<'p>(case: &Case<'_, 'p>, read: Node<'p>) -> bool {
+fn feeds_a_wait<'p>(case: &Case<'_, 'p>, read: Node<'p>, hops: usize) -> bool {
     let index = case.analyser.index();
     let whole = read.ancestors().take_while(|it| it.is(Kind::Operator) && matches!(it.name(), "*" | "||")).last();
     let whole = whole.unwrap_or(read);
@@ -145,13 +145,14 @@ fn feeds_a_wait<'p>(case: &Case<'_, 'p>, read: Node<'p>) -> bool {
     let own_option = case.length.and_then(Node::destination).filter(|it| it.is(Kind::Pair) && it.name() != "timeout");
     let is_only_waited = |variable: Node<'p>| {
         let is_told = |read: Node<'p>| read.ancestors().any(|it| it.is(Kind::Call) && case.analyser.is_logging(it));
+        let is_waited = |read: Node<'p>| is_a_delay(case, read) || hops > 0 && feeds_a_wait(case, read, hops - 1);
         let is_plain = |read: Node<'p>| {
-            is_a_delay(case, read)
+            is_waited(read)
                 || is_told(read)
                 || read.parent().is_some_and(|it| matches!(it.name(), "<=" | "=="))
                     && read.parent().is_some_and(|test| test.children().any(|it| is_zero(case, it)))
         };
-        variable.reads().any(|it| is_a_delay(case, it)) && variable.reads().all(is_plain)
+        variable.reads().any(is_waited) && variable.reads().all(is_plain)
     };
     let variable = whole.destination().and_then(Node::declaration).filter(|it| it.owner().is(Kind::Function));
     !case.is_lifetime()
