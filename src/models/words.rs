@@ -194,6 +194,7 @@ pub struct DelayWords {
     pub counts: WordList,
     pub plain_sleeps: WordList,
     pub strategy_calls: WordList,
+    pub parses: WordList,
     pub strategies: WordList,
     pub unit_setters: WordList,
     pub clocks: WordList,

@@ -219,7 +219,13 @@ impl<'p> Tracer<'_, 'p> {
         let is_strategy = |receiver: Node<'p>| {
             let is_of_such_a_type =
                 |referent: &Referent| referent.library().is_some_and(|path| WORDS.delay.strategies.is_in(path));
-            receiver.identifiers().any(|part| WORDS.delay.strategies.ends(part))
+            // `delays = policy.iter()`.
+            let source = receiver.declaration().and_then(Node::assigned).and_then(Node::receiver);
+            [receiver]
+                .into_iter()
+                .chain(source)
+                .flat_map(Node::identifiers)
+                .any(|part| WORDS.delay.strategies.ends(part))
                 || self.sites.index.referents(receiver).iter().any(is_of_such_a_type)
         };
         let asks_a_strategy = WORDS.delay.strategy_calls.is_in(name) && call.receiver().is_some_and(is_strategy);
@@ -313,7 +319,12 @@ impl<'p> Tracer<'_, 'p> {
                 // Decorrelated jitter caps the draw itself, and its next draw may fall again.
                 let is_lost = (left.outgrows(right) || right.outgrows(left))
                     && merged.draw.is_none_or(|draw| !operands.contains(&draw));
-                Value { cap: is_lost.then_some(call), ..left.computed(*right, f64::min) }
+                // `min(PAUSE, deadline - now())` is at most `PAUSE`.
+                let ceiling = [(left, right), (right, left)].into_iter().find_map(|(known, rest)| {
+                    known.range.filter(|_| rest.is_timed && rest.range.is_none()).map(|(_, high)| (0.0, high))
+                });
+                let least = left.computed(*right, f64::min);
+                Value { cap: is_lost.then_some(call), range: least.range.or(ceiling), ..least }
             }
             ([left, right], ..) if words.largest.has(name) => {
                 let backs_off = |side: &Value| side.has_own_path && side.growth.is_some();
@@ -335,6 +346,8 @@ impl<'p> Tracer<'_, 'p> {
             {
                 Value { is_duration: true, ..count.scaled(Some(size)) }
             }
+            // Whatever gave the text, a number that is read from it was not drawn here.
+            ([text], None, _) if words.parses.starts(name) => Value { may_be_null: false, ..text.stored() },
             ([only], None, _) if !words.rescales.has(name) => Value { may_be_null: false, ..*only },
             ([first, fallback], ..) if words.fallbacks.has(name) => Value { may_be_null: false, ..first.or(*fallback) },
             _ if values.iter().all(|value| value.exact() == Some(0.0)) => Value::seconds(0.0),

@@ -118,7 +118,9 @@ fn raced_work<'p>(flows: &Flows<'_, 'p>, site: &Site<'p>) -> Option<Node<'p>> {
         .call
         .args()
         .filter(|_| site.wrapper.as_ref().map_or(site.kind, |it| it.inner.kind) == WaitKind::Timeout)
-        .filter(|it| site.delay.is_none_or(|delay| !it.contains(delay)));
+        .filter(|it| site.delay.is_none_or(|delay| !it.contains(delay)))
+        // `reply = ping(); wait_for(reply, 5)`.
+        .map(|it| it.declaration().and_then(Node::assigned).filter(|value| value.is(Kind::Call)).unwrap_or(it));
     let rivals = list.filter(is_race).into_iter().flat_map(Node::children).chain(given);
     let is_work = |rival: &Node<'p>| {
         !rival.contains(site.at) && !idioms.takes.has(rival.callee_name()) && calls::is_work(index, *rival)
