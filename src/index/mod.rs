@@ -8,6 +8,7 @@ mod classes;
 pub mod deployment;
 mod fake_clocks;
 mod go_imports;
+mod habits;
 pub mod manifest;
 mod memo;
 mod modules;
@@ -68,6 +69,7 @@ pub struct Index<'p> {
     searches: Memo<Query, Arc<[&'p str]>>,
     callers: Memo<Node<'p>, Arc<Callers<'p>>>,
     overrides: Memo<Node<'p>, Arc<[Node<'p>]>>,
+    habits: Memo<Node<'p>, Arc<habits::Habits<'p>>>,
     sketches: search::Sketches<'p>,
     texts: search::Texts,
     manifests: manifest::Manifests,
@@ -85,6 +87,7 @@ impl<'p> Index<'p> {
             searches: Memo::default(),
             callers: Memo::default(),
             overrides: Memo::default(),
+            habits: Memo::default(),
             sketches: search::Sketches::default(),
             texts: search::Texts::default(),
             manifests: manifest::Manifests::default(),

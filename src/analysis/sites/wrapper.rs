@@ -139,7 +139,18 @@ impl<'p> Sites<'p> {
         };
         let callee =
             call.callee().filter(|_| call.is(Kind::Call) && names_a_length(call)).filter(is_path).filter(may_wait);
-        callee.map_or_else(Vec::new, |callee| self.index.runnables(callee))
+        callee.map_or_else(Vec::new, |callee| self.bodies_that_may_wait(call, self.index.referents(callee)))
+    }
+
+    /// Overriding methods are looked for only under the name of a sleep, since that search reads the whole project.
+    fn bodies_that_may_wait(&self, call: Node<'p>, referents: Vec<Referent<'p>>) -> Vec<Node<'p>> {
+        let functions = referents
+            .into_iter()
+            .filter_map(|it| if let Referent::Function(function) = it { Some(function) } else { None });
+        match WORDS.delay.sleeps.is_in(call.callee_name()) {
+            true => functions.flat_map(|function| self.index.bodies(function)).collect(),
+            false => functions.filter(|function| function.get(Slot::Body).is_some()).collect(),
+        }
     }
 
     pub fn is_wrapper(&self, function: Node<'p>) -> bool {
@@ -225,12 +236,7 @@ impl<'p> Sites<'p> {
         if !self.may_call_wrapper(call) {
             return None;
         }
-        let functions = self
-            .index
-            .targets(call)
-            .into_iter()
-            .filter_map(|referent| if let Referent::Function(function) = referent { Some(function) } else { None });
-        let bodies: Vec<_> = functions.flat_map(|function| self.index.bodies(function)).collect();
+        let bodies = self.bodies_that_may_wait(call, self.index.targets(call));
         let Some(wrapper) = bodies.iter().find_map(|&body| self.wrapper(body, depth)) else {
             return self.opaque_sleep(call, &bodies);
         };

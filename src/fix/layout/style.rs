@@ -8,7 +8,6 @@ use crate::fix::Patch;
 use crate::language::Language;
 use crate::paths;
 use crate::source::Source;
-use crate::substring::Substring;
 
 pub struct Style {
     width: usize,
@@ -78,7 +77,7 @@ fn number(pattern: &Regex, files: &[Arc<Source>]) -> Option<usize> {
 impl Style {
     /// None for Go, whose formatter has no width.
     pub fn of(patch: &Patch) -> Option<Self> {
-        let (text, language) = (&patch.source().text, patch.focus.view.language);
+        let (habits, language) = (patch.index.habits(patch.focus.view), patch.focus.view.language);
         let (names, usual): (&[&str], _) = match language {
             Language::Python => (RUFF, 88),
             Language::JavaScript => (PRETTIER, 80),
@@ -110,11 +109,8 @@ impl Style {
             _ => usual,
         };
         let by_habit = || {
-            let is_code =
-                |line: &&str| !line.contains(['"', '\'', '`']) && !line.contains("//") && !line.contains("import ");
-            let widths = text.lines().filter(is_code).map(|line| line.chars().count());
-            let long: Vec<_> =
-                widths.filter(|&it| it > usual && (!is_enforced || language == Language::Java)).collect();
+            let may_be_long = !is_enforced || language == Language::Java;
+            let long: Vec<_> = habits.widest.iter().copied().filter(|&it| it > usual && may_be_long).collect();
             let is_loose = match language {
                 Language::Java => true,
                 Language::Rust => false,
@@ -133,15 +129,13 @@ impl Style {
             false => by_habit(),
         });
         let says = |words: &[&str]| settings.iter().any(|it| words.iter().all(|word| it.text.contains(word)));
-        let indents = text.lines().map(|line| line.substring(..line.len() - line.trim_start().len()));
-        let step = indents.filter(|it| *it == "\t" || it.len() > 1 && !it.contains('\t')).min_by_key(|it| it.len());
         let prettier = patch.index.version(patch.focus.path(), Language::JavaScript, "prettier");
         let omits_commas = ["es5", "none"].iter().any(|it| says(&["trailingComma", it]))
             || prettier.is_some_and(|version| version[0] < 3) && !says(&["trailingComma"]);
         Some(Self {
             width,
             short_width: if says(&["use_small_heuristics", "Max"]) { width } else { width.max(100) * 3 / 5 },
-            step: step.unwrap_or("    ").to_owned(),
+            step: habits.step.unwrap_or("    ").to_owned(),
             tab_width: number(&TAB_WIDTH, &settings).unwrap_or(if language == Language::JavaScript { 2 } else { 4 }),
             is_enforced,
             has_trailing_commas: !omits_commas,

@@ -67,7 +67,7 @@ pub fn by_tests<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
     let tests = case.analyser.index().tests_with_fake_clocks(at.view.language);
     let covering = tests.iter().filter(|test| entries.iter().any(|&code| uses(&test.path, &test.text, code)));
     // Tests may also lie in the file itself, where they are not parsed.
-    let inline = fakes_a_clock(&at.view.source.text).then_some(&at.view.source);
+    let inline = case.analyser.index().habits(at.view).fakes_a_clock.then_some(&at.view.source);
     let (blind, watchful): (Vec<_>, Vec<_>) = covering.chain(inline).partition(|test| is_blind(&test.text));
     if let Some(test) = watchful.first() {
         proof.check(format!("the tests in {}, which fake or watch the clock, still pass", test.path));
