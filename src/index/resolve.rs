@@ -249,9 +249,11 @@ impl<'i, 'p> Resolver<'i, 'p> {
     }
 
     pub(super) fn name(&mut self, at: Node<'p>, name: &str) -> Referents<'p> {
-        // In `backoff backoff`, the field or parameter does not hide its own type.
+        // In `backoff backoff` and `store store.Client`, the field or parameter does not hide its own type.
         let is_hiding = |it: &Node| {
-            at.is(Kind::Type) && it.is(Kind::Bind) && it.get(Slot::Type).is_some_and(|own| own.name() == name)
+            at.is(Kind::Type)
+                && it.is(Kind::Bind)
+                && it.get(Slot::Type).is_some_and(|own| own.name().split('.').next() == Some(name))
         };
         let found = at.lookup(name).and_then(|it| {
             if is_hiding(&it) { at.view.root().declarations(name).find(|it| it.is(Kind::Class)) } else { Some(it) }

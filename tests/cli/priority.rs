@@ -156,7 +156,9 @@ fn a_finding_that_rests_on_a_guess_is_not_high_and_nor_is_a_steady_load() {
         .with("pyproject.toml", "[project]\nname = \"shop-sdk\"\n")
         .with(
             "guessed.py",
-            RETRY.replace("requests.get", "shelf.rummage").replace("requests.ConnectionError", "Exception"),
+            RETRY
+                .replace("requests.get('https://auth.shop.example/key')", "shelf.rummage()")
+                .replace("requests.ConnectionError", "Exception"),
         )
         .with("proved.py", RETRY)
         .with("rare.py", POLL)

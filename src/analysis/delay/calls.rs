@@ -324,7 +324,12 @@ impl<'p> Tracer<'_, 'p> {
                     known.range.filter(|_| rest.is_timed && rest.range.is_none()).map(|(_, high)| (0.0, high))
                 });
                 let least = left.computed(*right, f64::min);
-                Value { cap: is_lost.then_some(call), range: least.range.or(ceiling), ..least }
+                Value {
+                    cap: is_lost.then_some(call),
+                    range: least.range.or(ceiling),
+                    is_dated: least.is_dated && ceiling.is_none(),
+                    ..least
+                }
             }
             ([left, right], ..) if words.largest.has(name) => {
                 let backs_off = |side: &Value| side.has_own_path && side.growth.is_some();

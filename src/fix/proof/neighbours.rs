@@ -40,7 +40,7 @@ pub fn nearby<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
     let (files, own) = (case.analyser.index().files, lengths::own_seconds(case));
     let sources = neighbours(case).into_iter().filter_map(|path| files.read(&path).ok());
     for source in sources.filter(|it| it.text.lines().count() <= SHORT_FILE_LINES) {
-        // Code in another language is another program, which waits for these attempts only under a timeout.
+        // Code in another language is another program, whose numbers count only where it names them as limits.
         let is_another_program = Language::of_path(&source.path).is_some_and(|it| it != case.at.view.language);
         for (at, line) in source.text.lines().enumerate() {
             let numbers = NUMBER.captures_iter(line).filter_map(|found| found[1].replace('_', "").parse::<f64>().ok());
@@ -61,7 +61,7 @@ pub fn nearby<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
             let shown_by = format!("{}:{}", source.path, at + 1);
             match lengths::compare(&own, &seconds) {
                 Some(Lies::JustBelow | Lies::Equal) if is_a_minimum => proof.at_least(shown_by, Weight::Sign),
-                Some(Lies::JustAbove) => proof.at_most(shown_by, weight),
+                Some(Lies::JustAbove) if is_a_bound || !is_another_program => proof.at_most(shown_by, weight),
                 Some(Lies::Equal) if is_a_bound => proof.at_most(shown_by, weight),
                 Some(Lies::JustBelow) if is_a_timeout && case.is_retry() || line.contains(" < ") => {
                     proof.at_least(shown_by, Weight::Hint)
