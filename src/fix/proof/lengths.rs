@@ -96,7 +96,8 @@ pub fn may_limit_the_attempts(own: &[f64], limits: &[f64]) -> bool {
 /// `lock(key, "PX", 10_000); send()`: what a caller holds must outlast all the attempts.
 pub fn held_by_callers<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
     let own = if case.is_retry() { own_seconds(case) } else { Vec::new() };
-    let in_callers = case.surroundings.nodes().filter(|&(_, distance)| distance == Distance::Around);
+    let in_callers =
+        case.surroundings.nodes().filter(|&(node, _)| case.surroundings.distance(node) == Some(Distance::Around));
     let seconds = |node: Node<'p>| match node.name().parse::<f64>() {
         Ok(number) if node.is(Kind::Text) => vec![number, number / 1e3],
         _ if is_whole_constant(node) && !is_a_count(node) && !converts_a_unit(node) => readings(case, node),
