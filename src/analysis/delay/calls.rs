@@ -352,7 +352,9 @@ impl<'p> Tracer<'_, 'p> {
                 Value { is_duration: true, ..count.scaled(Some(size)) }
             }
             // Whatever gave the text, a number that is read from it was not drawn here.
-            ([text], None, _) if words.parses.starts(name) => Value { may_be_null: false, ..text.stored() },
+            ([text], None, _) if words.parses.starts(name) => {
+                Value { may_be_null: false, range: text.range.filter(|_| !words.rescales.has(name)), ..text.stored() }
+            }
             ([only], None, _) if !words.rescales.has(name) => Value { may_be_null: false, ..*only },
             ([first, fallback], ..) if words.fallbacks.has(name) => Value { may_be_null: false, ..first.or(*fallback) },
             _ if values.iter().all(|value| value.exact() == Some(0.0)) => Value::seconds(0.0),
