@@ -1,12 +1,13 @@
 //! Waits that are spread, or left aligned, by another wait near them.
 
+use super::calls;
 use super::delay::{Traced, trace};
 use super::role::{self, Cycle, handles, ticks};
 use super::sites::{Site, Sites};
 use super::work::Work;
 use crate::limits;
 use crate::models::{Idioms, WORDS, WaitKind};
-use crate::view::{Flags, Kind, Node, Slot};
+use crate::view::{Kind, Node, Slot};
 use crate::wait::{Delay, Role};
 
 /// The statements that run before `node` in its function.
@@ -151,8 +152,8 @@ pub fn random_lead_in<'p>(sites: &Sites<'p>, start: Node<'p>, own: &Site<'p>, ho
             .find_map(|reference| random_lead_in(sites, reference, own, hops - 1))
     };
     // `go other()` holds nothing up, however long it sleeps.
-    let spawns = |it: Node| it.has(Flags::DETACHED) || Idioms::of(it.view.language).spawns.has(it.callee_name());
-    let mut above = before(start).filter(|statement| !statement.is(Kind::Loop) && !statement.own_nodes().any(spawns));
+    let mut above =
+        before(start).filter(|statement| !statement.is(Kind::Loop) && !statement.own_nodes().any(calls::spawns));
     above
         .find_map(|statement| random_sleep_in(sites, statement, Some(own), 1))
         .or_else(|| timers_around.into_iter().find_map(|site| spreader(sites, &site)))

@@ -1,12 +1,13 @@
 //! Collects the edits of one fix, and shows what they make of the code.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
-use super::Reservations;
-use super::{dialects, layout};
+use super::{Reservations, dialects, layout};
 use crate::finding::{Edit, Fix};
 use crate::index::Index;
 use crate::models::CAUTIONS;
+use crate::paths;
 use crate::source::{Place, Source, Span};
 use crate::view::{Kind, Node, Slot};
 
@@ -30,6 +31,14 @@ impl<'i, 'p> Patch<'i, 'p> {
 
     pub fn source(&self) -> &'p Source {
         &self.focus.view.source
+    }
+
+    /// The files of these names above the one being fixed, nearest first.
+    pub fn files_above(&self, names: &[impl AsRef<str>]) -> Vec<Arc<Source>> {
+        let files = self.index.files;
+        let candidates = paths::ancestors(self.focus.path())
+            .flat_map(|it| names.iter().map(move |name| paths::join(it, name.as_ref())));
+        candidates.filter(|path| files.exists(path)).filter_map(|path| files.read(&path).ok()).collect()
     }
 
     pub fn doubt(&mut self, reason: impl Into<String>) {

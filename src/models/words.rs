@@ -6,7 +6,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
 use super::idioms::Names;
-
 use crate::substring::Substring;
 
 pub static WORDS: LazyLock<Words> = LazyLock::new(|| {

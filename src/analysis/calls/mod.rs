@@ -19,6 +19,11 @@ pub fn is_logging(call: Node) -> bool {
     owners.any(|name| WORDS.reach.loggers.ends(name)) || WORDS.reach.reports.starts(call.callee_name())
 }
 
+/// `go work()` or `spawn(work)`.
+pub fn spawns(call: Node) -> bool {
+    call.has(Flags::DETACHED) || Idioms::of(call.view.language).spawns.has(call.callee_name())
+}
+
 /// Whether a node is no call of anything that could be work: a macro, a decorator, a log line, or a promise's `resolve`.
 pub fn is_incidental(call: Node) -> bool {
     let settles = || {

@@ -1,7 +1,7 @@
 //! The ways from a failure to the next attempt. Unlike [`super::Rounds`], they need no wait to start from.
 
 use super::state::Origin;
-use super::walk::{Event, Failure, Flows, Goal, Needs, Visit, Walk};
+use super::walk::{Event, Failure, Flows, Goal, Needs, Visit, Walk, reaching};
 use crate::limits;
 use crate::models::Idioms;
 use crate::view::{Kind, Node, Slot};
@@ -93,9 +93,8 @@ impl<'w, 'p> Paths<'w, 'p> {
     }
 
     fn leading_to(&self, end: usize) -> Vec<bool> {
-        let mut back = vec![Vec::new(); self.onward.len()];
-        self.onward.iter().enumerate().for_each(|(id, tos)| tos.iter().for_each(|&to| back[to].push(id)));
-        Self::spread(&back, vec![end])
+        let edges = self.onward.iter().enumerate().flat_map(|(from, tos)| tos.iter().map(move |&to| (from, to)));
+        reaching(self.onward.len(), edges, vec![end])
     }
 
     /// None if there is no way from `start` to `end`.

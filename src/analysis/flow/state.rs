@@ -237,12 +237,7 @@ impl<'p> State<'p> {
 
     /// How many entries both states have.
     pub fn agreement(&self, other: &Self) -> usize {
-        let mut rest = other.0.as_slice();
-        let is_shared = |own: &&Entry| {
-            rest = &rest[rest.iter().take_while(|entry| entry.0 < own.0).count()..];
-            rest.iter().take_while(|entry| entry.0 == own.0).any(|entry| entry == *own)
-        };
-        self.0.iter().filter(is_shared).count()
+        self.beside(other).filter(|&(_, own, its)| Some(own) == its).count()
     }
 
     /// What both states agree on.

@@ -322,7 +322,7 @@ impl<'p> Walk<'p> {
 
     /// The failures from which the wait is reached with no other, and without which it is not.
     pub fn failures_before_wait(&self) -> Vec<Failure<'p>> {
-        let [leads_to_wait] = self.leading_to([Event::Wait]);
+        let leads_to_wait = self.leading_to(Event::Wait);
         let edges =
             self.visits.iter().enumerate().flat_map(|(id, visit)| visit.edges.iter().map(move |edge| (id, edge)));
         let failing = edges
@@ -352,28 +352,31 @@ impl<'p> Walk<'p> {
     /// Whether every way on from a visit ends in a failure.
     pub(super) fn gives_up_from(&self, id: usize) -> bool {
         self.giving_up.get_or_init(|| {
-            let [gives_up, exits] = self.leading_to([Event::GiveUp, Event::Exit]);
+            let (gives_up, exits) = (self.leading_to(Event::GiveUp), self.leading_to(Event::Exit));
             gives_up.into_iter().zip(exits).map(|(gives_up, exits)| gives_up && !exits).collect()
         })[id]
     }
 
-    /// For each event, the visits from which it is reached with no failure on the way.
-    fn leading_to<const N: usize>(&self, events: [Event; N]) -> [Vec<bool>; N] {
+    /// The visits from which an event is reached with no failure on the way.
+    fn leading_to(&self, event: Event) -> Vec<bool> {
         let edges = self.visits.iter().enumerate().flat_map(|(from, visit)| {
-            visit.edges.iter().filter(|(_, needs)| !matches!(needs, Needs::Failure(_))).map(move |&(to, _)| (to, from))
+            visit.edges.iter().filter(|(_, needs)| !matches!(needs, Needs::Failure(_))).map(move |&(to, _)| (from, to))
         });
-        let mut backwards = Vec::from_iter(edges);
-        backwards.sort_unstable();
-        events.map(|event| {
-            let mut leads = vec![false; self.visits.len()];
-            let mut pending = Vec::from_iter((0..leads.len()).filter(|&id| self.visits[id].event == event));
-            while let Some(id) = pending.pop() {
-                if !std::mem::replace(&mut leads[id], true) {
-                    let into = backwards[backwards.partition_point(|edge| edge.0 < id)..].iter();
-                    pending.extend(into.take_while(|edge| edge.0 == id).map(|edge| edge.1));
-                }
-            }
-            leads
-        })
+        let ends = (0..self.visits.len()).filter(|&id| self.visits[id].event == event);
+        reaching(self.visits.len(), edges, ends.collect())
     }
+}
+
+/// Which of `count` visits lead to one of `ends` by these edges.
+pub(super) fn reaching(count: usize, edges: impl Iterator<Item = (usize, usize)>, mut ends: Vec<usize>) -> Vec<bool> {
+    let mut backwards = Vec::from_iter(edges.map(|(from, to)| (to, from)));
+    backwards.sort_unstable();
+    let mut leads = vec![false; count];
+    while let Some(id) = ends.pop() {
+        if !std::mem::replace(&mut leads[id], true) {
+            let into = backwards[backwards.partition_point(|edge| edge.0 < id)..].iter();
+            ends.extend(into.take_while(|edge| edge.0 == id).map(|edge| edge.1));
+        }
+    }
+    leads
 }

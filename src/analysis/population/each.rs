@@ -1,11 +1,12 @@
 //! Whether one process runs a wait many times at once: for each request, connection, job or reconciled object.
 
+use crate::analysis::calls;
 use crate::index::Index;
 use crate::limits;
-use crate::models::{Idioms, WORDS};
+use crate::models::WORDS;
 use crate::paths;
 use crate::population::{Basis, Census, Unit};
-use crate::view::{Flags, Kind, Node, Slot};
+use crate::view::{Kind, Node, Slot};
 use crate::wait::Role;
 
 /// Functions whose callers are looked for, for one wait. Each search may parse other files.
@@ -74,9 +75,7 @@ fn handles(function: Node<'_>) -> Option<Shown<'_>> {
 
 /// `for conn in listener { spawn(serve(conn)) }`: a task of its own for each thing that a loop takes.
 fn started_for_each(node: Node<'_>) -> Option<Shown<'_>> {
-    let idioms = Idioms::of(node.view.language);
-    let spawns = |it: &Node| it.is(Kind::Call) && (it.has(Flags::DETACHED) || idioms.spawns.has(it.callee_name()));
-    let spawn = node.ancestors().find(spawns)?;
+    let spawn = node.ancestors().find(|it| it.is(Kind::Call) && calls::spawns(*it))?;
     let repetition = spawn.loops().next()?;
     let accepts = repetition.own_nodes().any(|it| it.is(Kind::Call) && WORDS.reach.inbound.has(it.callee_name()));
     let mut items = repetition.all(Slot::Target);

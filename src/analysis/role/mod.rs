@@ -9,6 +9,7 @@ mod unrepeated;
 pub use goal::{handles, ticks};
 pub use names::count_retries;
 
+use super::delay;
 use super::flow::Flows;
 use super::sites::{Site, Sites};
 use super::work::Work;
@@ -79,6 +80,10 @@ pub fn cycle<'p>(sites: &Sites<'p>, site: &Site<'p>) -> Cycle<'p> {
         true => Cycle::other(Purpose::Wrapper, site.at),
         false => search::cycle(&mut Flows::new(sites), site),
     }
+}
+
+fn grows<'p>(sites: &Sites<'p>, site: &Site<'p>) -> bool {
+    delay::trace(sites, site, site.delay).value.growth.is_some()
 }
 
 /// Whether a piece of code runs only after a failure in its own function.

@@ -313,8 +313,7 @@ impl<'p> Search<'_, '_, 'p> {
         };
         let runs_in_line = |call: &Node| {
             goal.posts_message
-                || !call.has(Flags::DETACHED)
-                    && !idioms.spawns.has(call.callee_name())
+                || !calls::spawns(*call)
                     && call.fills(Slot::Arg, Kind::Call).is_none_or(|outer| !idioms.spawns.has(outer.callee_name()))
         };
         let mut cycles = Vec::new();

@@ -1,6 +1,6 @@
 //! The role of a wait for which no cycle was found. It is a one-off only if nothing hints at one that was missed.
 
-use super::{Cycle, goal, names};
+use super::{Cycle, goal, grows, names};
 use crate::analysis::flow::{Event, Failure, Flows, Goal, Occasion, functions_of, handed_over, is_loss_handler};
 use crate::analysis::sites::{Site, Sites};
 use crate::analysis::work::Work;
@@ -117,10 +117,6 @@ fn repeated_by_a_library<'p>(flows: &Flows<'_, 'p>, site: &Site<'p>) -> Option<C
     Some(Cycle::new(Role::Periodic, site.at, Work::tasks([task])).because(by, "starts the next round"))
 }
 
-fn grows<'p>(sites: &Sites<'p>, site: &Site<'p>) -> bool {
-    delay::trace(sites, site, site.delay).value.growth.is_some()
-}
-
 /// The first few names in what a timer runs.
 fn task_names<'p>(site: &Site<'p>) -> Vec<&'p str> {
     Work::tasks(site.work).names().take(3).collect()
@@ -187,17 +183,17 @@ pub fn role<'p>(flows: &mut Flows<'_, 'p>, site: &Site<'p>, goal: &Goal<'p>, dou
     let shown = as_deadline(flows.sites, site, goal, anchor)
         .or_else(|| repeated_by_a_library(flows, site))
         .or_else(|| as_reconnect(flows.sites, site, anchor, doubt.is_some()));
-    shown.unwrap_or_else(|| as_retry_or_one_off(flows, site, goal, doubt))
+    shown.unwrap_or_else(|| as_retry_or_one_off(flows, site, goal, anchor, doubt))
 }
 
 fn as_retry_or_one_off<'p>(
     flows: &mut Flows<'_, 'p>,
     site: &Site<'p>,
     goal: &Goal<'p>,
+    anchor: Node<'p>,
     doubt: Option<&str>,
 ) -> Cycle<'p> {
     let (sites, index) = (flows.sites, &flows.sites.index);
-    let anchor = goal.points.first().copied().unwrap_or(site.at);
     let (task, grows) = (site.work.map(|task| Work::tasks([task])), || grows(sites, site));
     let sounds_like_retry = names::say_retry(site) || is_task_named_a_retry(site);
     if let Some(doubt) = doubt.filter(|_| !sounds_like_retry) {

@@ -98,9 +98,8 @@ fn is_waited_for(alarm: &Site, function: Node) -> bool {
 
 /// The parameter that says for how long a loop goes on.
 fn bounding_parameter<'p>(repetition: Node<'p>, function: Node<'p>) -> Option<Node<'p>> {
-    let is_comparison = |node: &Node| node.is_ordering();
     let counted = repetition.get(Slot::Source).filter(|source| !source.is(Kind::Name));
-    let mut bounds = counted.into_iter().chain(repetition.own_nodes().filter(is_comparison));
+    let mut bounds = counted.into_iter().chain(repetition.own_nodes().filter(|it| it.is_ordering()));
     bounds.find_map(|bound| source_parameter(bound, function))
 }
 
@@ -179,11 +178,11 @@ impl<'p> Sites<'p> {
     fn find_wrapper(&self, function: Node<'p>, depth: usize) -> Option<Wrapper<'p>> {
         let calls = || function.subtree().filter(|node| node.is(Kind::Call) && !node.has(Flags::MACRO));
         let from_parameter = |value: Node<'p>| source_parameter(value, function);
-        // Asked first, since resolving a call may parse other files.
         let is_plain = |call: Node<'p>| {
             calls::is_incidental(call) || calls::by_names(call, call.callee_name(), &[]).0 == calls::Effect::Nothing
         };
         let first_other = LazyCell::new(|| calls().find(|call| !is_plain(*call)));
+        // Asked first, since resolving a call may parse other files.
         let may_only_wait = |wait: &Node<'p>| {
             let is_part_of_it = |call: Node<'p>| call.contains(*wait) || wait.contains(call);
             first_other.is_none_or(is_part_of_it)

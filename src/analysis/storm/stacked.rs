@@ -125,11 +125,12 @@ impl<'p> Search<'_, 'p> {
         for node in region.subtree_except(is_outside).take(limits::NEIGHBOUR_NODES) {
             let may_matter =
                 matches!(node.kind(), Kind::Call | Kind::Loop | Kind::Function) || node.slot() == Slot::Decorator;
-            if !may_matter || node == outer.at || covered.iter().any(|it| it.contains(node)) || calls::is_logging(node)
+            if !may_matter
+                || node == outer.at
+                || covered.iter().any(|it| it.contains(node))
+                || calls::is_logging(node)
+                || is_conditional(node, region)
             {
-                continue;
-            }
-            if is_conditional(node, region) {
                 continue;
             }
             if let Some(layer) =

@@ -6,7 +6,6 @@ use regex::Regex;
 
 use crate::fix::Patch;
 use crate::language::Language;
-use crate::paths;
 use crate::source::Source;
 
 pub struct Style {
@@ -62,14 +61,6 @@ fn setting(names: &str) -> Regex {
     Regex::new(&format!(r#"(?m)^[^#/\n]*(?:{names})['"]? *[=:] *([0-9]{{1,3}})"#)).expect("valid")
 }
 
-/// The files of these names above the one being fixed, nearest first.
-fn files_above(patch: &Patch, names: &[&str]) -> Vec<Arc<Source>> {
-    let files = patch.index.files;
-    let candidates =
-        paths::ancestors(patch.focus.path()).flat_map(|it| names.iter().map(move |name| paths::join(it, name)));
-    candidates.filter(|path| files.exists(path)).filter_map(|path| files.read(&path).ok()).collect()
-}
-
 fn number(pattern: &Regex, files: &[Arc<Source>]) -> Option<usize> {
     files.iter().find_map(|file| pattern.captures(&file.text)?[1].parse().ok())
 }
@@ -85,7 +76,7 @@ impl Style {
             Language::Java => (JAVA_BUILDS, 100),
             Language::Go => return None,
         };
-        let mut settings = files_above(patch, names);
+        let mut settings = patch.files_above(names);
         settings.retain(|it| {
             !it.path.ends_with("pyproject.toml")
                 || ["tool.ruff", "tool.black"].iter().any(|tool| it.text.contains(tool))
@@ -97,11 +88,11 @@ impl Style {
         let is_enforced = !settings.is_empty() || language == Language::Java && is_in_a_workflow();
         let usual = match language {
             Language::Python if !is_enforced => {
-                settings.extend(files_above(patch, FLAKE8).into_iter().filter(|it| it.text.contains("[flake8]")));
+                settings.extend(patch.files_above(FLAKE8).into_iter().filter(|it| it.text.contains("[flake8]")));
                 if settings.is_empty() { usual } else { 79 }
             }
             Language::JavaScript => {
-                settings.extend(files_above(patch, &["package.json"]));
+                settings.extend(patch.files_above(&["package.json"]));
                 usual
             }
             // Its width may be set in a parent project, so the file's own lines have to tell.
@@ -157,11 +148,11 @@ pub fn pragma(patch: &Patch) -> Option<Pragma> {
     match patch.focus.view.language {
         Language::Python => {
             let is_checked =
-                files_above(patch, RUFF).iter().any(|it| SELECTS_S311.is_match(&it.text) && !it.text.contains("S311"));
+                patch.files_above(RUFF).iter().any(|it| SELECTS_S311.is_match(&it.text) && !it.text.contains("S311"));
             is_checked.then_some(Pragma { draw: "random.uniform(", mark: "#", text: "  # noqa: S311" })
         }
         Language::Go => {
-            let is_checked = files_above(patch, GOLANGCI).first().is_some_and(|it| enables_gosec(&it.text));
+            let is_checked = patch.files_above(GOLANGCI).first().is_some_and(|it| enables_gosec(&it.text));
             let text = " //nolint:gosec // jitter needs no secure randomness";
             is_checked.then_some(Pragma { draw: "rand.Float64()", mark: "//", text })
         }

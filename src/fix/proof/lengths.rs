@@ -95,7 +95,10 @@ pub fn may_limit_the_attempts(own: &[f64], limits: &[f64]) -> bool {
 
 /// `lock(key, "PX", 10_000); send()`: what a caller holds must outlast all the attempts.
 pub fn held_by_callers<'p>(case: &Case<'_, 'p>, proof: &mut Proof<'p>) {
-    let own = if case.is_retry() { own_seconds(case) } else { Vec::new() };
+    if !case.is_retry() {
+        return;
+    }
+    let own = own_seconds(case);
     let in_callers =
         case.surroundings.nodes().filter(|&(node, _)| case.surroundings.distance(node) == Some(Distance::Around));
     let seconds = |node: Node<'p>| match node.name().parse::<f64>() {

@@ -143,8 +143,4 @@ impl<'p> Table<'_, 'p> {
             .with_role(if is_deadline { Role::Other(Purpose::Timeout) } else { PACING })
             .because(main, "this wait spaces the rounds out")
     }
-
-    fn grows(&self) -> bool {
-        delay::trace(self.sites, self.site, self.site.delay).value.growth.is_some()
-    }
 }

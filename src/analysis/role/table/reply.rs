@@ -2,7 +2,7 @@
 
 use super::{AWAITING, PACING, Table};
 use crate::analysis::flow::{End, Failure, Rounds};
-use crate::analysis::role::{Cycle, names};
+use crate::analysis::role::{Cycle, grows, names};
 use crate::analysis::work::Work;
 use crate::analysis::{calls, reach};
 use crate::models::WORDS;
@@ -77,7 +77,7 @@ impl<'p> Table<'_, 'p> {
         if end.is_stage && !reconnects() {
             return awaiting;
         }
-        let grows = self.grows();
+        let is_growing = grows(self.sites, self.site);
         let as_retry = || {
             let cycle = self.retry(any, failures);
             let work =
@@ -89,7 +89,7 @@ impl<'p> Table<'_, 'p> {
         let is_action =
             asked.is_some_and(|call| WORDS.role.actions.starts(call.callee_name())) && !end.test.is(Kind::Field);
         let is_a_listing = question.calls().any(|call| WORDS.reach.lookups.starts(call.callee_name()));
-        match (failure_comes_round || grows, sounds_like_awaiting) {
+        match (failure_comes_round || is_growing, sounds_like_awaiting) {
             (true, true) => self.cycle(AWAITING, calm).by_name(AWAITING, end.test),
             (true, false) => as_retry().because(end.test, "tries again until this holds"),
             (false, false)

@@ -3,7 +3,7 @@
 use super::reply::LONGEST_POLL_SECONDS;
 use super::{AWAITING, PACING, Reading, Table, gate, is_about_absence};
 use crate::analysis::flow::{End, Event, Failure, Origin, Rounds, Visit};
-use crate::analysis::role::{Cycle, names};
+use crate::analysis::role::{Cycle, grows, names};
 use crate::analysis::work::Work;
 use crate::analysis::{calls, delay, reach};
 use crate::models::{Idioms, WORDS, WaitKind};
@@ -68,7 +68,7 @@ impl<'p> Table<'_, 'p> {
                 Some(end) => role(AWAITING, end.test, "ends when this holds"),
                 None if ends.iter().any(|it| it.origin == Origin::Items && it.test.slot() != Slot::Source)
                     && ends.len() > 1
-                    && self.grows() =>
+                    && grows(self.sites, self.site) =>
                 {
                     role(Role::Retry, end.test, "tries what is left again, after longer and longer waits")
                         .with_role(Role::Retry)
