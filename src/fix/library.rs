@@ -123,7 +123,8 @@ impl<'a, 'p> Planner<'a, 'p> {
         let (policy, anchor) = (self.usage.policy, self.usage.anchor);
         let setting = self.local(&self.usage.first_of(&policy.delay)?.name)?;
         let value = setting.value?;
-        patch.focus = if setting.node == value { value.parent()? } else { setting.node };
+        let is_only_a_part = setting.node == value || setting.node.slot() == Slot::Target;
+        patch.focus = if is_only_a_part { setting.node.parent()? } else { setting.node };
         self.proof.restate(patch);
         let precision = Precision::of(policy.unit, Precision::Fraction);
         let is_asked_each_time = value.is(Kind::Function) || !policy.handlers.is_empty();

@@ -26,6 +26,13 @@ fn unsafe_fixes_are_applied_only_on_request_and_say_what_to_check() {
 }
 
 #[test]
+fn the_fix_of_an_assigned_option_shows_the_whole_assignment() {
+    let source = "import Redis from 'ioredis';\nconst options = {};\noptions.retryStrategy = () => 2000;\n";
+    let text = Project::new().with("cache.js", source).run(&[]).stdout;
+    assert!(text.contains("options.retryStrategy = () => 2000 * (0.5 + Math.random())"), "{text}");
+}
+
+#[test]
 fn every_format_tells_the_grades_apart() {
     let project = one_of_each();
     for format in ["pretty", "concise", "github", "gitlab", "sarif"] {

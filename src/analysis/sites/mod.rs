@@ -102,6 +102,12 @@ fn listed_name(node: Node<'_>) -> &str {
     }
 }
 
+/// Whether a target is `this.name` in a class that extends nothing: the project's own member, not an option.
+fn is_a_plain_member(target: Node) -> bool {
+    let class = target.get(Slot::Object).filter(|it| it.is(Kind::This)).and_then(|it| it.enclosing(Kind::Class));
+    class.is_some_and(|class| class.get(Slot::Base).is_none())
+}
+
 /// A variable that holds a function which waits, and that function's name.
 type Alias<'p> = (&'p str, &'p str);
 
@@ -131,6 +137,9 @@ impl<'p> Sites<'p> {
     pub fn entries(&self, node: Node<'p>) -> Vec<Entry<'p>> {
         let (model, file) = (self.index.model(node), node.view.root());
         let is_option = node.is(Kind::Pair) || node.slot() == Slot::Target;
+        if is_option && is_a_plain_member(node) {
+            return Vec::new();
+        }
         let applies = |&(position, entry): &(usize, Entry)| {
             self.applicable.get(&(file, position), || entry.applies_to(&node.view.source.text))
         };
