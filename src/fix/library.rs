@@ -57,6 +57,11 @@ fn may_pass(cap: Node) -> String {
     format!("the wait may pass `{}`, since the jitter is added after that cap", cap.text())
 }
 
+/// The whole of `options.delay = 5` for its target. Any other option holds its value already.
+fn with_its_value(option: Node<'_>) -> Option<Node<'_>> {
+    if option.slot() == Slot::Target { option.parent() } else { Some(option) }
+}
+
 impl<'a, 'p> Planner<'a, 'p> {
     /// The model's own words, or else its last switch spelled out.
     fn suggestion(&self) -> String {
@@ -123,8 +128,7 @@ impl<'a, 'p> Planner<'a, 'p> {
         let (policy, anchor) = (self.usage.policy, self.usage.anchor);
         let setting = self.local(&self.usage.first_of(&policy.delay)?.name)?;
         let value = setting.value?;
-        let is_only_a_part = setting.node == value || setting.node.slot() == Slot::Target;
-        patch.focus = if is_only_a_part { setting.node.parent()? } else { setting.node };
+        patch.focus = if setting.node == value { value.parent()? } else { with_its_value(setting.node)? };
         self.proof.restate(patch);
         let precision = Precision::of(policy.unit, Precision::Fraction);
         let is_asked_each_time = value.is(Kind::Function) || !policy.handlers.is_empty();
@@ -154,10 +158,8 @@ impl<'a, 'p> Planner<'a, 'p> {
         if !value.is(Kind::Number) && !value.is(Kind::Constant) && !value.is(Kind::Text) {
             patch.doubt("the value is set elsewhere, which is where it should change");
         }
-        patch.focus = if anchor.contains(setting.node) && setting.node != anchor { anchor } else { setting.node };
-        if patch.focus.slot() == Slot::Target {
-            patch.focus = patch.focus.parent()?;
-        }
+        let is_inside = anchor.contains(setting.node) && setting.node != anchor;
+        patch.focus = with_its_value(if is_inside { anchor } else { setting.node })?;
         patch.replace(value.span(), text);
         Some(())
     }

@@ -230,6 +230,11 @@ impl<'v> Node<'v> {
         self.callee().map_or("", Self::name)
     }
 
+    /// The class around a member that is written `this.name`.
+    pub fn class_of_this(self) -> Option<Self> {
+        self.get(Slot::Object)?.of_kind(Kind::This)?.enclosing(Kind::Class)
+    }
+
     pub fn receiver(self) -> Option<Self> {
         self.callee()?.get(Slot::Object)
     }

@@ -32,8 +32,9 @@ fn is_constant(node: Node) -> bool {
 
 /// What `self.name` yields, where that is a getter with one result. Getters that use getters are not followed.
 fn property_result(member: Node<'_>) -> Option<Node<'_>> {
-    let is_own = member.get(Slot::Object)?.is(Kind::This) && !member.owner().has(Flags::PROPERTY);
-    let class = member.enclosing(Kind::Class).filter(|_| is_own && member.view.has_function(member.name()))?;
+    let class = member
+        .class_of_this()
+        .filter(|_| !member.owner().has(Flags::PROPERTY) && member.view.has_function(member.name()))?;
     let mut results =
         class.declarations(member.name()).find(|it| it.is(Kind::Function) && it.has(Flags::PROPERTY))?.results();
     results.next().filter(|_| results.next().is_none())

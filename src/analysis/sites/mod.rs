@@ -104,8 +104,7 @@ fn listed_name(node: Node<'_>) -> &str {
 
 /// Whether a target is `this.name` in a class that extends nothing: the project's own member, not an option.
 fn is_a_plain_member(target: Node) -> bool {
-    let class = target.get(Slot::Object).filter(|it| it.is(Kind::This)).and_then(|it| it.enclosing(Kind::Class));
-    class.is_some_and(|class| class.get(Slot::Base).is_none())
+    target.class_of_this().is_some_and(|class| class.get(Slot::Base).is_none())
 }
 
 /// A variable that holds a function which waits, and that function's name.
@@ -137,9 +136,6 @@ impl<'p> Sites<'p> {
     pub fn entries(&self, node: Node<'p>) -> Vec<Entry<'p>> {
         let (model, file) = (self.index.model(node), node.view.root());
         let is_option = node.is(Kind::Pair) || node.slot() == Slot::Target;
-        if is_option && is_a_plain_member(node) {
-            return Vec::new();
-        }
         let applies = |&(position, entry): &(usize, Entry)| {
             self.applicable.get(&(file, position), || entry.applies_to(&node.view.source.text))
         };
@@ -150,6 +146,7 @@ impl<'p> Sites<'p> {
             .collect();
         if is_option {
             entries.retain(|entry| matches!(entry, Entry::Policy(policy) if policy.option.iter().any(|option| option == node.name())));
+            entries.retain(|_| !is_a_plain_member(node));
         } else if !entries.is_empty() && !node.has(Flags::MACRO) {
             let paths = self.index.paths(node);
             let is_own = |entry: &Entry| {

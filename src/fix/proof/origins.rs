@@ -32,7 +32,7 @@ pub fn callees<'p>(index: &Index<'p>, call: Node<'p>) -> Vec<Node<'p>> {
 
 /// The methods that `this.name` may be, going by the name alone.
 pub fn own_methods(member: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let class = member.get(Slot::Object).filter(|it| it.is(Kind::This)).and_then(|it| it.enclosing(Kind::Class));
+    let class = member.class_of_this();
     class.into_iter().flat_map(move |it| it.occurrences(member.name())).filter(|it| it.is(Kind::Function))
 }
 
